@@ -1,0 +1,10 @@
+#pragma once
+#include "topomgr/network.hpp"
+
+#include <memory>
+
+namespace topomgr {
+/// A Cray XE6 or XK7, from "XxYxZ[,wrap=][,tie=][,service=HOSTLIST][,bandwidth=][,latency=]". Nodes follow
+/// the nid and cname rules unless a site's table is named.
+std::shared_ptr<const Network> make_gemini(std::string_view text, const std::string& coordinates_file);
+} // namespace topomgr

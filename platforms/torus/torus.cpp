@@ -1,0 +1,177 @@
+#include "platforms/torus/torus.hpp"
+
+#include "platforms/spec_names.hpp"
+#include "platforms/torus/site_table.hpp"
+#include "topomgr/detail/checked.hpp"
+#include "topomgr/limits.hpp"
+
+#include <fmt/format.h>
+
+namespace topomgr {
+namespace {
+/// One node on every router, named by its index.
+class IndexedNodes final : public NodeDirectory {
+public:
+    explicit IndexedNodes(const std::vector<Axis>& axes) {
+        for (const Axis& axis : axes) {
+            count_ *= axis.extent;
+        }
+    }
+    [[nodiscard]] int count() const override { return count_; }
+    [[nodiscard]] std::string name(int node) const override { return std::to_string(node); }
+    [[nodiscard]] std::optional<int> find(std::string_view name) const override {
+        return parse_index(name, count_);
+    }
+    [[nodiscard]] int router(int node) const override { return node; }
+
+private:
+    int count_ = 1;
+};
+} // namespace
+
+Torus::Torus(TorusShape shape, std::unique_ptr<const NodeDirectory> nodes)
+    : shape_(std::move(shape)), nodes_(std::move(nodes)) {
+    for (const Axis& axis : shape_.axes) {
+        strides_.push_back(routers_);
+        routers_ *= axis.extent;
+    }
+}
+
+std::optional<NodeId> Torus::find_node(std::string_view name) const {
+    const auto node = nodes_->find(name);
+    return node ? std::optional(NodeId{*node}) : std::nullopt;
+}
+
+std::vector<int> Torus::positions(int router) const {
+    std::vector<int> result(shape_.axes.size());
+    for (std::size_t axis = 0; axis < result.size(); ++axis) {
+        result[axis] = position(router, axis);
+    }
+    return result;
+}
+
+std::vector<int> Torus::coordinates(NodeId node) const {
+    return positions(nodes_->router(int(node)));
+}
+
+std::string Torus::router_name(RouterId router) const {
+    return fmt::format("router({})", fmt::join(positions(int(router)), ","));
+}
+
+Torus::Hop Torus::decode(LinkId id) const {
+    const int router = int(id) / links_per_router();
+    const int axis = int(id) % links_per_router() / 2;
+    const bool down = int(id) % 2 == 1;
+    const int extent = shape_.axes[axis].extent;
+    const int from = position(router, axis);
+    const int next = from + (down ? -1 : 1);
+    const int wrapped = (next + extent) % extent;
+    const std::vector<Cable>& pattern = shape_.cables[axis];
+    return {router, axis, from, shape_.axes[axis].wraps && extent > 1 ? wrapped : next,
+            &pattern[(down ? wrapped : from) % pattern.size()]};
+}
+
+std::optional<Link> Torus::link(LinkId id) const {
+    const Hop hop = decode(id);
+    const Axis& axis = shape_.axes[hop.axis];
+    if (hop.to < 0 || hop.to >= axis.extent) {
+        return std::nullopt;
+    }
+    const RouterId to{hop.router + (hop.to - hop.from) * strides_[hop.axis]};
+    return Link{RouterId{hop.router}, to,        hop.cable->bandwidth,
+                hop.cable->latency,   axis.name, hop.cable->medium};
+}
+
+double Torus::bandwidth(LinkId id) const {
+    return decode(id).cable->bandwidth;
+}
+
+int Torus::offset(std::size_t axis, int from, int to) const {
+    if (!shape_.axes[axis].wraps) {
+        return to - from;
+    }
+    const int extent = shape_.axes[axis].extent;
+    const int up = to >= from ? to - from : to - from + extent;
+    const bool tie_goes_up = shape_.tie == Tie::up || (shape_.tie == Tie::simgrid && to != 0);
+    return 2 * up < extent || (2 * up == extent && tie_goes_up) ? up : up - extent;
+}
+
+int Torus::hops(NodeId from, NodeId to) const {
+    const int start = nodes_->router(int(from));
+    const int goal = nodes_->router(int(to));
+    int total = 0;
+    for (std::size_t axis = 0; axis < shape_.axes.size(); ++axis) {
+        total += std::abs(offset(axis, position(start, axis), position(goal, axis)));
+    }
+    return total;
+}
+
+void Torus::append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const {
+    int router = nodes_->router(int(from));
+    const int goal = nodes_->router(int(to));
+    for (std::size_t axis = 0; router != goal; ++axis) {
+        const int last = shape_.axes[axis].extent - 1;
+        int here = position(router, axis);
+        const int steps = offset(axis, here, position(goal, axis));
+        const bool down = steps < 0;
+        for (int step = std::abs(steps); step > 0; --step) {
+            links.push_back(
+                LinkId{router * links_per_router() + 2 * static_cast<int>(axis) + (down ? 1 : 0)});
+            const int next = down ? (here == 0 ? last : here - 1) : (here == last ? 0 : here + 1);
+            router += (next - here) * strides_[axis];
+            here = next;
+        }
+    }
+}
+
+Metric Torus::compile_metric(std::span<const NodeId> nodes) const {
+    GridMetric metric{shape_.axes, {}};
+    metric.coordinates.reserve(nodes.size() * shape_.axes.size());
+    for (const NodeId node : nodes) {
+        const int router = nodes_->router(int(node));
+        for (std::size_t axis = 0; axis < shape_.axes.size(); ++axis) {
+            metric.coordinates.push_back(position(router, axis));
+        }
+    }
+    return metric;
+}
+
+TorusShape parse_torus_shape(std::string kind, Spec& spec, bool wraps) {
+    const std::vector<int> extents = parse_extents(spec.shape());
+    product_within_limit(extents, limits::nodes, "routers");
+    const std::vector<bool> wrap = spec.flags("wrap", extents.size(), wraps);
+    TorusShape shape;
+    shape.kind = std::move(kind);
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+        shape.axes.push_back({axis_name(axis, extents.size()), extents[axis], wrap[axis]});
+    }
+    const std::string tie = lower_case(spec.text("tie").value_or("up"));
+    if (tie != "up" && tie != "down" && tie != "simgrid") {
+        fail("tie is up, down or simgrid, found {}", quoted(tie));
+    }
+    shape.tie = tie == "up" ? Tie::up : tie == "down" ? Tie::down : Tie::simgrid;
+    return shape;
+}
+
+std::shared_ptr<const Network> make_torus(const std::string& kind, std::string_view text,
+                                          const std::string& coordinates_file) {
+    TorusShape shape = in_context("machine " + quoted(kind + ":" + std::string(text)), [&] {
+        Spec spec(text);
+        TorusShape parsed = parse_torus_shape(kind, spec, kind == "torus");
+        const std::size_t axes = parsed.axes.size();
+        const std::vector<double> bandwidth =
+            spec.positive_per_axis("bandwidth", axes, default_gigabytes_per_second);
+        const std::vector<double> latency = spec.per_axis("latency", axes, default_nanoseconds);
+        spec.require_all_read();
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            parsed.cables.push_back(
+                {{bandwidth[axis] * gigabytes_per_second, latency[axis] * nanoseconds, "cable"}});
+        }
+        return parsed;
+    });
+    std::unique_ptr<const NodeDirectory> nodes = coordinates_file.empty()
+                                                     ? std::make_unique<IndexedNodes>(shape.axes)
+                                                     : read_site_table(coordinates_file, shape.axes, false);
+    return std::make_shared<Torus>(std::move(shape), std::move(nodes));
+}
+} // namespace topomgr

@@ -1,0 +1,57 @@
+"""Fixtures for the tests that drive installed or built programs."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+JOB_VARIABLES = ("TOPOMGR_", "SLURM_", "PBS_", "LSB_")
+
+
+class Topomgr:
+    def __init__(self, program, folder):
+        self.program, self.folder = program, folder
+
+    def __call__(self, *words, status=0, env=None):
+        """Runs the command in the test's folder, outside any job, and checks its exit status."""
+        clean = {k: v for k, v in os.environ.items() if not k.startswith(JOB_VARIABLES)}
+        done = subprocess.run(
+            [self.program, *map(str, words)],
+            cwd=self.folder,
+            env=clean | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *words, env=None):
+        return json.loads(self(words[0], "--json", *words[1:], env=env).stdout)
+
+
+@pytest.fixture
+def build_dir():
+    return Path(os.environ.get("BUILD_DIR", ROOT / "build/test"))
+
+
+@pytest.fixture
+def topomgr(build_dir, tmp_path):
+    return Topomgr(os.environ.get("TOPOMGR", str(build_dir / "bin/topomgr")), tmp_path)
+
+
+@pytest.fixture
+def data():
+    """Other people's data, which is not in the repository."""
+    folder = Path(os.environ.get("TOPOMGR_TEST_DATA", ROOT.parent / "shared"))
+    if not (folder / "corpus").is_dir():
+        pytest.skip(f"no corpus under {folder}")
+    return folder.resolve()
+
+
+@pytest.fixture
+def testbed():
+    return ROOT / "tests/testbed"

@@ -1,0 +1,84 @@
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/output.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace topomgr::cli {
+namespace {
+const NodeLayout* first_layout(const Allocation& allocation) {
+    return allocation.inside(0) != nullptr ? allocation.inside(0)->layout.get() : nullptr;
+}
+
+Json describe(const TopoManager& job) {
+    const Network& network = job.allocation().network();
+    Json info{{"kind", network.kind()}, {"dims", Json::array()}, {"wraps", Json::array()}};
+    for (const Axis& axis : network.axes()) {
+        info["dims"].push_back(axis.extent);
+        info["wraps"].push_back(axis.wraps);
+    }
+    int service_nodes = 0;
+    for (int node = 0; node < network.node_count(); ++node) {
+        service_nodes += network.is_compute(NodeId{node}) ? 0 : 1;
+    }
+    info["routers"] = network.router_count();
+    info["nodes"] = network.node_count();
+    info["service_nodes"] = service_nodes;
+    info["job_nodes"] = job.allocation().node_count();
+    info["ranks"] = job.rank_count();
+    info["t_size"] = job.t_size();
+    info["node"] = nullptr;
+    std::vector<std::string> assumed = network.assumptions();
+    if (const NodeLayout* layout = first_layout(job.allocation())) {
+        info["node"] = {{"layout", layout->name},        {"packages", layout->packages},
+                        {"dies", layout->dies.size()},   {"numa_nodes", layout->numa_nodes.size()},
+                        {"cores", layout->cores.size()}, {"pus", layout->cpu_count()}};
+        assumed.insert(assumed.end(), layout->assumptions.begin(), layout->assumptions.end());
+    }
+    info["assumed"] = assumed;
+    return info;
+}
+
+void print_text(const TopoManager& job, const Json& info) {
+    const Network& network = job.allocation().network();
+    std::vector<std::string> axes;
+    for (const Axis& axis : network.axes()) {
+        axes.push_back(fmt::format("{}={}{}", axis.name, axis.extent, axis.wraps ? " (wraps)" : ""));
+    }
+    const int service_nodes = info["service_nodes"];
+    std::vector<std::vector<std::string>> rows{
+        {"machine", fmt::format("{}: {}", network.kind(), fmt::join(axes, ", "))},
+        {"routers", with_thousands(network.router_count())},
+        {"nodes",
+         with_thousands(network.node_count()) +
+             (service_nodes > 0 ? fmt::format(", of which {} are service nodes", service_nodes) : "")},
+        {"job", fmt::format("{} ranks on {} nodes", with_thousands(job.rank_count()),
+                            with_thousands(job.allocation().node_count()))},
+        {"T", fmt::format("{} = {} nodes per coordinate x {} ranks per node", job.t_size(),
+                          network.port_count(), job.ranks_per_node())}};
+    if (const NodeLayout* layout = first_layout(job.allocation())) {
+        rows.push_back(
+            {"node", fmt::format("{}: {} packages, {} dies, {} NUMA nodes, {} cores, {} threads",
+                                 layout->name, layout->packages, layout->dies.size(),
+                                 layout->numa_nodes.size(), layout->cores.size(), layout->cpu_count())});
+    } else {
+        rows.push_back({"node", "layout not known (--node-layout)"});
+    }
+    for (const Json& assumption : info["assumed"]) {
+        rows.push_back({"assumed", assumption.get<std::string>()});
+    }
+    print_table(rows);
+}
+
+struct Info final : Command {
+    int run(const Context& context) override {
+        const TopoManager job = make_topo_manager(context.job);
+        const Json info = describe(job);
+        context.json ? print_json(info) : print_text(job, info);
+        return 0;
+    }
+};
+
+const bool registered = register_command<Info>(10, "info", "Describe the machine and the job");
+} // namespace
+} // namespace topomgr::cli

@@ -1,0 +1,84 @@
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/output.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace topomgr::cli {
+namespace {
+Json describe(const TopoManager& job, int rank) {
+    const Allocation& allocation = job.allocation();
+    const Location at = job.locate(rank);
+    const NodeId node = allocation.nodes()[at.node];
+    Json row{{"rank", rank},
+             {"host", allocation.host(at.node)},
+             {"location", allocation.network().node_location(node)},
+             {"coords", allocation.network().coordinates(node)},
+             {"t", at.t},
+             {"port", at.port},
+             {"package", nullptr},
+             {"die", nullptr},
+             {"numa", nullptr},
+             {"cpus", Json::array()},
+             {"nic_hops", nullptr},
+             {"nic_hops_assumed", false},
+             {"gpus", Json::array()},
+             {"nic", nullptr}};
+    if (const BoundNode* inside = allocation.inside(at.node)) {
+        const int die = inside->die_of(at.place);
+        row["package"] = inside->layout->dies[die].package;
+        row["die"] = die;
+        row["numa"] = inside->layout->dies[die].numa;
+        row["cpus"] = inside->bindings[at.place].cpus;
+        row["nic_hops"] = inside->layout->nic_hops(die);
+        row["nic_hops_assumed"] = inside->layout->nic_hops_assumed;
+    }
+    return row;
+}
+
+std::string cell(const Json& value) {
+    if (value.is_array()) {
+        std::vector<std::string> parts;
+        for (const Json& part : value) {
+            parts.push_back(cell(part));
+        }
+        return fmt::format("{}", fmt::join(parts, ","));
+    }
+    return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+/// Leaves out the columns that are empty for every rank.
+void print_text(const Json& ranks) {
+    std::vector<std::vector<std::string>> rows(ranks.size() + 1);
+    for (const auto& column : ranks.front().items()) {
+        const std::string& key = column.key();
+        const auto is_filled = [&](const Json& rank) { return !cell(rank[key]).empty(); };
+        if (key == "nic_hops_assumed" || std::none_of(ranks.begin(), ranks.end(), is_filled)) {
+            continue;
+        }
+        rows[0].push_back(key);
+        for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+            const bool assumed = key == "nic_hops" && ranks[rank]["nic_hops_assumed"] == true;
+            rows[rank + 1].push_back(
+                is_filled(ranks[rank]) ? cell(ranks[rank][key]) + (assumed ? " (assumed)" : "") : "-");
+        }
+    }
+    print_table(rows);
+}
+
+struct Ranks final : Command {
+    int run(const Context& context) override {
+        const TopoManager job = make_topo_manager(context.job);
+        Json ranks = Json::array();
+        for (int rank = 0; rank < job.rank_count(); ++rank) {
+            ranks.push_back(describe(job, rank));
+        }
+        context.json ? print_json(ranks) : print_text(ranks);
+        return 0;
+    }
+};
+
+const bool registered =
+    register_command<Ranks>(20, "ranks", "Show where every rank sits, down to its die and CPUs");
+} // namespace
+} // namespace topomgr::cli

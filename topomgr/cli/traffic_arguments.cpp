@@ -1,0 +1,33 @@
+#include "topomgr/cli/traffic_arguments.hpp"
+
+#include "topomgr/cli/command.hpp"
+#include "topomgr/io/graph_file.hpp"
+#include "topomgr/stencil.hpp"
+
+namespace topomgr::cli {
+void TrafficArguments::declare(Arguments& arguments) {
+    arguments.text("--graph", "PATH", "The traffic: a graph, a matrix, an edge list or Open MPI profiles",
+                   graph_);
+    arguments.choice("--graph-format", graph_formats(), "Its format, where the content cannot tell",
+                     graph_format_);
+    arguments.text("--stencil", "AxBxC", "Or a periodic halo exchange; add ,wrap=1x1x0 or ,weights=1x1x4",
+                   stencil_);
+    arguments.integer("--tasks", "The number of tasks, if the last ones are silent", tasks_, 1);
+    arguments.text("--task-loads", "FILE", "A load per task, for more tasks than slots", loads_);
+    arguments.text("--task-coordinates", "FILE", "A position per task, to guide the mapper", coordinates_);
+}
+
+TaskGraph TrafficArguments::load() const {
+    if (graph_.empty() == stencil_.empty()) {
+        throw UsageError("give the traffic with either --graph PATH or --stencil AxBxC");
+    }
+    TaskGraph graph = stencil_.empty() ? read_graph(graph_, graph_format_) : parse_stencil(stencil_);
+    if (tasks_ > 0) {
+        graph = graph.with_task_count(static_cast<int>(tasks_));
+    }
+    if (!loads_.empty()) {
+        graph = read_task_loads(loads_, graph);
+    }
+    return coordinates_.empty() ? graph : read_task_coordinates(coordinates_, graph);
+}
+} // namespace topomgr::cli

@@ -1,0 +1,33 @@
+#include "topomgr/io/detail/graph_readers.hpp"
+
+#include "topomgr/detail/strings.hpp"
+#include "topomgr/detail/weight_mismatch.hpp"
+
+#include <algorithm>
+
+namespace topomgr {
+bool skip_to_numbers(LineReader& lines) {
+    while (lines.next_row()) {
+        const auto& fields = lines.fields();
+        const auto numbers = std::count_if(fields.begin(), fields.end(),
+                                           [](std::string_view field) { return to_real(field).has_value(); });
+        // A row that opens with a number and is mostly numbers is damaged data, which its reader must refuse.
+        if (to_real(fields.front()) && 2 * numbers >= std::ssize(fields)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+TaskGraph undirected_graph(const TextFile& file, Adjacency rows,
+                           const std::vector<std::int32_t>& line_of_task) {
+    try {
+        return TaskGraph::from_adjacency(std::move(rows));
+    } catch (const WeightMismatch& mismatch) {
+        fail("{}:{}: {}, on line {}; for directed traffic use an edge list or a matrix", file.name(),
+             line_of_task[mismatch.task], mismatch.what(), line_of_task[mismatch.neighbour]);
+    } catch (const InputError& error) {
+        fail("{}: {}", file.name(), error.what());
+    }
+}
+} // namespace topomgr

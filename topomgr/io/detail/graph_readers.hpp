@@ -1,0 +1,33 @@
+#pragma once
+#include "topomgr/io/detail/text_file.hpp"
+#include "topomgr/task_graph.hpp"
+
+#include <filesystem>
+#include <vector>
+
+namespace topomgr {
+TaskGraph read_metis(const TextFile& file);
+TaskGraph read_scotch(const TextFile& file);
+TaskGraph read_matrix_market(const TextFile& file);
+TaskGraph read_dense_matrix(const TextFile& file);
+TaskGraph read_edge_list(const TextFile& file);
+/// A folder of profiles, their common prefix, or any one of them.
+TaskGraph read_openmpi_profiles(const std::filesystem::path& path);
+
+/// A file's numbers seen as a table, without any row of column labels.
+struct DenseShape {
+    LineReader first_row;
+    std::int64_t rows = 0;
+    std::int64_t columns = 0;
+    /// Each row starts with a label, which `columns` does not count.
+    bool labelled = false;
+};
+DenseShape dense_shape(const TextFile& file);
+
+/// Moves to the first row that holds numbers, passing over titles and headers. False if there is none.
+bool skip_to_numbers(LineReader& lines);
+
+/// TaskGraph::from_adjacency(), with errors blamed on the task's line.
+TaskGraph undirected_graph(const TextFile& file, Adjacency rows,
+                           const std::vector<std::int32_t>& line_of_task);
+} // namespace topomgr

@@ -1,0 +1,161 @@
+#include "topomgr/io/hostlist.hpp"
+
+#include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/strings.hpp"
+#include "topomgr/limits.hpp"
+
+#include <cctype>
+
+namespace topomgr {
+namespace {
+constexpr std::string_view digits = "0123456789";
+constexpr std::size_t most_digits = 18;
+constexpr std::size_t longest_name = 255;
+
+struct Range {
+    std::int64_t first;
+    std::int64_t last;
+    std::size_t width;
+};
+
+/// Literal text, then a bracket unless `ranges` is empty.
+struct Segment {
+    std::string_view text;
+    std::vector<Range> ranges;
+};
+
+bool is_number(std::string_view text) {
+    return !text.empty() && text.size() <= most_digits && text.find_first_not_of(digits) == text.npos;
+}
+
+Range parse_range(std::string_view text) {
+    const std::vector<std::string_view> ends = split(text, '-');
+    const std::string_view first = trim(ends.front());
+    const std::string_view last = trim(ends.back());
+    if (ends.size() > 2 || !is_number(first) || !is_number(last)) {
+        fail("expected a number or a range such as 8-11 in brackets, found {}", quoted(text));
+    }
+    const Range range{*to_integer(first), *to_integer(last), first.size()};
+    if (range.last < range.first) {
+        fail("the range {} runs backwards", quoted(text));
+    }
+    return range;
+}
+
+/// Returns the number of names that the pattern stands for.
+std::int64_t parse_pattern(std::string_view pattern, std::vector<Segment>& segments) {
+    if (pattern.starts_with('-')) {
+        fail("a host name cannot start with '-', as {} does", quoted(pattern));
+    }
+    std::int64_t names = 1;
+    std::size_t length = 0;
+    for (std::string_view rest = pattern; !rest.empty();) {
+        const std::size_t open = rest.find('[');
+        Segment& segment = segments.emplace_back(Segment{rest.substr(0, open), {}});
+        for (const char c : segment.text) {
+            if (std::isalnum(static_cast<unsigned char>(c)) == 0 &&
+                std::string_view(".-_:+@").find(c) == rest.npos) {
+                fail("a host name cannot hold {}, as {} does", quoted({&c, 1}), quoted(pattern));
+            }
+        }
+        length += segment.text.size() + (open == rest.npos ? 0 : 1);
+        within_limit(static_cast<std::int64_t>(length), longest_name, "characters in a host name");
+        if (open == rest.npos) {
+            break;
+        }
+        const std::size_t close = rest.find(']', open);
+        if (close == rest.npos) {
+            fail("{} has a '[' without its ']'", quoted(pattern));
+        }
+        std::int64_t choices = 0;
+        for (const std::string_view text : split(rest.substr(open + 1, close - open - 1), ',')) {
+            const Range& range = segment.ranges.emplace_back(parse_range(text));
+            choices = within_limit(choices + range.last - range.first + 1, limits::nodes, "hosts");
+        }
+        names = within_limit(names * choices, limits::nodes, "hosts");
+        rest.remove_prefix(close + 1);
+    }
+    return names;
+}
+
+void expand(std::span<const Segment> segments, std::string name, std::vector<std::string>& hosts) {
+    if (!segments.empty()) {
+        name += segments.front().text;
+    }
+    if (segments.empty() || segments.front().ranges.empty()) {
+        hosts.push_back(std::move(name));
+        return;
+    }
+    for (const Range& range : segments.front().ranges) {
+        for (std::int64_t number = range.first; number <= range.last; ++number) {
+            expand(segments.subspan(1), fmt::format("{}{:0{}}", name, number, range.width), hosts);
+        }
+    }
+}
+
+struct NumberedName {
+    std::string_view prefix;
+    std::string_view number;
+
+    explicit NumberedName(std::string_view name)
+        : prefix(name.substr(0, name.find_last_not_of(digits) + 1)), number(name.substr(prefix.size())) {}
+};
+} // namespace
+
+std::vector<std::string> expand_hostlist(std::string_view list) {
+    std::vector<std::vector<Segment>> patterns;
+    std::int64_t total = 0;
+    std::size_t start = 0;
+    bool in_brackets = false;
+    for (std::size_t at = 0; at <= list.size(); ++at) {
+        const char c = at < list.size() ? list[at] : ',';
+        in_brackets = at < list.size() && (c == '[' || (in_brackets && c != ']'));
+        if (!in_brackets && (c == ',' || std::isspace(static_cast<unsigned char>(c)) != 0)) {
+            if (at > start) {
+                total += parse_pattern(list.substr(start, at - start), patterns.emplace_back());
+                within_limit(total, limits::nodes, "hosts");
+            }
+            start = at + 1;
+        }
+    }
+    std::vector<std::string> hosts;
+    hosts.reserve(total);
+    for (const auto& segments : patterns) {
+        expand(segments, "", hosts);
+    }
+    return hosts;
+}
+
+std::string fold_hostlist(std::span<const std::string> hosts) {
+    std::string list;
+    for (std::size_t at = 0; at < hosts.size();) {
+        const NumberedName head(hosts[at]);
+        const auto joins = [&](std::size_t index) {
+            return index < hosts.size() && NumberedName(hosts[index]).prefix == head.prefix &&
+                   is_number(NumberedName(hosts[index]).number);
+        };
+        list += list.empty() ? "" : ",";
+        if (!joins(at) || !joins(at + 1)) {
+            list += hosts[at++];
+            continue;
+        }
+        list.append(head.prefix) += '[';
+        while (joins(at)) {
+            const std::size_t first = at++;
+            const std::string_view number = NumberedName(hosts[first]).number;
+            for (std::int64_t next = *to_integer(number) + 1;
+                 joins(at) && NumberedName(hosts[at]).number == fmt::format("{:0{}}", next, number.size());
+                 ++next) {
+                ++at;
+            }
+            list += number;
+            if (at - first > 1) {
+                list.append("-").append(NumberedName(hosts[at - 1]).number);
+            }
+            list += ',';
+        }
+        list.back() = ']';
+    }
+    return list;
+}
+} // namespace topomgr

@@ -1,0 +1,33 @@
+#pragma once
+#include "topomgr/allocation.hpp"
+#include "topomgr/export.hpp"
+#include "topomgr/machine_options.hpp"
+#include "topomgr/node_options.hpp"
+#include "topomgr/topo_manager.hpp"
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace topomgr {
+/// A job as the user describes it. The fields hold the text of the command-line options of the same names.
+struct TOPOMGR_API JobOptions : MachineOptions, NodeOptions {
+    /// A placement file; without one, ranks are in the launcher's order.
+    std::string mapping;
+
+    /// From the TOPOMGR_ variables.
+    static JobOptions from_environment();
+    /// Sets the option of that name ("node-layout" or "node_layout"), or throws InputError. Setting "hosts"
+    /// clears "allocation" and the other way round, so that either overrides an inherited value of the other.
+    void set(std::string_view name, std::string value);
+};
+
+TOPOMGR_API std::span<const Option<JobOptions>> job_option_table();
+/// "node-layout" gives "TOPOMGR_NODE_LAYOUT".
+TOPOMGR_API std::string variable_name(std::string_view option_name);
+
+/// The job's nodes, slots and node layouts.
+TOPOMGR_API Allocation make_allocation(const JobOptions& options);
+/// The same, with ranks placed by `mapping`.
+TOPOMGR_API TopoManager make_topo_manager(const JobOptions& options);
+} // namespace topomgr

@@ -1,0 +1,37 @@
+#pragma once
+#include "topomgr/export.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace topomgr {
+inline constexpr double default_imbalance = 0.03;
+
+/// The most that one slot may hold. With no more tasks than slots that is one task, whatever its load.
+/// Otherwise it is a load of floor((1 + imbalance) x ceil(total load / slots)). Empty `loads` are all 1.
+TOPOMGR_API std::int64_t slot_capacity(int tasks, int slots, std::span<const std::int64_t> loads = {},
+                                       double imbalance = default_imbalance);
+
+/// The slot of every task. Immutable, and cheap to copy.
+class TOPOMGR_API Mapping {
+public:
+    /// Throws InputError if a slot is outside 0..slots-1 or holds more than slot_capacity().
+    Mapping(std::vector<std::int32_t> slot_of_task, int slots, std::span<const std::int64_t> loads = {},
+            double imbalance = default_imbalance);
+
+    /// Task i in slot i or, with more tasks than slots, in equal consecutive blocks. Like a launcher it
+    /// knows nothing of loads.
+    static Mapping launcher_order(int tasks, int slots);
+
+    [[nodiscard]] int task_count() const { return static_cast<int>(slot_of_task_->size()); }
+    [[nodiscard]] int slot_count() const { return slots_; }
+    [[nodiscard]] int slot_of(int task) const { return (*slot_of_task_)[task]; }
+    [[nodiscard]] std::span<const std::int32_t> slots() const { return *slot_of_task_; }
+
+private:
+    std::shared_ptr<const std::vector<std::int32_t>> slot_of_task_;
+    int slots_;
+};
+} // namespace topomgr

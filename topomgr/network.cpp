@@ -1,0 +1,27 @@
+#include "topomgr/network.hpp"
+
+#include "topomgr/detail/fail.hpp"
+
+namespace topomgr {
+void Network::append_loads(NodeId from, NodeId to, std::int64_t bytes, std::vector<LinkBytes>& loads) const {
+    thread_local std::vector<LinkId> route;
+    route.clear();
+    append_route(from, to, route);
+    for (const LinkId id : route) {
+        loads.push_back({id, bytes});
+    }
+}
+
+NodeId Network::node(std::string_view name) const {
+    if (const auto found = find_node(name)) {
+        return *found;
+    }
+    fail("this {} machine has no node {}; its {} nodes run from '{}' to '{}'", kind(), quoted(name),
+         node_count(), node_name(NodeId{0}), node_name(NodeId{node_count() - 1}));
+}
+
+std::string Network::name_of(LinkEnd end) const {
+    const auto* router = std::get_if<RouterId>(&end);
+    return router != nullptr ? router_name(*router) : node_name(std::get<NodeId>(end));
+}
+} // namespace topomgr

@@ -1,0 +1,61 @@
+#pragma once
+#include "topomgr/export.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace topomgr {
+/// Cores that share a package and their nearest memory. Memory without cores of its own is no die.
+struct Die {
+    int package = 0;
+    /// The operating system's number of the nearest NUMA node.
+    int numa = 0;
+};
+
+struct Core {
+    /// Index into NodeLayout::dies.
+    int die = 0;
+    /// The operating system's numbers of its hardware threads, ascending.
+    std::vector<int> cpus;
+};
+
+/// Joins two dies, both ways.
+struct DieLink {
+    int a = 0;
+    int b = 0;
+    /// Bytes per second each way; 0 if unknown.
+    double bandwidth = 0;
+};
+
+/// The inside of a node, as plain data. Alike nodes share one, as a pointer to const.
+struct TOPOMGR_API NodeLayout {
+    /// Where it came from: a preset's name, a file, "local".
+    std::string name;
+    int packages = 0;
+    /// The operating system's numbers, including nodes that are only memory.
+    std::vector<int> numa_nodes;
+    std::vector<Die> dies;
+    /// In hwloc's logical order, which is how rankfiles number them.
+    std::vector<Core> cores;
+    /// They connect all dies.
+    std::vector<DieLink> die_links;
+    /// What joins the dies: "hypertransport", or "interconnect" when not known.
+    std::string link_medium = "interconnect";
+    /// Empty when the network interface's place is unknown; it then counts as equally near every die.
+    std::optional<int> nic_die;
+    /// Bytes per second between that die and the interface; 0 if unknown.
+    double nic_bandwidth = 0;
+    /// Whether hops to the network interface rest on anything in `assumptions`.
+    bool nic_hops_assumed = false;
+    /// What is taken for granted without being known, one sentence each.
+    std::vector<std::string> assumptions;
+
+    [[nodiscard]] int cpu_count() const;
+    /// The dies on a shortest way, both ends included.
+    [[nodiscard]] std::vector<int> die_route(int from, int to) const;
+    [[nodiscard]] int die_hops(int from, int to) const;
+    /// Links among dies that traffic from this die crosses to reach the network interface.
+    [[nodiscard]] int nic_hops(int die) const;
+};
+} // namespace topomgr

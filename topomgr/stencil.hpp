@@ -1,0 +1,22 @@
+#pragma once
+#include "topomgr/export.hpp"
+#include "topomgr/task_graph.hpp"
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace topomgr {
+struct StencilAxis {
+    int extent = 1;
+    bool periodic = true;
+    /// Of the edge between two neighbours along this axis.
+    std::int64_t weight = 1;
+};
+
+/// A halo exchange. Tasks are numbered as MPI_Cart_create numbers ranks: the last axis varies fastest.
+/// On a periodic axis of 2 both of a task's neighbours are the same task, so that edge weighs double.
+TOPOMGR_API TaskGraph make_stencil(const std::vector<StencilAxis>& axes);
+/// From text such as "16x16x8" or "16x16x8,wrap=1x1x0,weights=1x1x4".
+TOPOMGR_API TaskGraph parse_stencil(std::string_view text);
+} // namespace topomgr
