@@ -1,14 +1,18 @@
 """Fixtures for the tests that drive installed or built programs."""
 
+import csv
 import json
 import os
 import subprocess
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 JOB_VARIABLES = ("TOPOMGR_", "SLURM_", "PBS_", "LSB_")
+
+Expected = namedtuple("Expected", "path quantity arguments value")
 
 
 class Topomgr:
@@ -50,6 +54,27 @@ def data():
     if not (folder / "corpus").is_dir():
         pytest.skip(f"no corpus under {folder}")
     return folder.resolve()
+
+
+@pytest.fixture
+def expected(data):
+    """expected("slurm/") gives the rows of EXPECTED.tsv for the files whose paths start so.
+
+    In a row, `path` is absolute, `arguments` is a list of words, and the rest is text.
+    """
+
+    def rows_for(prefix):
+        with open(data / "corpus/EXPECTED.tsv", newline="") as table:
+            _, *rows = csv.reader(table, delimiter="\t", quoting=csv.QUOTE_NONE)
+        chosen = [
+            Expected(data / "corpus" / path, quantity, arguments.split(), value)
+            for path, quantity, arguments, value in rows
+            if path.startswith(prefix)
+        ]
+        assert chosen, f"EXPECTED.tsv has no rows for {prefix}"
+        return chosen
+
+    return rows_for
 
 
 @pytest.fixture
