@@ -1,47 +1,45 @@
 #include "topomgr/allocation.hpp"
 
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/job_tables.hpp"
 #include "topomgr/limits.hpp"
 
-#include <numeric>
 #include <unordered_map>
 
 namespace topomgr {
-struct Allocation::Slots {
-    std::vector<NodeId> nodes;
-    int count = 0;
-    /// Above 0 when every node has this many consecutive slots; the tables below are then empty.
-    int per_node = 0;
-    std::vector<std::int32_t> node_of;
-    std::vector<std::int32_t> place_of;
-    /// Node n's slots are by_node[first[n]] to by_node[first[n + 1] - 1].
-    std::vector<std::int32_t> first;
-    std::vector<std::int32_t> by_node;
-};
-
 namespace {
-/// Appends each node to `distinct` at its first mention, and returns every mention's position there.
+/// Fills `distinct` with the nodes in order of first mention, and returns every mention's position there.
 std::vector<std::int32_t> number_nodes(const Network& network, std::span<const NodeId> mentions,
-                                       std::vector<NodeId>& distinct) {
+                                       FlatTable& distinct) {
     if (mentions.empty()) {
         fail("a job needs at least one node");
     }
-    std::unordered_map<NodeId, std::int32_t> position;
-    std::vector<std::int32_t> positions;
-    positions.reserve(mentions.size());
+    // A position plus one, or 0. A small job on a large machine does not pay for the machine.
     const int machine_nodes = network.node_count();
-    for (const NodeId node : mentions) {
-        const auto [entry, is_new] = position.try_emplace(node, static_cast<std::int32_t>(distinct.size()));
-        if (is_new) {
-            if (static_cast<int>(node) < 0 || static_cast<int>(node) >= machine_nodes) {
-                fail("there is no node {} in a machine of {}", static_cast<int>(node), machine_nodes);
-            }
-            if (!network.is_compute(node)) {
-                fail("{} is a service node, so it cannot be in a job", quoted(network.node_name(node)));
-            }
-            distinct.push_back(node);
+    std::vector<std::int32_t> dense(machine_nodes <= 16 * std::ssize(mentions) ? machine_nodes : 0, 0);
+    std::unordered_map<int, std::int32_t> sparse;
+
+    std::vector<int> nodes;
+    std::vector<std::int32_t> positions(mentions.size());
+    for (std::size_t mention = 0; mention < mentions.size(); ++mention) {
+        const int node = static_cast<int>(mentions[mention]);
+        if (node < 0 || node >= machine_nodes) {
+            fail("there is no node {} in a machine of {}", node, machine_nodes);
         }
-        positions.push_back(entry->second);
+        std::int32_t& known = dense.empty() ? sparse[node] : dense[node];
+        if (known == 0) {
+            if (!network.is_compute(NodeId{node})) {
+                fail("{} is a service node, so it cannot be in a job",
+                     quoted(network.node_name(NodeId{node})));
+            }
+            nodes.push_back(node);
+            known = static_cast<std::int32_t>(nodes.size());
+        }
+        positions[mention] = known - 1;
+    }
+    distinct = FlatTable::of_words(nodes.size());
+    for (std::size_t position = 0; position < nodes.size(); ++position) {
+        distinct.set(position, nodes[position]);
     }
     return positions;
 }
@@ -55,26 +53,18 @@ Allocation::Allocation(std::shared_ptr<const Network> network, std::span<const N
     }
     auto slots = std::make_shared<Slots>();
     number_nodes(*network_, nodes, slots->nodes);
-    slots->count = within_limit(std::ssize(slots->nodes) * slots_per_node, limits::ranks, "slots");
-    slots->per_node = slots_per_node;
+    const auto count = static_cast<int>(slots->nodes.size());
+    slots->by_node = Grouping(within_limit(std::int64_t{count} * slots_per_node, limits::ranks, "slots"),
+                              count, slots_per_node);
     slots_ = std::move(slots);
 }
 
 Allocation::Allocation(std::shared_ptr<const Network> network, std::span<const NodeId> node_of_slot)
     : network_(std::move(network)) {
+    within_limit(std::ssize(node_of_slot), limits::ranks, "slots");
     auto slots = std::make_shared<Slots>();
-    slots->count = within_limit(std::ssize(node_of_slot), limits::ranks, "slots");
-    slots->node_of = number_nodes(*network_, node_of_slot, slots->nodes);
-    slots->first.assign(slots->nodes.size() + 1, 0);
-    slots->place_of.reserve(slots->count);
-    for (const int node : slots->node_of) {
-        slots->place_of.push_back(slots->first[node + 1]++);
-    }
-    std::partial_sum(slots->first.begin(), slots->first.end(), slots->first.begin());
-    slots->by_node.resize(slots->count);
-    for (int slot = 0; slot < slots->count; ++slot) {
-        slots->by_node[slots->first[slots->node_of[slot]] + slots->place_of[slot]] = slot;
-    }
+    const std::vector<std::int32_t> positions = number_nodes(*network_, node_of_slot, slots->nodes);
+    slots->by_node = Grouping(positions, static_cast<int>(slots->nodes.size()));
     slots_ = std::move(slots);
 }
 
@@ -82,14 +72,23 @@ Allocation Allocation::with_insides(std::vector<std::shared_ptr<const BoundNode>
     if (std::ssize(insides) != node_count()) {
         fail("{} node layouts for {} nodes", insides.size(), node_count());
     }
+    auto table = std::make_shared<Insides>();
+    std::unordered_map<const BoundNode*, int> index_of;
+    std::vector<std::int32_t> indices(insides.size());
     for (int node = 0; node < node_count(); ++node) {
         if (insides[node] && std::ssize(insides[node]->bindings) != slots_on(node)) {
             fail("{} has {} slots but {} bindings", quoted(host(node)), slots_on(node),
                  insides[node]->bindings.size());
         }
+        const auto [entry, is_new] = index_of.try_emplace(insides[node].get(), index_of.size());
+        if (is_new) {
+            table->distinct.push_back(std::move(insides[node]));
+        }
+        indices[node] = entry->second;
     }
+    table->index_of_node = FlatTable(indices);
     Allocation copy = *this;
-    copy.insides_ = std::make_shared<const decltype(insides)>(std::move(insides));
+    copy.insides_ = std::move(table);
     return copy;
 }
 
@@ -97,13 +96,24 @@ Allocation Allocation::with_host_names(std::vector<std::string> names) const {
     if (std::ssize(names) != node_count()) {
         fail("{} host names for {} nodes", names.size(), node_count());
     }
+    std::vector<std::int32_t> first{0};
+    for (const std::string& name : names) {
+        first.push_back(within_limit(first.back() + std::ssize(name), INT32_MAX, "letters in host names"));
+    }
+    auto table = std::make_shared<HostNames>(HostNames{FlatTable(first), FlatTable(first.back(), UINT8_MAX)});
+    std::size_t next = 0;
+    for (const std::string& name : names) {
+        for (const unsigned char letter : name) {
+            table->letters.set(next++, letter);
+        }
+    }
     Allocation copy = *this;
-    copy.host_names_ = std::make_shared<const decltype(names)>(std::move(names));
+    copy.host_names_ = std::move(table);
     return copy;
 }
 
 std::span<const NodeId> Allocation::nodes() const {
-    return slots_->nodes;
+    return slots_->nodes.words<NodeId>();
 }
 
 int Allocation::node_count() const {
@@ -111,35 +121,41 @@ int Allocation::node_count() const {
 }
 
 std::string Allocation::host(int node) const {
-    return host_names_ ? (*host_names_)[node] : network_->node_name(slots_->nodes[node]);
+    if (!host_names_) {
+        return network_->node_name(nodes()[node]);
+    }
+    std::string name;
+    for (int letter = host_names_->first[node]; letter < host_names_->first[node + 1]; ++letter) {
+        name += static_cast<char>(host_names_->letters[letter]);
+    }
+    return name;
 }
 
 const BoundNode* Allocation::inside(int node) const {
-    return insides_ ? (*insides_)[node].get() : nullptr;
+    return insides_ ? insides_->distinct[insides_->index_of_node[node]].get() : nullptr;
 }
 
 int Allocation::slot_count() const {
-    return slots_->count;
+    return slots_->by_node.item_count();
 }
 
 int Allocation::slots_on(int node) const {
-    return slots_->per_node > 0 ? slots_->per_node : slots_->first[node + 1] - slots_->first[node];
+    return slots_->by_node.size(node);
 }
 
 int Allocation::node_of(int slot) const {
-    return slots_->per_node > 0 ? slot / slots_->per_node : slots_->node_of[slot];
+    return slots_->by_node.group_of(slot);
 }
 
 int Allocation::place_of(int slot) const {
-    return slots_->per_node > 0 ? slot % slots_->per_node : slots_->place_of[slot];
+    return slots_->by_node.position_of(slot);
 }
 
 int Allocation::slot_at(int node, int place) const {
-    return slots_->per_node > 0 ? node * slots_->per_node + place
-                                : slots_->by_node[slots_->first[node] + place];
+    return slots_->by_node.member(node, place);
 }
 
 Metric Allocation::metric() const {
-    return network_->compile_metric(slots_->nodes);
+    return network_->compile_metric(nodes());
 }
 } // namespace topomgr

@@ -45,10 +45,16 @@ public:
     [[nodiscard]] Metric metric() const;
 
 private:
+    friend class JobImage;
+    friend class TopoManager;
     struct Slots;
+    struct Insides;
+    struct HostNames;
+    Allocation() = default;
+
     std::shared_ptr<const Network> network_;
     std::shared_ptr<const Slots> slots_;
-    std::shared_ptr<const std::vector<std::shared_ptr<const BoundNode>>> insides_;
-    std::shared_ptr<const std::vector<std::string>> host_names_;
+    std::shared_ptr<const Insides> insides_;
+    std::shared_ptr<const HostNames> host_names_;
 };
 } // namespace topomgr

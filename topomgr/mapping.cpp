@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <numeric>
 
 namespace topomgr {
 namespace {
@@ -39,10 +41,21 @@ std::int64_t slot_capacity(int tasks, int slots, std::span<const std::int64_t> l
     return capacity > total ? total : static_cast<std::int64_t>(capacity);
 }
 
+struct Mapping::Storage {
+    std::vector<std::int32_t> slot_of_task;
+    /// The launcher's order is written out only when slots() asks for it.
+    std::once_flag written_out;
+};
+
+Mapping::Mapping(InOrder /*tag*/, int tasks, int slots)
+    : storage_(std::make_shared<Storage>()), tasks_(tasks), slots_(slots) {}
+
 Mapping::Mapping(std::vector<std::int32_t> slot_of_task, int slots, std::span<const std::int64_t> loads,
                  double imbalance)
-    : slot_of_task_(std::make_shared<const decltype(slot_of_task)>(std::move(slot_of_task))), slots_(slots) {
-    require_counts(std::ssize(*slot_of_task_), slots);
+    : Mapping(InOrder{}, static_cast<int>(slot_of_task.size()), slots) {
+    require_counts(std::ssize(slot_of_task), slots);
+    storage_->slot_of_task = std::move(slot_of_task);
+    table_ = storage_->slot_of_task.data();
     const std::int64_t capacity = slot_capacity(task_count(), slots, loads, imbalance);
     const bool one_each = task_count() <= slots;
     std::vector<std::int64_t> held(slots, 0);
@@ -53,8 +66,8 @@ Mapping::Mapping(std::vector<std::int32_t> slot_of_task, int slots, std::span<co
         }
         held[slot] += one_each || loads.empty() ? 1 : loads[task];
         if (held[slot] > capacity && one_each) {
-            const auto other = std::find(slot_of_task_->begin(), slot_of_task_->end(), slot);
-            fail("tasks {} and {} are both in slot {}", other - slot_of_task_->begin(), task, slot);
+            const auto other = std::find(table_, table_ + tasks_, slot);
+            fail("tasks {} and {} are both in slot {}", other - table_, task, slot);
         }
         if (held[slot] > capacity) {
             fail("task {} brings slot {} to a load of {}, above its capacity of {}; allow more imbalance",
@@ -65,10 +78,23 @@ Mapping::Mapping(std::vector<std::int32_t> slot_of_task, int slots, std::span<co
 
 Mapping Mapping::launcher_order(int tasks, int slots) {
     require_counts(tasks, slots);
+    if (tasks <= slots) {
+        return Mapping(InOrder{}, tasks, slots);
+    }
     std::vector<std::int32_t> order(tasks);
     for (int task = 0; task < tasks; ++task) {
-        order[task] = tasks <= slots ? task : static_cast<std::int32_t>(std::int64_t{task} * slots / tasks);
+        order[task] = static_cast<std::int32_t>(std::int64_t{task} * slots / tasks);
     }
     return {std::move(order), slots};
+}
+
+std::span<const std::int32_t> Mapping::slots() const {
+    if (table_ == nullptr) {
+        std::call_once(storage_->written_out, [&] {
+            storage_->slot_of_task.resize(tasks_);
+            std::iota(storage_->slot_of_task.begin(), storage_->slot_of_task.end(), 0);
+        });
+    }
+    return storage_->slot_of_task;
 }
 } // namespace topomgr

@@ -25,13 +25,22 @@ public:
     /// knows nothing of loads.
     static Mapping launcher_order(int tasks, int slots);
 
-    [[nodiscard]] int task_count() const { return static_cast<int>(slot_of_task_->size()); }
+    [[nodiscard]] int task_count() const { return tasks_; }
     [[nodiscard]] int slot_count() const { return slots_; }
-    [[nodiscard]] int slot_of(int task) const { return (*slot_of_task_)[task]; }
-    [[nodiscard]] std::span<const std::int32_t> slots() const { return *slot_of_task_; }
+    [[nodiscard]] int slot_of(int task) const { return table_ != nullptr ? table_[task] : task; }
+    [[nodiscard]] std::span<const std::int32_t> slots() const;
+    /// Whether this is launcher_order() with a task in every slot, which needs no table.
+    [[nodiscard]] bool is_identity() const { return table_ == nullptr && tasks_ == slots_; }
 
 private:
-    std::shared_ptr<const std::vector<std::int32_t>> slot_of_task_;
+    struct Storage;
+    enum class InOrder {};
+    explicit Mapping(InOrder tag, int tasks, int slots);
+
+    std::shared_ptr<Storage> storage_;
+    /// Null while task i is in slot i.
+    const std::int32_t* table_ = nullptr;
+    int tasks_ = 0;
     int slots_;
 };
 } // namespace topomgr
