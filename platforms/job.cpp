@@ -1,6 +1,7 @@
 #include "topomgr/job.hpp"
 
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/io/model_file.hpp"
 #include "topomgr/io/placement_file.hpp"
 
 #include <algorithm>
@@ -20,6 +21,9 @@ std::span<const Option<JobOptions>> job_option_table() {
         adopt(node_option_table());
         options.push_back(
             {"mapping", "FILE", "A placement (default: the launcher's order)", &JobOptions::mapping});
+        options.push_back({"model", "SETTINGS",
+                           "Parameters of the time model: a file, or overhead=1.2us,bandwidth.X=3GB/s",
+                           &JobOptions::model});
         return options;
     }();
     return table;
@@ -66,5 +70,26 @@ TopoManager make_topo_manager(const JobOptions& options) {
     const Allocation allocation = make_allocation(options);
     return options.mapping.empty() ? TopoManager(allocation)
                                    : TopoManager(allocation, read_placement(options.mapping, allocation));
+}
+
+TimeModel make_time_model(const JobOptions& options, const Network& network) {
+    TimeModel model(network);
+    std::error_code not_a_file;
+    if (std::filesystem::is_regular_file(options.machine, not_a_file)) {
+        model = read_model(options.machine, model, false);
+    }
+    return in_context("--model", [&] {
+        const bool only_a_file = std::filesystem::exists(options.model, not_a_file);
+        const std::string first =
+            only_a_file ? options.model : options.model.substr(0, options.model.find(','));
+        std::string_view settings = options.model;
+        if (only_a_file || (!first.empty() && first.find('=') == std::string::npos)) {
+            model = read_model(first, model);
+            settings.remove_prefix(first.size());
+        }
+        model = model.with_settings(settings);
+        model.require_classes_exist(network);
+        return model;
+    });
 }
 } // namespace topomgr

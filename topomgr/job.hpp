@@ -3,6 +3,7 @@
 #include "topomgr/export.hpp"
 #include "topomgr/machine_options.hpp"
 #include "topomgr/node_options.hpp"
+#include "topomgr/time_model.hpp"
 #include "topomgr/topo_manager.hpp"
 
 #include <span>
@@ -14,6 +15,8 @@ namespace topomgr {
 struct TOPOMGR_API JobOptions : MachineOptions, NodeOptions {
     /// A placement file; without one, ranks are in the launcher's order.
     std::string mapping;
+    /// Changes to the time model: a file, settings such as "overhead=1.2us", or a file and then settings.
+    std::string model;
 
     /// From the TOPOMGR_ variables.
     static JobOptions from_environment();
@@ -30,4 +33,6 @@ TOPOMGR_API std::string variable_name(std::string_view option_name);
 TOPOMGR_API Allocation make_allocation(const JobOptions& options);
 /// The same, with ranks placed by `mapping`.
 TOPOMGR_API TopoManager make_topo_manager(const JobOptions& options);
+/// The network's default parameters, changed by those saved with the machine, and then by `model`.
+TOPOMGR_API TimeModel make_time_model(const JobOptions& options, const Network& network);
 } // namespace topomgr

@@ -49,6 +49,9 @@ std::string with_thousands(std::int64_t number) {
 }
 
 std::string with_unit(double value, const char* unit) {
+    if (std::isinf(value)) {
+        return "unlimited";
+    }
     constexpr std::array prefixes{"p", "n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
     constexpr int none = 4;
     const int power = value > 0 ? static_cast<int>(std::floor(std::log10(value / 0.9995) / 3)) : 0;

@@ -12,22 +12,31 @@ void TrafficArguments::declare(Arguments& arguments) {
                      graph_format_);
     arguments.text("--stencil", "AxBxC", "Or a periodic halo exchange; add ,wrap=1x1x0 or ,weights=1x1x4",
                    stencil_);
+    arguments.text("--pattern", "NAME:SHAPE",
+                   "Or halo, shift, transpose, pencils, alltoall, ring, tree, broadcast or doubling, as in "
+                   "ring:64,bytes=4096",
+                   pattern_);
     arguments.integer("--tasks", "The number of tasks, if the last ones are silent", tasks_, 1);
     arguments.text("--task-loads", "FILE", "A load per task, for more tasks than slots", loads_);
     arguments.text("--task-coordinates", "FILE", "A position per task, to guide the mapper", coordinates_);
 }
 
-TaskGraph TrafficArguments::load() const {
-    if (graph_.empty() == stencil_.empty()) {
-        throw UsageError("give the traffic with either --graph PATH or --stencil AxBxC");
+Pattern TrafficArguments::load_pattern() const {
+    if (int{!graph_.empty()} + int{!stencil_.empty()} + int{!pattern_.empty()} != 1) {
+        throw UsageError(
+            "give the traffic with either --graph PATH or --stencil AxBxC or --pattern NAME:SHAPE");
     }
-    TaskGraph graph = stencil_.empty() ? read_graph(graph_, graph_format_) : parse_stencil(stencil_);
-    if (tasks_ > 0) {
-        graph = graph.with_task_count(static_cast<int>(tasks_));
-    }
-    if (!loads_.empty()) {
-        graph = read_task_loads(loads_, graph);
-    }
-    return coordinates_.empty() ? graph : read_task_coordinates(coordinates_, graph);
+    const Pattern pattern =
+        !pattern_.empty() ? parse_pattern(pattern_)
+                          : (stencil_.empty() ? read_graph(graph_, graph_format_) : parse_stencil(stencil_));
+    return pattern.with_tasks([&](TaskGraph graph) {
+        if (tasks_ > 0) {
+            graph = graph.with_task_count(static_cast<int>(tasks_));
+        }
+        if (!loads_.empty()) {
+            graph = read_task_loads(loads_, graph);
+        }
+        return coordinates_.empty() ? graph : read_task_coordinates(coordinates_, graph);
+    });
 }
 } // namespace topomgr::cli

@@ -1,20 +1,23 @@
 #pragma once
 #include "topomgr/cli/arguments.hpp"
-#include "topomgr/task_graph.hpp"
+#include "topomgr/pattern.hpp"
 
 namespace topomgr::cli {
 /// The options that say who talks to whom.
 class TrafficArguments {
 public:
     void declare(Arguments& arguments);
-    [[nodiscard]] bool given() const { return !graph_.empty() || !stencil_.empty(); }
-    /// A UsageError unless exactly one of --graph and --stencil was given.
-    [[nodiscard]] TaskGraph load() const;
+    [[nodiscard]] bool given() const { return !graph_.empty() || !stencil_.empty() || !pattern_.empty(); }
+    /// A UsageError unless exactly one of --graph, --stencil and --pattern was given.
+    [[nodiscard]] Pattern load_pattern() const;
+    /// Its phases added up.
+    [[nodiscard]] TaskGraph load() const { return load_pattern().total(); }
 
 private:
     std::string graph_;
     std::string graph_format_;
     std::string stencil_;
+    std::string pattern_;
     std::string loads_;
     std::string coordinates_;
     std::int64_t tasks_ = 0;

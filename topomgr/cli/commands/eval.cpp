@@ -7,13 +7,32 @@
 
 namespace topomgr::cli {
 namespace {
+void print_bottleneck(const Bottleneck& bottleneck) {
+    constexpr std::size_t most_listed = 8;
+    const std::vector<Edge>& messages = bottleneck.messages;
+    fmt::print("\nbottleneck: the {} from {} to {}, busy for {} at {}\ncrossed by {} message{}:",
+               bottleneck.step.kind == "link" ? "link" : bottleneck.step.kind + " link", bottleneck.step.from,
+               bottleneck.step.to, with_unit(bottleneck.busy_seconds, "s"),
+               with_unit(bottleneck.step.bandwidth, "B/s"), with_thousands(std::ssize(messages)),
+               messages.size() == 1 ? "" : "s");
+    for (const Edge& message : std::span(messages).first(std::min(most_listed, messages.size()))) {
+        fmt::print(" {}->{}", message.from, message.to);
+    }
+    fmt::print("{}\n", messages.size() > most_listed ? " ..." : "");
+}
+
 void print_text(const Score& score, const Network& network, std::int64_t lower_bound) {
     std::vector<std::vector<std::string>> rows = score_rows(score);
     if (lower_bound > 0) {
         rows.insert(rows.begin() + 1, {"lower bound", with_thousands(lower_bound)});
     }
     rows.insert(rows.begin(), {"tasks", with_thousands(score.tasks)});
+    const Prediction prediction = score.predict();
+    rows.push_back({"predicted time", with_unit(prediction.seconds, "s")});
     print_table(rows);
+    if (prediction.bottleneck) {
+        print_bottleneck(*prediction.bottleneck);
+    }
     if (score.links->hottest.empty()) {
         return;
     }
@@ -32,9 +51,11 @@ struct Eval final : Command {
     void declare(Arguments& arguments) override { traffic.declare(arguments); }
 
     int run(const Context& context) override {
-        const TaskGraph graph = traffic.load();
+        const Pattern pattern = traffic.load_pattern();
+        const TaskGraph& graph = pattern.total();
         const Allocation allocation = make_allocation(context.job);
-        const Score score(graph, allocation, current_mapping(context.job, allocation, graph), true);
+        const Score score(pattern, allocation, current_mapping(context.job, allocation, graph), true,
+                          make_time_model(context.job, allocation.network()));
         const std::int64_t bound = hop_bytes_lower_bound(graph, allocation);
         const Network& network = allocation.network();
         context.json ? print_json(describe(score, network, bound)) : print_text(score, network, bound);
@@ -44,6 +65,7 @@ struct Eval final : Command {
     TrafficArguments traffic;
 };
 
-const bool registered = register_command<Eval>(40, "eval", "Score a placement of the job's traffic");
+const bool registered =
+    register_command<Eval>(40, "eval", "Score a placement of the job's traffic, and predict its time");
 } // namespace
 } // namespace topomgr::cli

@@ -1,33 +1,29 @@
 #include "topomgr/path.hpp"
 
-#include "topomgr/cli/command.hpp"
-#include "topomgr/cli/output.hpp"
+#include "topomgr/cli/score.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
-Json describe(const Path& path, std::int64_t bytes) {
+Json describe_path(const Path& path, const MessageTime& time) {
     Json steps = Json::array();
-    const auto if_known = [](bool known, const auto& value) { return known ? Json(value) : Json(); };
     for (const Step& step : path.steps) {
-        steps.push_back({{"kind", step.kind},
-                         {"from", step.from},
-                         {"to", step.to},
-                         {"axis", if_known(!step.axis.empty(), step.axis)},
-                         {"medium", if_known(!step.medium.empty(), step.medium)},
-                         {"bandwidth", if_known(step.bandwidth > 0, step.bandwidth)},
-                         {"latency", if_known(step.latency > 0, step.latency)},
-                         {"assumed", step.assumed}});
+        steps.push_back(describe(step));
     }
     return {{"hops", path.hops},
             {"inside_hops", path.inside_hops},
-            {"seconds", path.seconds(bytes)},
+            {"seconds", time.seconds},
+            {"overhead", time.overhead},
+            {"latency", time.latency},
+            {"transfer", time.transfer},
+            {"bandwidth", time.bandwidth},
+            {"limiting_step", time.limiting_step >= 0 ? Json(time.limiting_step) : Json()},
             {"steps", steps}};
 }
 
-void print_text(const Path& path, std::int64_t bytes) {
+void print_text(const Path& path, std::int64_t bytes, const MessageTime& time) {
     std::vector<std::vector<std::string>> rows{{"step", "from", "to", "axis", "medium", "bandwidth"}};
     for (const Step& step : path.steps) {
         rows.push_back({step.kind, step.from, step.to, step.axis, step.medium,
@@ -35,8 +31,10 @@ void print_text(const Path& path, std::int64_t bytes) {
                         step.assumed ? "(assumed)" : ""});
     }
     print_table(rows);
-    fmt::print("{} hops, {} inside hops; {} bytes spend {} on these links\n", path.hops, path.inside_hops,
-               with_thousands(bytes), with_unit(path.seconds(bytes), "s"));
+    fmt::print("{} hops, {} inside hops\n{} bytes take {}: {} of overhead, {} of latency and {} at {}\n",
+               path.hops, path.inside_hops, with_thousands(bytes), with_unit(time.seconds, "s"),
+               with_unit(time.overhead, "s"), with_unit(time.latency, "s"), with_unit(time.transfer, "s"),
+               with_unit(time.bandwidth, "B/s"));
 }
 
 struct PathCommand final : Command {
@@ -47,8 +45,11 @@ struct PathCommand final : Command {
     }
 
     int run(const Context& context) override {
-        const Path path = path_between(make_topo_manager(context.job), from, to);
-        context.json ? print_json(describe(path, bytes)) : print_text(path, bytes);
+        const TopoManager job = make_topo_manager(context.job);
+        const Path path = path_between(job, from, to);
+        const MessageTime time =
+            predict_message(path, bytes, make_time_model(context.job, job.allocation().network()));
+        context.json ? print_json(describe_path(path, time)) : print_text(path, bytes, time);
         return 0;
     }
 

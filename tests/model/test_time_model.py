@@ -1,0 +1,182 @@
+"""Times worked out by hand, and published measurements."""
+
+import json
+
+import pytest
+from pytest import approx
+
+RING = ("--machine", "torus:8")
+XE6 = ("--machine", "gemini:11x6x8", "--node-layout", "xe6-interlagos", "--ppn", 32)
+
+
+@pytest.fixture
+def exchange(topomgr, tmp_path):
+    def evaluate(sends, *job):
+        tasks = 1 + max(max(a, b) for a, b, _ in sends)
+        lines = ["%%MatrixMarket matrix coordinate integer general", f"{tasks} {tasks} {len(sends)}"]
+        lines += [f"{a + 1} {b + 1} {size}" for a, b, size in sends]
+        (tmp_path / "sends.mtx").write_text("\n".join(lines))
+        return topomgr.json("eval", "--graph", "sends.mtx", *job)
+
+    return evaluate
+
+
+def test_a_message_takes_overhead_latencies_and_size_over_the_narrowest_link(topomgr):
+    job = ("--machine", "torus:8x8,bandwidth=5x2,latency=100x300", "--model", "overhead=1us")
+    path = topomgr.json("path", 0, 10, "--bytes", 2_000_000, *job)
+    assert path["seconds"] == approx(1e-6 + 2 * 100e-9 + 300e-9 + 1e-3)
+    assert path["steps"][path["limiting_step"]]["axis"] == "Y"
+
+
+def test_a_torus_is_bare_links_by_default(topomgr):
+    assert topomgr.json("path", 0, 3, "--bytes", 5000, *RING)["seconds"] == approx(1.3e-6)
+
+
+@pytest.mark.parametrize("a, b", [(0, 1), (0, 31), (31, 63), (24, 5000), (8, 32), (9000, 17)])
+def test_one_message_is_the_same_as_an_exchange_of_one(topomgr, exchange, a, b):
+    job = (*XE6, "--model", "latency.nic=30ns,bandwidth.die=2.5GB/s")
+    alone = topomgr.json("path", a, b, "--bytes", 65536, *job)["seconds"]
+    assert exchange([(a, b, 65536)], *job)["seconds"] == approx(alone)
+
+
+def test_flows_share_a_link_and_the_answer_names_it_and_them(exchange):
+    result = exchange([(0, 2, 5000), (1, 3, 10000), (3, 2, 12000)], *RING)
+    assert result["seconds"] == approx(200e-9 + 3e-6)
+    link = result["bottleneck"]
+    assert (link["from"], link["to"], link["bytes"]) == ("router(1)", "router(2)", 15000)
+    assert [(m["from"], m["to"]) for m in link["messages"]] == [(1, 3), (0, 2)]
+
+
+def test_fair_sharing_takes_longer_than_the_busiest_link_alone(exchange):
+    # The large message has a third of the link for 3 us, by when the others have ended; its
+    # other 10,000 bytes then go at the node's limit of 2.5 GB/s. No resource is busy for 7 us.
+    model = "injection_bandwidth=2.5GB/s,latency.link=0"
+    result = exchange([(0, 3, 15000), (1, 4, 5000), (2, 5, 5000)], *RING, "--model", model)
+    assert result["seconds"] == approx(7e-6, rel=0.05)
+
+
+def test_ranks_of_a_node_share_its_injection(exchange):
+    # Nodes 0 and 1 have the same router, so no link is involved.
+    result = exchange([(rank, 32 + rank, 6000) for rank in range(8)], *XE6)
+    assert result["seconds"] == approx(1.27e-6 + 8e-6)
+    assert result["bottleneck"]["kind"] == "injection"
+    assert result["bottleneck"]["message_count"] == 8
+
+
+def test_ranks_of_a_die_share_its_link_to_the_next(exchange):
+    result = exchange([(rank, 24 + rank, 6400) for rank in range(8)], *XE6)
+    assert result["seconds"] == approx(0.5e-6 + 50e-9 + 8e-6)
+    link = result["bottleneck"]
+    assert (link["from"], link["to"]) == ("nid00000/die0", "nid00000/die3")
+
+
+def test_silence_takes_no_time(topomgr):
+    result = topomgr.json("eval", "--pattern", "tree:1", *RING)
+    assert (result["seconds"], result["bottleneck"]) == (0, None)
+
+
+@pytest.mark.parametrize(
+    "pattern, phases, total_bytes",
+    [
+        ("halo:4x3,bytes=10", 1, 240),
+        ("halo:4x3,wrap=0,bytes=10", 1, 170),
+        ("shift:8,by=3,bytes=10", 1, 80),
+        ("transpose:3x3,bytes=10", 1, 60),
+        ("pencils:4x3,bytes=10", 2, 600),
+        ("alltoall:5,bytes=10", 1, 200),
+        ("ring:4,bytes=100", 1, 600),
+        ("tree:6,bytes=10", 6, 100),
+        ("broadcast:6,bytes=10", 3, 50),
+        ("doubling:6,bytes=1e1", 4, 120),
+    ],
+)
+def test_patterns_have_their_textbook_sizes(topomgr, pattern, phases, total_bytes):
+    result = topomgr.json("eval", "--machine", "torus:16", "--pattern", pattern)
+    assert (len(result["phase_seconds"]), result["off_node_bytes"]) == (phases, total_bytes)
+    assert result["seconds"] == approx(sum(result["phase_seconds"]))
+
+
+def test_a_ring_all_reduce_is_its_steps_in_a_row(topomgr):
+    result = topomgr.json("eval", *RING, "--pattern", "ring:8,bytes=40000")
+    assert result["seconds"] == approx(14 * (100e-9 + 1e-6))
+
+
+def test_hopper_latencies(topomgr):
+    def seconds(nid, hops):
+        path = topomgr.json("path", "nid00000", nid, "--machine", "gemini:17x8x24")
+        assert path["hops"] == hops
+        return path["seconds"]
+
+    assert seconds("nid00001", 0) == approx(1.27e-6, rel=0.05)
+    assert seconds(f"nid{2 * ((8 * 8 + 4) * 24 + 12):05}", 24) == approx(3.88e-6, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "a, b, link, measured",
+    [
+        ("c0-0c0s0n0", "c1-0c0s0n0", ("X", "cable"), 5.87e9),
+        ("c0-0c0s0n2", "c0-2c2s0n0", ("Y", "cable"), 3.47e9),
+        ("c0-0c0s0n0", "c0-0c0s1n0", ("Z", "backplane"), 6.09e9),
+    ],
+)
+def test_titan_bandwidths(topomgr, a, b, link, measured):
+    path = topomgr.json("path", a, b, "--bytes", 2**24, "--machine", "gemini:25x16x24")
+    assert [(s["axis"], s["medium"]) for s in path["steps"] if s["kind"] == "link"] == [link]
+    assert 2**24 / path["seconds"] == approx(measured, rel=0.15)
+    if link[0] == "Z":
+        assert path["steps"][path["limiting_step"]]["kind"] == "injection"
+
+
+def test_every_parameter_says_where_it_came_from(topomgr):
+    rows = topomgr.json("model", *XE6, "--model", "bandwidth.y=1GB/s, Bandwidth.Y.cable=800Mbit/s")
+    found = {row["name"].lower(): (row["value"], row["origin"]) for row in rows}
+    assert found["overhead"] == (1.27e-6, "published")
+    assert found["die_latency"][1] == "assumed"
+    assert found["bandwidth.y.cable"] == (1e8, "given")
+    assert found["bandwidth.z.backplane"] == (approx(9.75e9), "published")
+
+
+def test_a_file_sets_parameters_and_settings_override_it(topomgr, tmp_path):
+    parameters = {"overhead": {"value": 2e-6, "origin": "measured"}, "latency.X": 1e-6}
+    text = json.dumps({"model": {"version": 1, "parameters": parameters}}, indent=1)
+    (tmp_path / "m.json").write_text("\ufeff" + text, newline="\r\n")
+    assert topomgr.json("path", 0, 1, *RING, "--model", "m.json")["seconds"] == approx(3e-6)
+    both = {"TOPOMGR_MODEL": "m.json,overhead=0"}
+    assert topomgr.json("path", 0, 1, *RING, env=both)["seconds"] == approx(1e-6)
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ('{"model":\n{', "line 2"),
+        ("[]", 'expected a "model"'),
+        ('{"model": {"version": 2, "parameters": {}}}', "version"),
+        ('{"model": {"version": 1, "parameters": {"overhead": "x"}}}', "must be a number"),
+        ("[" * 100000, "nested"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_bad_file_is_refused(topomgr, tmp_path, text, cause):
+    (tmp_path / "m.json").write_text(text)
+    message = topomgr("model", *RING, "--model", "m.json", status=1).stderr
+    assert "m.json" in message and cause in message
+
+
+@pytest.mark.parametrize(
+    "option, value, cause",
+    [
+        ("--model", "overhaed=1us", "no parameter 'overhaed'"),
+        ("--model", "overhead=3", "a number and a unit"),
+        ("--model", "overhead=-1us", "from 0"),
+        ("--model", "bandwidth.X=0", "at least 1 B/s"),
+        ("--model", "bandwidth.Q=1GB/s", "X.cable"),
+        ("--model", "link_efficiency=2", "fraction"),
+        ("--pattern", "spiral:8", "the names are halo"),
+        ("--pattern", "ring:8,bytes=0", "at least 1"),
+        ("--pattern", "transpose:8", "rows and columns"),
+        ("--pattern", "alltoall:100000", "too many messages"),
+    ],
+)
+def test_bad_settings_and_patterns_are_refused(topomgr, option, value, cause):
+    words = {"--pattern": "ring:8", option: value}
+    assert cause in topomgr("eval", *RING, *sum(words.items(), ()), status=1).stderr
