@@ -87,6 +87,9 @@ std::shared_ptr<const Network> make_gemini(std::string_view text, const std::str
             fail("a Gemini torus has 3 axes, as in gemini:11x6x8; found {}", parsed.axes.size());
         }
         parsed.cables = read_cables(spec);
+        for (const std::vector<Cable>& pattern : parsed.cables) {
+            parsed.closing_cables.push_back(pattern.back());
+        }
         const std::vector<std::string> service = expand_hostlist(spec.text("service").value_or(""));
         spec.require_all_read();
         parsed.assumptions = {

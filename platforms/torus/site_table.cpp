@@ -2,219 +2,178 @@
 
 #include "platforms/cname.hpp"
 #include "platforms/spec_names.hpp"
-#include "topomgr/io/detail/text_file.hpp"
+#include "platforms/torus/listed_nodes.hpp"
+#include "topomgr/io/detail/table.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace topomgr {
 namespace {
-struct Row {
-    std::string name;
-    std::string cname;
-    std::optional<int> nid;
-    bool compute = true;
-    int router = 0;
-    int port = 0;
-    std::int64_t line = 0;
-};
-
-/// One spelling for all the ways to write a name.
-std::string lookup_key(std::string_view name) {
-    if (const auto nid = parse_nid(name)) {
-        return std::to_string(*nid);
-    }
-    const auto cname = Cname::parse(name);
-    return cname ? cname->text() : lower_case(name);
+Table::Names name_columns() {
+    return {"host", "hostname", "nid", "processorid", "name", "node", "nodename", "cname"};
 }
 
-class SiteTable final : public NodeDirectory {
+/// The cells of one row that matter, wherever the file keeps them.
+struct Record {
+    std::string_view name;
+    std::string_view nid;
+    std::vector<std::string_view> coordinates;
+    /// All of them, for a cname or the word "service".
+    std::vector<std::string_view> cells;
+};
+
+class RowCollector {
 public:
-    SiteTable(std::vector<Row> rows, const std::string& file, bool gemini)
-        : rows_(std::move(rows)), ports_(gemini ? 2 : 1) {
-        std::unordered_map<int, std::vector<int>> nodes_of_router;
-        for (int node = 0; node < count(); ++node) {
-            Row& row = rows_[node];
-            for (const std::string& name : {row.name, row.cname}) {
-                const int holder = name.empty() ? node : index_.emplace(lookup_key(name), node).first->second;
-                if (holder != node) {
-                    fail("{}:{}: {} is on line {} too", file, row.line, quoted(name), rows_[holder].line);
-                }
-            }
-            std::vector<int>& sharers = nodes_of_router[row.router];
-            row.port = gemini && sharers.size() == 1 ? 1 - rows_[sharers[0]].port
-                       : gemini && sharers.empty()   ? gemini_port(row)
-                                                     : static_cast<int>(sharers.size());
-            if (gemini && row.port > 1) {
-                fail("{}:{}: {} is a third node on one Gemini, after {} and {}", file, row.line,
-                     quoted(row.name), quoted(rows_[sharers[0]].name), quoted(rows_[sharers[1]].name));
-            }
-            sharers.push_back(node);
-            ports_ = std::max(ports_, row.port + 1);
+    RowCollector(const std::vector<Axis>& axes, bool gemini) : axes_(axes), gemini_(gemini) {}
+
+    void add(const LineReader& lines, const Record& record) {
+        if (std::ssize(rows) == limits::nodes) {
+            lines.fail("too many nodes: the limit is {}", limits::nodes);
         }
+        ListedNode& row = rows.emplace_back();
+        row.line = lines.number();
+        // A spreadsheet may have saved the nid 412 as 412.0.
+        row.name = to_real(record.name) && !to_integer(record.name)
+                       ? std::to_string(lines.whole_number(record.name, "a node's number"))
+                       : std::string(record.name);
+        if (in_context(lines.where(), [&] { return expand_hostlist(row.name); }) != std::vector{row.name}) {
+            lines.fail("expected one node's name, found {}", quoted(row.name));
+        }
+        row.nid = parse_nid(row.name);
+        if (gemini_ && row.nid) {
+            row.name = nid_host_name(*row.nid);
+        }
+        row.nid = row.nid ? row.nid : parse_nid(record.nid);
+        for (const std::string_view cell : record.cells) {
+            if (const auto cname = Cname::parse(cell)) {
+                row.cname = cname->text();
+            }
+            row.compute = row.compute && lower_case(cell) != "service";
+        }
+        row.router = router_at(axes_, coordinates(lines, record));
     }
 
-    [[nodiscard]] int count() const override { return static_cast<int>(rows_.size()); }
-    [[nodiscard]] std::string name(int node) const override { return rows_[node].name; }
-    [[nodiscard]] std::string location(int node) const override { return rows_[node].cname; }
-    [[nodiscard]] std::optional<int> find(std::string_view name) const override {
-        const auto found = index_.find(lookup_key(name));
-        return found == index_.end() ? std::nullopt : std::optional(found->second);
-    }
-    [[nodiscard]] bool is_compute(int node) const override { return rows_[node].compute; }
-    [[nodiscard]] int router(int node) const override { return rows_[node].router; }
-    [[nodiscard]] int port(int node) const override { return rows_[node].port; }
-    [[nodiscard]] int port_count() const override { return ports_; }
+    std::vector<ListedNode> rows;
 
 private:
-    /// From the node's own name, so that it does not depend on whether the table lists its partner.
-    static int gemini_port(const Row& row) {
-        const auto cname = Cname::parse(row.cname);
-        return (cname ? cname->node : row.nid.value_or(0)) % 2;
+    [[nodiscard]] std::vector<int> coordinates(const LineReader& lines, const Record& record) const {
+        if (record.coordinates.size() < axes_.size()) {
+            lines.fail("expected a node's name and {} coordinates, found {}", axes_.size(),
+                       quoted(lines.line()));
+        }
+        std::vector<int> result;
+        for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+            const std::int64_t value = lines.whole_number(record.coordinates[axis], "a coordinate");
+            if (value >= axes_[axis].extent) {
+                lines.fail("node {0} has {1}={2}, but the machine spans {1}=0..{3}; check --machine",
+                           quoted(rows.back().name), lower_case(axes_[axis].name), value,
+                           axes_[axis].extent - 1);
+            }
+            result.push_back(static_cast<int>(value));
+        }
+        return result;
     }
 
-    std::vector<Row> rows_;
-    std::unordered_map<std::string, int> index_;
-    int ports_;
+    const std::vector<Axis>& axes_;
+    bool gemini_;
 };
 
-struct Header {
-    std::size_t name = 0;
-    std::vector<std::size_t> coordinates;
-};
-
-/// Empty unless the row names a column for every axis.
-std::optional<Header> parse_header(std::string_view line, const std::vector<Axis>& axes) {
-    std::string spaced = lower_case(line);
-    std::replace_if(
-        spaced.begin(), spaced.end(), [](char c) { return is_separator(c) || starts_comment(c); }, ' ');
-    std::vector<std::string_view> columns = split(spaced, ' ');
-    std::erase(columns, "");
-    const auto column_of = [&](std::string_view name) -> std::size_t {
-        return std::find(columns.begin(), columns.end(), name) - columns.begin();
-    };
-    Header header;
-    for (const Axis& axis : axes) {
-        const std::string name = lower_case(axis.name);
-        header.coordinates.push_back(
-            std::min({column_of(name), column_of(name + "_coord"), column_of("mesh_" + name)}));
-        if (header.coordinates.back() == columns.size()) {
-            return std::nullopt;
+void read_named_columns(Table& table, const std::vector<Table::Names>& axis_columns,
+                        RowCollector& collector) {
+    std::vector<std::size_t> columns;
+    for (const Table::Names& names : axis_columns) {
+        columns.push_back(*table.column(names));
+    }
+    std::size_t first_other = table.has_index_column() && table.width() > columns.size() + 1 ? 1 : 0;
+    while (std::ranges::count(columns, first_other) > 0) {
+        ++first_other;
+    }
+    const std::size_t name = table.column(name_columns()).value_or(first_other);
+    const std::size_t nid = table.column({"nid"}).value_or(name);
+    for (; table.has_row(); table.next_row()) {
+        table.require_width();
+        Record record{table.cell(name), table.cell(nid), {}, table.cells()};
+        for (const std::size_t column : columns) {
+            record.coordinates.push_back(table.cell(column));
         }
+        collector.add(table.lines(), record);
     }
-    for (const char* name :
-         {"host", "hostname", "nid", "processor_id", "name", "node", "nodename", "cname"}) {
-        if (column_of(name) < columns.size()) {
-            header.name = column_of(name);
-            return header;
-        }
-    }
-    while (std::count(header.coordinates.begin(), header.coordinates.end(), header.name) > 0) {
-        ++header.name;
-    }
-    // A comment that only mentions the axes is prose.
-    return starts_comment(trim(line).front()) ? std::nullopt : std::optional(header);
 }
 
-/// The row's name and coordinate columns; fewer coordinates than axes if it lacks some.
-Header columns_of_row(const std::vector<std::string_view>& fields, std::size_t axes) {
-    Header columns;
-    for (std::size_t column = 1; column < fields.size() && columns.coordinates.size() < axes; ++column) {
-        if (to_real(fields[column])) {
-            columns.coordinates.push_back(column);
+/// Every row must hold as many numbers as the first, or a damaged one would move later columns into its
+/// place.
+void read_leading_numbers(Table& table, RowCollector& collector) {
+    std::vector<bool> is_whole;
+    for (; table.has_row(); table.next_row()) {
+        Record record;
+        split_fields(table.lines().line(), record.cells);
+        record.name = record.cells.empty() ? "" : record.cells.front();
+        std::size_t numbers = 0;
+        for (std::size_t column = 1; column < record.cells.size(); ++column) {
+            if (!to_real(record.cells[column])) {
+                continue;
+            }
+            if (collector.rows.empty()) {
+                is_whole.push_back(to_whole_number(record.cells[column]).has_value());
+            }
+            if (numbers < is_whole.size() && is_whole[numbers]) {
+                record.coordinates.push_back(record.cells[column]);
+            }
+            ++numbers;
+        }
+        collector.add(table.lines(), record);
+        if (numbers != is_whole.size()) {
+            table.lines().fail("{} numbers follow the name, but {} on line {}; name the columns in a header",
+                               numbers, is_whole.size(), collector.rows.front().line);
         }
     }
-    return columns;
 }
 
-bool fits(const Header& columns, const std::vector<std::string_view>& fields, std::size_t axes) {
-    return columns.coordinates.size() == axes && columns.name < fields.size() &&
-           *std::max_element(columns.coordinates.begin(), columns.coordinates.end()) < fields.size();
-}
-
-Row parse_row(const LineReader& lines, const Header& columns, const std::vector<Axis>& axes, bool gemini) {
-    const auto& fields = lines.fields();
-    Row row;
-    row.line = lines.number();
-    row.name = fields[columns.name];
-    if (in_context(lines.where(), [&] { return expand_hostlist(row.name); }) != std::vector{row.name}) {
-        lines.fail("expected one node's name, found {}", quoted(row.name));
+/// Cray's xtdb2proc writes a line of key=value pairs for each node.
+void read_xtdb2proc(const TextFile& file, RowCollector& collector) {
+    for (LineReader lines(file); lines.next_row();) {
+        const auto value = [&](const std::string& key) {
+            for (const std::string_view field : lines.fields()) {
+                if (field.starts_with(key + "=")) {
+                    return field.substr(key.size() + 1);
+                }
+            }
+            lines.fail("this node has no {}", key);
+        };
+        const std::string cname = fmt::format("c{}-{}c{}s{}n{}", value("cab_position"), value("cab_row"),
+                                              value("cage"), value("slot"), value("cpu"));
+        collector.add(lines, {value("processor_id"),
+                              {},
+                              {value("x_coord"), value("y_coord"), value("z_coord")},
+                              {cname, value("processor_type") == "'service'" ? "service" : ""}});
     }
-    row.nid = parse_nid(row.name);
-    if (gemini && row.nid) {
-        row.name = nid_host_name(*row.nid);
-    }
-    for (const std::string_view field : fields) {
-        if (const auto cname = Cname::parse(field)) {
-            row.cname = cname->text();
-        }
-        row.compute = row.compute && lower_case(field) != "service";
-    }
-    std::vector<int> coordinates;
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-        const std::int64_t value = lines.whole_number(fields[columns.coordinates[axis]], "a coordinate");
-        if (value >= axes[axis].extent) {
-            lines.fail("node {0} has {1}={2}, but the machine spans {1}=0..{3}; check --machine",
-                       quoted(row.name), lower_case(axes[axis].name), value, axes[axis].extent - 1);
-        }
-        coordinates.push_back(static_cast<int>(value));
-    }
-    row.router = router_at(axes, coordinates);
-    return row;
-}
-
-/// The last header above the first row of data, even in a comment; and that row's line, or 0.
-std::pair<std::optional<Header>, std::int64_t> find_start(const TextFile& file,
-                                                          const std::vector<Axis>& axes) {
-    std::optional<Header> header;
-    LineReader lines(file);
-    for (LineReader rows(file); rows.next_row();) {
-        const auto& fields = rows.fields();
-        while (lines.number() + 1 < rows.number() && lines.next()) {
-            const auto parsed = parse_header(lines.line(), axes);
-            header = parsed ? parsed : header;
-        }
-        const Header columns = header.value_or(columns_of_row(fields, axes.size()));
-        const auto is_number = [&](std::size_t column) { return to_real(fields[column]).has_value(); };
-        if (fits(columns, fields, axes.size()) &&
-            std::all_of(columns.coordinates.begin(), columns.coordinates.end(), is_number)) {
-            return {header, rows.number()};
-        }
-        if (fields.size() > 2 && parse_nid(fields[0]) && to_real(fields.back())) {
-            return {header, rows.number()};
-        }
-    }
-    return {header, 0};
 }
 } // namespace
 
 std::unique_ptr<const NodeDirectory> read_site_table(const std::filesystem::path& path,
                                                      const std::vector<Axis>& axes, bool gemini) {
     const TextFile file(path);
-    const auto [header, first_line] = find_start(file, axes);
-    if (first_line == 0) {
+    std::vector<Table::Names> axis_columns;
+    for (const Axis& axis : axes) {
+        const std::string name = lower_case(axis.name);
+        axis_columns.push_back({name, name + "coord", "mesh" + name});
+    }
+    RowCollector collector(axes, gemini);
+    if (file.text().find("x_coord=") != std::string_view::npos) {
+        read_xtdb2proc(file, collector);
+    } else if (Table table(file, axes.size() + 1); table.find_header(axis_columns)) {
+        read_named_columns(table, axis_columns, collector);
+    } else {
+        read_leading_numbers(table, collector);
+    }
+    if (collector.rows.empty()) {
         fail("{}:1: no row has a node's name and {} coordinates", file.name(), axes.size());
     }
-    std::vector<Row> rows;
-    for (LineReader lines(file); lines.next_row();) {
-        if (lines.number() < first_line) {
-            continue;
-        }
-        const Header columns = header ? *header : columns_of_row(lines.fields(), axes.size());
-        if (!fits(columns, lines.fields(), axes.size())) {
-            lines.fail("expected a node's name and {} coordinates, found {}", axes.size(),
-                       quoted(lines.line()));
-        }
-        if (std::ssize(rows) == limits::nodes) {
-            lines.fail("too many nodes: the limit is {}", limits::nodes);
-        }
-        rows.push_back(parse_row(lines, columns, axes, gemini));
-    }
     if (gemini) {
-        std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) { return a.nid < b.nid; });
+        std::ranges::stable_sort(collector.rows, {}, &ListedNode::nid);
     }
-    return std::make_unique<SiteTable>(std::move(rows), file.name(), gemini);
+    return make_listed_nodes(std::move(collector.rows), file.name(), gemini);
 }
 } // namespace topomgr

@@ -67,8 +67,10 @@ Torus::Hop Torus::decode(LinkId id) const {
     const int next = from + (down ? -1 : 1);
     const int wrapped = (next + extent) % extent;
     const std::vector<Cable>& pattern = shape_.cables[axis];
+    const int lower_end = down ? wrapped : from;
+    const bool closes_ring = lower_end == extent - 1 && !shape_.closing_cables.empty();
     return {router, axis, from, shape_.axes[axis].wraps && extent > 1 ? wrapped : next,
-            &pattern[(down ? wrapped : from) % pattern.size()]};
+            closes_ring ? &shape_.closing_cables[axis] : &pattern[lower_end % pattern.size()]};
 }
 
 std::optional<Link> Torus::link(LinkId id) const {

@@ -28,6 +28,8 @@ struct TorusShape {
     std::vector<std::vector<Cable>> cables;
     Tie tie = Tie::up;
     std::vector<std::string> assumptions;
+    /// For each axis, what joins its last position to its first; empty if the patterns simply go on.
+    std::vector<Cable> closing_cables{};
 };
 
 /// A grid of routers whose axes wrap or not. Messages finish one axis before the next, first axis first, each

@@ -1,3 +1,4 @@
+#include "tests/platforms/network_of.hpp"
 #include "tests/support/network_checks.hpp"
 
 #include <fmt/format.h>
@@ -5,12 +6,6 @@
 
 namespace topomgr::test {
 namespace {
-std::shared_ptr<const Network> network(const std::string& spec) {
-    MachineOptions options;
-    options.machine = spec;
-    return make_network(options);
-}
-
 int any_of(int low, int high) {
     return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));
 }
@@ -26,7 +21,7 @@ std::string any_list(int count, int low, int high, const char* separator = "x") 
 
 void check(const std::string& spec, bool metric_counts_hops = true) {
     const auto result =
-        is_sound(network(spec), {.metric_counts_hops = metric_counts_hops, .sample_size = 16});
+        is_sound(network_of(spec), {.metric_counts_hops = metric_counts_hops, .sample_size = 16});
     if (!result) {
         RC_FAIL(spec + ": " + result.message());
     }
@@ -66,11 +61,11 @@ TEST(RealShapes, AreSound) {
     for (const char* spec :
          {"gemini:11x6x8", "gemini:25x16x24,service=nid[0-1,94-95]", "mesh:4x4x4x4x2",
           "torus:4x3x4x2x3x2,wrap=1x0x1x0x1x0", "fattree:16x8x4", "fattree:2;4,4;1,2;1,2"}) {
-        EXPECT_TRUE(is_sound(network(spec), {.sample_size = 24})) << spec;
+        EXPECT_TRUE(is_sound(network_of(spec), {.sample_size = 24})) << spec;
     }
 }
 
 TEST(SharedSuite, NoticesAMetricThatIsNotHops) {
-    EXPECT_THAT(is_sound(network("tree:2x2@1,10")).message(), testing::HasSubstr("the metric gives"));
+    EXPECT_THAT(is_sound(network_of("tree:2x2@1,10")).message(), testing::HasSubstr("the metric gives"));
 }
 } // namespace topomgr::test

@@ -34,13 +34,14 @@ std::optional<std::string> Spec::text(const std::string& key) {
 }
 
 std::vector<double> Spec::per_axis(const std::string& key, std::size_t count, double fallback) {
+    constexpr double largest_value = 1e18;
     std::vector<double> values;
     if (const auto given = text(key)) {
         const std::string lowered = lower_case(*given);
         for (const std::string_view piece : split(lowered, 'x')) {
             const auto value = to_real(piece);
-            if (!value || *value < 0) {
-                fail("{} takes numbers that are not negative, found {}", key, quoted(*given));
+            if (!value || *value < 0 || *value > largest_value) {
+                fail("{} takes numbers from 0 to {}, found {}", key, largest_value, quoted(*given));
             }
             values.push_back(*value);
         }

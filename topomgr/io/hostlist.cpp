@@ -55,7 +55,8 @@ std::int64_t parse_pattern(std::string_view pattern, std::vector<Segment>& segme
         for (const char c : segment.text) {
             if (std::isalnum(static_cast<unsigned char>(c)) == 0 &&
                 std::string_view(".-_:+@").find(c) == rest.npos) {
-                fail("a host name cannot hold {}, as {} does", quoted({&c, 1}), quoted(pattern));
+                fail("a host name cannot hold {}, as {} does",
+                     (c & 0x80) != 0 ? "a character outside ASCII" : quoted({&c, 1}), quoted(pattern));
             }
         }
         length += segment.text.size() + (open == rest.npos ? 0 : 1);

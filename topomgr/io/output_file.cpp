@@ -28,7 +28,11 @@ std::error_code write_all(const fs::path& path, const char* mode, std::string_vi
 
 std::error_code replace(const fs::path& path, fs::file_status status, std::string_view content) {
     std::error_code error;
-    const fs::path target = fs::exists(status) ? fs::canonical(path, error) : path;
+    fs::path target = path;
+    // Not fs::canonical(), which cannot follow a link to a file that is not there yet.
+    for (std::error_code no_link; !error && fs::is_symlink(target, no_link);) {
+        target = target.parent_path() / fs::read_symlink(target, error);
+    }
     if (error) {
         return error;
     }
@@ -55,7 +59,7 @@ std::error_code replace(const fs::path& path, fs::file_status status, std::strin
 void write_file_atomically(const fs::path& path, std::string_view content) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
-    const bool replaceable = !fs::exists(status) || fs::is_regular_file(status);
+    const bool replaceable = status.type() == fs::file_type::not_found || fs::is_regular_file(status);
     error = replaceable ? replace(path, status, content) : write_all(path, "we", content, false);
     if (error) {
         throw Error(fmt::format("{}: cannot write it: {}", path.string(), error.message()));

@@ -1,61 +1,97 @@
 #include "topomgr/detail/strings.hpp"
-#include "topomgr/io/detail/graph_readers.hpp"
+#include "topomgr/io/detail/table.hpp"
 #include "topomgr/io/graph_file.hpp"
+#include "topomgr/limits.hpp"
 
 namespace topomgr {
 namespace {
-/// Calls read_row(lines) on each row of a table that has one row per task, all of one width.
+Table::Names task_column_names() {
+    return {"task", "rank"};
+}
+
+/// The named columns that the header has; without them, every column that does not number the rows.
+std::vector<std::size_t> value_columns(Table& table, const std::vector<Table::Names>& named) {
+    std::vector<std::size_t> columns;
+    if (table.find_header({named.front()})) {
+        for (const Table::Names& names : named) {
+            if (const auto column = table.column(names)) {
+                columns.push_back(*column);
+            }
+        }
+        return columns;
+    }
+    if (!table.find_header({task_column_names()})) {
+        table.find_header({{""}});
+    }
+    for (std::size_t column = table.has_index_column() ? 1 : 0; column < table.width(); ++column) {
+        if (column != table.column(task_column_names())) {
+            columns.push_back(column);
+        }
+    }
+    return columns;
+}
+
+/// Calls read_row(task) once for each task: in the order of the rows, unless a column names the task.
 template <class ReadRow>
-void for_each_task_row(const TextFile& file, int tasks, ReadRow read_row) {
-    LineReader lines(file);
+void for_each_task_row(Table& table, int tasks, ReadRow read_row) {
+    const auto task_column = table.column(task_column_names());
+    const std::int64_t first_line = table.lines().number();
+    std::vector<bool> seen(tasks, false);
     int rows = 0;
-    std::size_t width = 0;
-    for (bool more = skip_to_numbers(lines); more; more = lines.next_row()) {
-        width = rows == 0 ? lines.fields().size() : width;
-        if (lines.fields().size() != width) {
-            lines.fail("expected {} columns as in the first row, found {}", width, lines.fields().size());
+    for (; table.has_row(); table.next_row(), ++rows) {
+        table.require_width();
+        if (rows == tasks) {
+            table.lines().fail("more rows than the {} tasks", tasks);
         }
-        if (++rows > tasks) {
-            lines.fail("more rows than the {} tasks", tasks);
+        const std::int64_t task =
+            task_column ? table.whole_number(*task_column, "a task", 0, tasks - 1) : rows;
+        if (seen[task]) {
+            table.lines().fail("task {} has a row already", task);
         }
-        read_row(lines);
+        seen[task] = true;
+        read_row(task);
     }
     if (rows < tasks) {
-        lines.fail("{} rows for {} tasks", rows, tasks);
+        table.lines().fail("{} rows of numbers for {} tasks{}", rows, tasks,
+                           rows > 0 ? fmt::format("; the first is on line {}", first_line) : "");
     }
 }
 } // namespace
 
 TaskGraph read_task_coordinates(const std::filesystem::path& path, const TaskGraph& graph) {
     const TextFile file(path);
-    std::vector<double> coordinates;
-    for_each_task_row(file, graph.task_count(), [&](const LineReader& lines) {
-        if (lines.line().find(',') != std::string_view::npos &&
-            lines.line().find_first_of(";\t") != std::string_view::npos) {
-            lines.fail("a comma may be a decimal mark or a separator here; write decimals with a point");
-        }
-        for (const std::string_view field : lines.fields()) {
-            const auto value = to_real(field);
+    Table table(file);
+    const std::vector<std::size_t> columns = value_columns(table, {{"x"}, {"y"}, {"z"}});
+    if (std::ssize(columns) > limits::axes) {
+        table.lines().fail("too many dimensions: the limit is {}", limits::axes);
+    }
+    std::vector<double> coordinates(columns.size() * graph.task_count());
+    for_each_task_row(table, graph.task_count(), [&](std::size_t task) {
+        for (std::size_t axis = 0; axis < columns.size(); ++axis) {
+            const std::string_view cell = table.cell(columns[axis]);
+            const auto value = to_real(cell);
             if (!value) {
-                lines.fail("expected a coordinate, found {}", quoted(field));
+                table.lines().fail("expected a coordinate such as -1.5, found {}", quoted(cell));
             }
-            coordinates.push_back(*value);
+            coordinates[task * columns.size() + axis] = *value;
         }
     });
-    const int dimensions = static_cast<int>(coordinates.size() / graph.task_count());
-    return in_context(file.name(),
-                      [&] { return graph.with_coordinates(dimensions, std::move(coordinates)); });
+    return in_context(file.name(), [&] {
+        return graph.with_coordinates(static_cast<int>(columns.size()), std::move(coordinates));
+    });
 }
 
 TaskGraph read_task_loads(const std::filesystem::path& path, const TaskGraph& graph) {
     const TextFile file(path);
-    std::vector<std::int64_t> loads;
-    for_each_task_row(file, graph.task_count(), [&](const LineReader& lines) {
-        if (lines.fields().size() != 1) {
-            lines.fail("expected one load on each line, found {} fields", lines.fields().size());
-        }
-        loads.push_back(lines.whole_number(lines.fields()[0], "a load"));
-    });
+    Table table(file);
+    const std::vector<std::size_t> columns = value_columns(table, {{"load", "weight"}});
+    if (table.has_row() && columns.size() != 1) {
+        table.lines().fail("expected one load on each line, or a column named 'load'; found {} columns",
+                           table.width());
+    }
+    std::vector<std::int64_t> loads(graph.task_count());
+    for_each_task_row(table, graph.task_count(),
+                      [&](std::size_t task) { loads[task] = table.whole_number(columns.front(), "a load"); });
     return in_context(file.name(), [&] { return graph.with_loads(std::move(loads)); });
 }
 } // namespace topomgr

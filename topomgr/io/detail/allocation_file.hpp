@@ -11,7 +11,8 @@ struct HostMention {
     std::int64_t line = 0;
 };
 
-/// Host lists, any number to a line, in launch order. "slots=N" after a host mentions it N times, as in an
-/// Open MPI host file, and a first row such as "host" or "nid" is a header.
+/// Host lists, any number to a line, in launch order. "HOST slots=N" (Open MPI), "HOST:N" (MPICH) and
+/// "HOST*N" (Slurm) mention a host N times. Below a header with "host", "node" or "nid", only that column and
+/// one named "slots" are read.
 std::vector<HostMention> read_allocation_file(const std::filesystem::path& path);
 } // namespace topomgr

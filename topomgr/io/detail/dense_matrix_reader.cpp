@@ -1,75 +1,85 @@
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
+#include "topomgr/io/detail/table.hpp"
 
 namespace topomgr {
 namespace {
-/// A spreadsheet or a data frame may number the columns in a row above and the rows in a column before.
-bool counts_up(const std::vector<std::string_view>& fields) {
-    const auto first = to_integer(fields.front());
-    for (std::size_t column = 0; column < fields.size(); ++column) {
-        if (!first || *first < 0 || *first > 1 ||
-            to_integer(fields[column]) != *first + std::int64_t(column)) {
-            return false;
-        }
+/// 0, 1, 2, ... or 1, 2, 3, ...
+bool counts_up(std::span<const std::string_view> cells) {
+    const std::int64_t first = cells.empty() ? -1 : to_integer(cells.front()).value_or(-1);
+    bool rising = first == 0 || first == 1;
+    for (std::int64_t at = 0; rising && at < std::ssize(cells); ++at) {
+        rising = to_integer(cells[at]) == first + at;
     }
-    return true;
+    return rising;
+}
+
+/// A matrix may have its columns numbered in a row above, and its rows named or numbered in a column before.
+struct Layout {
+    /// Stands on the first row of weights.
+    Table table;
+    std::size_t rows = 0;
+    bool numbered_columns = false;
+    bool labelled_rows = false;
+};
+
+Layout find_layout(const TextFile& file) {
+    Layout layout{Table(file)};
+    std::vector<std::string_view> first_cells;
+    for (Table rows = layout.table; rows.has_row(); rows.next_row()) {
+        first_cells.push_back(rows.cell(0));
+    }
+    if (first_cells.empty()) {
+        return layout;
+    }
+    const std::span<const std::string_view> top = layout.table.cells();
+    const std::span<const std::string_view> numbers = top.subspan(to_real(top.front()) ? 0 : 1);
+    layout.numbered_columns = numbers.size() + 1 == first_cells.size() && counts_up(numbers);
+    if (layout.numbered_columns) {
+        layout.table.next_row();
+    }
+    const auto labels = std::span(first_cells).subspan(layout.numbered_columns ? 1 : 0);
+    layout.rows = labels.size();
+    // Two edges, "0 1 5" and "1 2 7", must not pass for two numbered rows.
+    const bool may_be_numbered = layout.rows > 2 || numbers.size() < top.size();
+    layout.labelled_rows = layout.table.cells().size() == layout.rows + 1 &&
+                           (!to_real(labels.front()) || (may_be_numbered && counts_up(labels)));
+    return layout;
 }
 } // namespace
 
-DenseShape dense_shape(const TextFile& file) {
-    DenseShape shape{LineReader(file)};
-    LineReader lines(file);
-    // With named rows, the matrix starts at the first row that is numbers but for its first field.
-    const auto is_data = [](const std::vector<std::string_view>& fields) {
-        return to_real(fields.back()) &&
-               (to_real(fields.front()) || (fields.size() > 2 && to_real(fields[1])));
-    };
-    while (lines.next_row() && !is_data(lines.fields())) {
-    }
-    if (lines.fields().empty()) {
-        return shape;
-    }
-    shape.first_row = lines;
-    LineReader second = lines;
-    second.next_row();
-    for (shape.rows = 1; lines.next_row();) {
-        ++shape.rows;
-    }
-    const auto& top = shape.first_row.fields();
-    const bool corner = !to_real(top.front()) && counts_up({top.begin() + 1, top.end()});
-    if ((corner && to_real(second.fields().empty() ? "" : second.fields().front())) ||
-        (counts_up(top) && shape.rows == std::ssize(top) + 1)) {
-        shape.first_row = second;
-        --shape.rows;
-    }
-    const auto& fields = shape.first_row.fields();
-    shape.labelled = !fields.empty() && std::ssize(fields) == shape.rows + 1 &&
-                     (!to_real(fields.front()) || shape.first_row.number() == second.number());
-    shape.columns = std::ssize(fields) - (shape.labelled ? 1 : 0);
-    return shape;
+bool has_labelled_rows(const TextFile& file) {
+    return find_layout(file).labelled_rows;
 }
 
 TaskGraph read_dense_matrix(const TextFile& file) {
-    const DenseShape shape = dense_shape(file);
-    LineReader lines = shape.first_row;
-    if (shape.rows == 0 || shape.rows != shape.columns) {
-        fail("{}:{}: a traffic matrix is square, but this has {} rows and {} columns; is it cut short?",
-             file.name(), std::max<std::int64_t>(lines.number(), 1), shape.rows, shape.columns);
+    Layout layout = find_layout(file);
+    Table& table = layout.table;
+    if (layout.rows == 0) {
+        fail("{}:1: no matrix in this file", file.name());
     }
-    const int labels = shape.labelled ? 1 : 0;
+    const std::size_t first = layout.labelled_rows ? 1 : 0;
+    const std::size_t width = table.cells().size();
+    const bool square = width == first + layout.rows;
     std::vector<Edge> sends;
-    for (int from = 0; from < shape.rows; ++from, lines.next_row()) {
-        if (std::ssize(lines.fields()) != shape.columns + labels) {
-            lines.fail("expected {} numbers in each row of the matrix, found {}", shape.columns,
-                       std::ssize(lines.fields()) - labels);
+    for (int from = 0; table.has_row(); ++from, table.next_row()) {
+        if (table.cells().size() != width) {
+            table.lines().fail("expected {} numbers as in the matrix's first row, found {}", width - first,
+                               table.cells().size() - first);
         }
-        for (int to = 0; to < shape.columns; ++to) {
-            if (const auto bytes = lines.whole_number(lines.fields()[labels + to], "a weight in bytes")) {
-                sends.push_back({from, to, bytes});
+        for (std::size_t column = first; square && column < width; ++column) {
+            if (const std::int64_t bytes = table.whole_number(column, "a weight in bytes")) {
+                sends.push_back({from, static_cast<int>(column - first), bytes});
             }
         }
     }
+    if (!square) {
+        table.lines().fail(
+            "a traffic matrix is square, but this has {} rows and {} columns; {}", layout.rows, width,
+            layout.rows < width ? "is it cut short?"
+                                : "an edge list needs a header with 'source', 'target' and 'bytes'");
+    }
     return in_context(file.name(),
-                      [&] { return TaskGraph::from_sends(static_cast<int>(shape.rows), sends); });
+                      [&] { return TaskGraph::from_sends(static_cast<int>(layout.rows), sends); });
 }
 } // namespace topomgr

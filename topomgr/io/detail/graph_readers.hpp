@@ -13,16 +13,13 @@ TaskGraph read_dense_matrix(const TextFile& file);
 TaskGraph read_edge_list(const TextFile& file);
 /// A folder of profiles, their common prefix, or any one of them.
 TaskGraph read_openmpi_profiles(const std::filesystem::path& path);
+/// Tells METIS, a dense matrix and an edge list apart, or refuses a file that could be two of them.
+TaskGraph read_bare_numbers(const TextFile& file);
 
-/// A file's numbers seen as a table, without any row of column labels.
-struct DenseShape {
-    LineReader first_row;
-    std::int64_t rows = 0;
-    std::int64_t columns = 0;
-    /// Each row starts with a label, which `columns` does not count.
-    bool labelled = false;
-};
-DenseShape dense_shape(const TextFile& file);
+/// Whether a header names a sender's and a receiver's column.
+bool has_edge_list_header(const TextFile& file);
+/// Whether the file is a square matrix with a label before each row.
+bool has_labelled_rows(const TextFile& file);
 
 /// Moves to the first row that holds numbers, passing over titles and headers. False if there is none.
 bool skip_to_numbers(LineReader& lines);

@@ -1,5 +1,5 @@
-#include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
+#include "topomgr/io/detail/leading_digits.hpp"
 #include "topomgr/limits.hpp"
 
 #include <algorithm>
@@ -43,111 +43,161 @@ Header read_header(LineReader& lines) {
     return header;
 }
 
-/// Puts the current line's numbers at the front of `numbers`, and returns how many there are.
-std::size_t read_numbers(const LineReader& lines, std::vector<std::int64_t>& numbers) {
-    const std::string_view line = lines.line();
-    if (numbers.size() <= line.size() / 2) {
-        numbers.resize(line.size() / 2 + 1);
-    }
-    std::int64_t* out = numbers.data();
-    // A line is followed by its ending or by the file's padding, either of which stops a run of digits.
-    for (const char *at = line.data(), *end = at + line.size(); at < end;) {
-        const char* start = at;
-        std::uint64_t value = 0;
-        for (unsigned digit = 0; (digit = static_cast<unsigned char>(*at) - '0') < 10; ++at) {
-            value = 10 * value + digit;
-        }
-        if (at > start && at - start <= 18 && (*at == ' ' || at == end)) [[likely]] {
-            *out++ = static_cast<std::int64_t>(value);
-            ++at;
-            continue;
-        }
-        while (at < end && !is_separator(*at) && !starts_comment(*at)) {
-            ++at;
-        }
-        if (at > start) {
-            *out++ = lines.whole_number({start, at}, "a neighbour, weight or load");
-        }
-        at = at < end && starts_comment(*at) ? end : at + 1;
-    }
-    return out - numbers.data();
-}
-
 bool is_comment(std::string_view line) {
     const std::size_t first = line.find_first_not_of(" \t");
     return first != std::string_view::npos && starts_comment(line[first]);
 }
-} // namespace
 
-TaskGraph read_metis(const TextFile& file) {
-    LineReader lines(file);
-    const Header header = read_header(lines);
-    const std::size_t lead = (header.has_sizes ? 1 : 0) + header.loads_per_task;
-    const std::size_t step = header.has_weights ? 2 : 1;
+/// Collects the rows of tasks, one line at a time.
+class RowParser {
+public:
+    RowParser(const Header& header, std::size_t bytes)
+        : header_(header), lead_((header.has_sizes ? 1 : 0) + header.loads_per_task),
+          step_(header.has_weights ? 2 : 1) {
+        const std::size_t arcs = std::min<std::size_t>(2 * header.edges, bytes / (2 * step_) + 1);
+        rows.offsets.reserve(header.tasks + 1);
+        rows.neighbours.reserve(arcs);
+        rows.weights.reserve(arcs);
+        line_of_task.reserve(header.tasks);
+    }
 
-    Adjacency rows;
-    const std::size_t room = std::min<std::size_t>(2 * header.edges, lines.bytes_left() / (2 * step) + 1);
-    rows.offsets.reserve(header.tasks + 1);
-    rows.neighbours.reserve(room);
-    rows.weights.reserve(room);
-    std::vector<std::int64_t> loads;
-    std::vector<std::int32_t> line_of_task;
-    line_of_task.reserve(header.tasks);
-    std::vector<std::int64_t> numbers;
-    std::int64_t self_arcs = 0;
-    std::int64_t first_blank = 0;
-    for (int task = 0; task < header.tasks;) {
-        if (!lines.next()) {
-            lines.fail("the file ends after {} of the {} tasks in its header; is it cut short?", task,
-                       header.tasks);
+    [[nodiscard]] int tasks_read() const { return static_cast<int>(line_of_task.size()); }
+
+    void parse(const LineReader& lines) {
+        if (neighbours_.size() <= lines.line().size() / 2) {
+            neighbours_.resize(lines.line().size() / 2 + 1);
+            weights_.resize(neighbours_.size(), 1);
         }
-        const std::size_t count = read_numbers(lines, numbers);
-        // Where every task has a load, a blank row cannot be a task.
-        if (count == 0 && (lead > 0 || is_comment(lines.line()))) {
-            continue;
+        if (!parse_plain(lines.line()) && !parse_with_care(lines)) {
+            return;
         }
-        if (count < lead || (count - lead) % step != 0) {
-            lines.fail(
-                "task {} has {} numbers, but the header's format asks for {} and then {} per neighbour",
-                task + 1, count, lead, step);
+        if (header_.loads_per_task > 0) {
+            loads.push_back(load_);
         }
-        first_blank = first_blank == 0 && count == 0 ? lines.number() : first_blank;
-        if (header.loads_per_task > 0) {
-            loads.push_back(numbers[lead - 1]);
-        }
-        for (std::size_t at = lead; at < count; at += step) {
-            if (numbers[at] < 1 || numbers[at] > header.tasks) {
-                lines.fail("neighbour {} is outside 1..{}; METIS counts from 1", numbers[at], header.tasks);
-            }
-            self_arcs += numbers[at] == task + 1 ? 1 : 0;
-            rows.neighbours.push_back(static_cast<std::int32_t>(numbers[at] - 1));
-            rows.weights.push_back(header.has_weights ? numbers[at + 1] : 1);
-        }
+        rows.neighbours.insert(rows.neighbours.end(), neighbours_.begin(), neighbours_.begin() + degree_);
+        rows.weights.insert(rows.weights.end(), weights_.begin(), weights_.begin() + degree_);
         if (std::ssize(rows.neighbours) > 2 * limits::edges) {
             lines.fail("too many edges: the limit is {}", limits::edges);
         }
         rows.offsets.push_back(static_cast<std::int32_t>(rows.neighbours.size()));
         line_of_task.push_back(static_cast<std::int32_t>(lines.number()));
-        ++task;
-    }
-    if (lines.next_row()) {
-        lines.fail(
-            "more rows than the {} tasks in the header{}", header.tasks,
-            first_blank == 0
-                ? ""
-                : fmt::format("; in METIS a blank line, like line {}, is a task without edges", first_blank));
     }
 
-    // Writers differ on whether a self edge counts, and some list every edge from one end only.
-    const std::int64_t arcs = std::ssize(rows.neighbours);
-    const TaskGraph graph = undirected_graph(file, std::move(rows), line_of_task);
-    const bool from_both_ends = std::abs(arcs - 2 * header.edges) <= self_arcs;
-    const bool from_one_end = arcs == header.edges && 2 * graph.edge_count() > arcs - self_arcs;
-    if (!from_both_ends && !from_one_end) {
+    Adjacency rows;
+    std::vector<std::int64_t> loads;
+    std::vector<std::int32_t> line_of_task;
+    std::int64_t self_arcs = 0;
+    /// The first task that is a blank line, or 0.
+    std::int64_t first_blank_line = 0;
+
+private:
+    /// The usual row: valid neighbours other than the task itself, in digits with one space after each
+    /// number.
+    bool parse_plain(std::string_view line) {
+        const char* at = line.data() + (line.starts_with(' ') ? 1 : 0);
+        const char* const end = line.data() + line.size();
+        const std::uint64_t tasks = header_.tasks;
+        const std::uint64_t self = tasks_read();
+        bool plain = at < end;
+        for (std::size_t field = 0; plain && field < lead_; ++field) {
+            load_ = take_number(at, end, plain);
+        }
+        std::size_t degree = 0;
+        for (; plain && at < end; ++degree) {
+            const std::uint64_t neighbour = take_number(at, end, plain) - 1;
+            plain &= neighbour < tasks && neighbour != self;
+            neighbours_[degree] = static_cast<std::int32_t>(neighbour);
+            if (header_.has_weights) {
+                weights_[degree] = take_number(at, end, plain);
+            }
+        }
+        degree_ = degree;
+        return plain;
+    }
+
+    /// Moves past a number and the character after it. The file's padding makes reading ahead safe.
+    static std::int64_t take_number(const char*& at, const char* end, bool& plain) {
+        const auto [value, length] = leading_digits(at);
+        at += length;
+        plain &= length > 0 && (at < end ? *at == ' ' : at == end);
+        ++at;
+        return value;
+    }
+
+    /// Any other row. False if it is no task; throws if it is wrong.
+    bool parse_with_care(const LineReader& lines) {
+        split_fields(lines.line(), fields_);
+        // Where every task has a load, a blank row cannot be a task.
+        if (fields_.empty() && (lead_ > 0 || is_comment(lines.line()))) {
+            return false;
+        }
+        if (fields_.size() < lead_ || (fields_.size() - lead_) % step_ != 0) {
+            lines.fail(
+                "task {} has {} numbers, but the header's format asks for {} and then {} per neighbour",
+                tasks_read() + 1, fields_.size(), lead_, step_);
+        }
+        if (fields_.empty() && first_blank_line == 0) {
+            first_blank_line = lines.number();
+        }
+        for (std::size_t field = 0; field < lead_; ++field) {
+            load_ = lines.whole_number(fields_[field], "a load");
+        }
+        degree_ = 0;
+        for (std::size_t field = lead_; field < fields_.size(); field += step_, ++degree_) {
+            const std::int64_t neighbour =
+                lines.whole_number(fields_[field], "a neighbour", 1, header_.tasks);
+            self_arcs += neighbour == tasks_read() + 1 ? 1 : 0;
+            neighbours_[degree_] = static_cast<std::int32_t>(neighbour - 1);
+            weights_[degree_] = header_.has_weights ? lines.whole_number(fields_[field + 1], "a weight") : 1;
+        }
+        return true;
+    }
+
+    Header header_;
+    /// How many numbers come before the first neighbour, and with each neighbour.
+    std::size_t lead_;
+    std::size_t step_;
+    // The current row.
+    std::int64_t load_ = 1;
+    std::size_t degree_ = 0;
+    std::vector<std::int32_t> neighbours_;
+    std::vector<std::int64_t> weights_;
+    std::vector<std::string_view> fields_;
+};
+} // namespace
+
+TaskGraph read_metis(const TextFile& file) {
+    LineReader lines(file);
+    const Header header = read_header(lines);
+    RowParser parser(header, lines.bytes_left());
+    while (parser.tasks_read() < header.tasks) {
+        if (!lines.next()) {
+            lines.fail("the file ends after {} of the {} tasks in its header; is it cut short?",
+                       parser.tasks_read(), header.tasks);
+        }
+        parser.parse(lines);
+    }
+    if (lines.next_row()) {
+        lines.fail("more rows than the {} tasks in the header{}", header.tasks,
+                   parser.first_blank_line == 0
+                       ? ""
+                       : fmt::format("; in METIS a blank line, like line {}, is a task without edges",
+                                     parser.first_blank_line));
+    }
+
+    // Writers differ on whether a self edge counts, and some list edges from one end only. So does a file
+    // that is cut inside its last row, but that has no final newline.
+    const std::int64_t arcs = std::ssize(parser.rows.neighbours);
+    const TaskGraph graph = undirected_graph(file, std::move(parser.rows), parser.line_of_task);
+    const bool from_both_ends = std::abs(arcs - 2 * header.edges) <= parser.self_arcs;
+    const bool from_one_end = arcs == header.edges && 2 * graph.edge_count() > arcs - parser.self_arcs;
+    const bool from_either = graph.edge_count() == header.edges && file.text().ends_with('\n');
+    if (!from_both_ends && !from_one_end && !from_either) {
         fail("{}:{}: the header's {} edges need {} neighbour entries, but the rows hold {}", file.name(),
              header.line, header.edges, 2 * header.edges, arcs);
     }
-    return loads.empty() ? graph
-                         : in_context(file.name(), [&] { return graph.with_loads(std::move(loads)); });
+    return parser.loads.empty()
+               ? graph
+               : in_context(file.name(), [&] { return graph.with_loads(std::move(parser.loads)); });
 }
 } // namespace topomgr

@@ -43,7 +43,9 @@ public:
     [[nodiscard]] std::int64_t number() const { return number_; }
     [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
     /// "file:line"
-    [[nodiscard]] std::string where() const { return fmt::format("{}:{}", file_->name(), number_); }
+    [[nodiscard]] std::string where() const {
+        return fmt::format("{}:{}", file_->name(), number_ > 0 ? number_ : 1);
+    }
     /// The row that next_row() found, up to a '#' or '%', split at blanks, commas, semicolons and quotes.
     [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
 
@@ -62,6 +64,9 @@ private:
     std::int64_t number_ = 0;
     std::vector<std::string_view> fields_;
 };
+
+/// What LineReader::fields() gives for this line.
+void split_fields(std::string_view line, std::vector<std::string_view>& fields);
 
 constexpr bool is_separator(char c) {
     return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"' || c == '\r';

@@ -1,0 +1,264 @@
+#include "topomgr/io/graph_file.hpp"
+
+#include "tests/support/graph_text.hpp"
+#include "tests/support/support.hpp"
+#include "topomgr/stencil.hpp"
+
+#include <zlib.h>
+
+namespace topomgr::test {
+namespace {
+using testing::ElementsAre;
+using Cases = std::vector<std::pair<std::string, std::string>>;
+
+TaskGraph read(const std::string& content, const std::string& name = "g", const std::string& format = "") {
+    const ScratchFolder folder;
+    return read_graph(folder.write(name, content), format);
+}
+
+/// Each content gives its graph, both when the format is named and when it has to be told.
+void expect_graphs(const std::string& format, const Cases& cases) {
+    for (const auto& [content, graph] : cases) {
+        SCOPED_TRACE(content);
+        EXPECT_NO_THROW(EXPECT_EQ(graph_text(read(content, "g", format)), graph));
+        EXPECT_NO_THROW(EXPECT_EQ(graph_text(read(content)), graph));
+    }
+}
+
+void expect_refusals(const std::string& format, const Cases& cases) {
+    for (const auto& fault : cases) {
+        EXPECT_THAT([&] { return read(fault.first, "g", format); }, Refuses(fault.second)) << fault.first;
+        EXPECT_THAT([&] { return read(fault.first); }, Refuses(fault.second)) << fault.first;
+    }
+}
+
+template <class T>
+std::vector<T> copy_of(std::span<const T> items) {
+    return {items.begin(), items.end()};
+}
+
+std::string profile(const std::string& point_to_point, const std::string& one_sided = "") {
+    return "# POINT TO POINT\n" + point_to_point + "# OSC\n" + one_sided +
+           "# COLLECTIVES\nC\t0\t1\t999 bytes\t1 msgs sent\nD\tMPI_COMM_WORLD\tprocs: 0,1,2\n"
+           "A2A\t0\t999 bytes\t1 msgs sent\n";
+}
+} // namespace
+
+TEST(Metis, IsReadInEveryForm) {
+    const std::string path = "3: 0-1=5 1-2=7";
+    expect_graphs("metis", {{"3 2 001\n2 5\n1 5 3 7\n2 7\n", path},
+                            {"% by hand\r\n3 2 1\r\n 2 5 \r\n% middle\r\n3\t7  1 5\r\n2 7.0\r\n\r\n", path},
+                            {"\xEF\xBB\xBF"
+                             "3 2 111 1\n9 4 2 5\n9 0 1 5 3 7\n9 6 2 7",
+                             path},
+                            {"3 2 001\n2 5\n3 7\n\n", path},
+                            {"3 2 001\n2 5\n1 5 3 7\n\n", path},
+                            {"3 3 001\n1 9 2 5\n1 5 3 7\n2 7\n", path},
+                            {"4 1\n\n4\n\n2\n", "4: 1-3=1"},
+                            {"3 3\n2 3\n1 3\n1 2\n", "3: 0-1=1 0-2=1 1-2=1"},
+                            {"2 0\n\n\n", "2:"}});
+    EXPECT_THAT(copy_of(read("3 1 010\n4 2\n0 1\n6\n").loads()), ElementsAre(4, 0, 6));
+}
+
+TEST(Metis, ReadsWeightsOfEveryLengthExactly) {
+    const std::string digits = "9123456780123456789";
+    for (std::size_t length = 1; length <= digits.size(); ++length) {
+        const std::string weight = digits.substr(0, length);
+        EXPECT_EQ(graph_text(read("2 1 1\n2 " + weight + "\n1 " + weight)), "2: 0-1=" + weight);
+    }
+    EXPECT_EQ(read("2 1 1\n2 4294967297\n1 4294967297\n").total_weight(), 4294967297);
+}
+
+TEST(Metis, IsRefusedWithLineAndCause) {
+    expect_refusals("metis",
+                    {{"4294967312 2\n2\n1\n", "g:1: expected the number of tasks"},
+                     {"100000000 1\n2\n1\n", "g:1: the header promises 100000000 tasks"},
+                     {"4 4\n2 4\n1 3\n", "g:3: the file ends after 2 of the 4 tasks"},
+                     {"3 3\n2 3\n1 3\n1", "g:1: the header's 3 edges need 6"},
+                     {"3 2\n2\n1 4\n2\n", "g:3: expected a neighbour, a whole number from 1 to 3"},
+                     {"3 2\n2\n0 3\n2\n", "g:3: expected a neighbour"},
+                     {"3 2\n2\n1 3x\n2\n", "found '3x'"},
+                     {"2 1 1\n2\n1 5\n", "g:2: task 1 has 1 numbers"},
+                     {"2 1 1\n2 -5\n1 -5\n", "g:2: expected a weight"},
+                     {"2 1 1\n2 9223372036854775808\n1 1\n", "g:2: expected a weight"},
+                     {"2 1 1\n2 5\n1 6\n", "g:2: the edge weighs 5 at one end and 6 at the other, on line 3"},
+                     {"2 1\n\n2\n1\n", "g:4: more rows than the 2 tasks"},
+                     {"2 1 10 2\n1 1 2\n1 1 1\n", "g:1: 2 loads per task"}});
+}
+
+TEST(Scotch, IsReadWithAnyBaseLabelsWeightsAndLineBreaks) {
+    expect_graphs("scotch", {{"0\n3 4\n0 000\n1 1\n2 0 2\n1 1\n", "3: 0-1=1 1-2=1"},
+                             {"0\n3 4\n100 010\n1 5 101 2 5 100\n7 102 1 7 101", "3: 0-1=5 1-2=7"},
+                             {"0\n2 2\n0 111\n70 3 1 5 20\n20 4 1 5 70\n", "2: 0-1=5"}});
+    EXPECT_THAT(copy_of(read("0\n2 0\n1 001\n3 0\n4 0\n").loads()), ElementsAre(3, 4));
+}
+
+TEST(Scotch, IsRefusedWithLineAndCause) {
+    expect_refusals("scotch", {{"0\n3 4\n0 000\n1 1\n2 0", "g:5: the file ends where a neighbour should be"},
+                               {"0\n2 4\n0 000\n1 1\n1 0\n", "g:2: the header promises 4 arcs"},
+                               {"0\n2 2\n1 000\n1 0\n1 1\n", "g:4: expected a neighbour"},
+                               {"0\n2 2\n0 100\n5 1 6\n7 1 5\n", "g:4: no vertex has the label 6"},
+                               {"0\n1 0\n0 000\n0\n0\n", "g:5: more data"}});
+}
+
+TEST(MatrixMarket, IsDirectedUnlessSymmetric) {
+    const std::string banner = "%%MatrixMarket matrix ";
+    expect_graphs(
+        "matrix-market",
+        {{banner + "coordinate real general\n% c\n3 3 3\n1 2 5e0\n2 1 1\n3 3 9\n", "3: 0>1=5 1>0=1"},
+         {banner + "coordinate pattern symmetric\n3 3 2\n1 1\n3 1\n", "3: 0-2=1"},
+         {banner + "array integer general\n2 2\n0\n3\n4\n0\n", "2: 0>1=4 1>0=3"},
+         {banner + "array integer symmetric\n3 3\n0\n1\n2\n0\n3\n0\n", "3: 0-1=1 0-2=2 1-2=3"}});
+}
+
+TEST(MatrixMarket, IsRefusedWithLineAndCause) {
+    const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
+    expect_refusals("matrix-market", {{banner + "2 3 0\n", "g:2: the matrix is 2 by 3"},
+                                      {banner + "2 2 2\n1 2 5\n", "g:3: the file ends after 1 of its 2"},
+                                      {banner + "2 2 1\n1 2 5\n2 1 5\n", "g:4: more than the 1 entries"},
+                                      {banner + "2 2 1\n0 1 5\n", "g:3: expected a row"},
+                                      {banner + "2 2 1\n1 2 0.5\n", "g:3: expected a weight"},
+                                      {"%%MatrixMarket matrix array complex general\n", "g:1: a complex"}});
+}
+
+TEST(DenseMatrix, IsReadWithOrWithoutLabels) {
+    const std::string sends = "3: 0>1=5 1>2=7 2>0=9";
+    expect_graphs("dense", {{"0 5 0\n0 0 7\n9 0 0\n", sends},
+                            {"0.0e+00,5.0e+00,0,\r\n\r\n0,0,7,\r\n9,0,0,", sends},
+                            {"Bytes sent in run 12\n\na;b;c\n0;5;0\n0;0;7\n9;0;0\n", sends},
+                            {",0,1,2\n0,0,5,0\n1,0,0,7\n2,9,0,0\n", sends},
+                            {"\t1\t2\t3\n1\t0\t5\t0\n2\t0\t0\t7\n3\t9\t0\t0\n", sends},
+                            {"rank,rank 0,rank 1,rank 2\nrank 0,0,5,0\nrank 1,0,0,7\nrank 2,9,0,0\n", sends},
+                            {"0,1,2,3\n8,5,0,0\n0,8,0,0\n0,0,8,0\n1,0,0,8\n", "4: 0>1=5 3>0=1"},
+                            {"0 1 2 3\n0 0 0 0\n0 0 0 0\n0 0 0 0\n", "4: 0>1=1 0>2=2 0>3=3"},
+                            {",0,1\n0,0,5\n1,7,0\n", "2: 0>1=5 1>0=7"}});
+}
+
+TEST(DenseMatrix, IsRefusedWithLineAndCause) {
+    expect_refusals("dense",
+                    {{"0 1 1 1\n1 0 1 1\n1 1 0 1\n", "g:3: a traffic matrix is square, but this has 3 rows"},
+                     {"0 1 1 1\n1 0 1\n1 1 0 1\n1 1 1 0\n", "g:2: expected 4 numbers"},
+                     {"NaN,1,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "g:1: expected a weight"},
+                     {"0,,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "but found nothing"}});
+}
+
+TEST(EdgeList, IsReadByPositionOrByItsHeader) {
+    const std::string sends = "3: 0>1=5 1>2=7";
+    expect_graphs("edges", {{"0 1 5\n1 2 7\n", sends},
+                            {"0 1 5 # halo\r1 2 7\r", sends},
+                            {"Run 2024\n\"Bytes\";\"To\";\"From\"\n5;1;0\n;;\n7;2;1\n", sends},
+                            {",source,target,weight\n0,0,1,5\n1,1,2,7\n", sends},
+                            {"src,dst,messages,bytes,note\n0,1,9,5,\"a, b\"\n1,2,9,7,\n", sends},
+                            {"# dst src bytes\n1 0 5\n2 1 7\n", sends},
+                            {"to\tfrom\ttotal bytes\n1\t0\t5\n2\t1\t7\n", sends},
+                            {"a b c\n0 1 5\n1 2 7\n", sends},
+                            {"0 1 5\n1 2 7\n2 0 9\n", "3: 0>1=5 1>2=7 2>0=9"},
+                            {"from to bytes\n0 1 5\n1 0 7\n9 0 0\n", "10: 0>1=5 1>0=7"},
+                            {"1 2\n2 3\n3 1\n", "4: 1>2=1 2>3=1 3>1=1"},
+                            {"0 1 5\n0 1 2\n1 0 1\n2 2 9\n2 3 4\n", "4: 0>1=7 1>0=1 2>3=4"},
+                            {"0 1 2\n0 2 3\n1 2 4\n2 0 5\n", "3: 0>1=2 0>2=3 1>2=4 2>0=5"}});
+}
+
+TEST(EdgeList, IsRefusedWithLineAndCauseEvenInItsFirstRow) {
+    expect_refusals("edges", {{"from,to,bytes\nn/a,1,5\n1,2,7\n", "g:2: expected a rank"},
+                              {"?,1\n1,2\n2,3\n", "g:1: expected a rank"},
+                              {"0,1,5\n#REF!,2,7\n", "g:2: expected a rank"},
+                              {"from,to,bytes\n0,1,\n1,2,\n", "g:2: expected a weight"},
+                              {"0 1 5\n1 2", "g:2: expected 3 columns"},
+                              {"0 1 5\n1 -2 5\n", "g:2: expected a rank"},
+                              {"0 1 5\n1 134217728 5\n", "g:2: expected a rank"},
+                              {"0 1 5\n1 2 50%\n", "found '50%'"},
+                              {"0\t1\t1,234\n1\t2\t5,678\n", "found '1,234'"},
+                              {"0;1;5\n1;2;2.000\n", "g:2: the point in '2.000'"},
+                              {"from,to,a,b\n0,1,2,3\n", "g:2: expected sender, receiver"}});
+}
+
+TEST(Formats, AreNotGuessedWhereAFileCouldBeTwo) {
+    for (const char* content : {"5 1 2\n1 5 3\n2 3 5\n", "9 100 2\n1 9 3\n2 3 9\n", "4 4\n2 4\n1 3\n"}) {
+        EXPECT_THAT([&] { return read(content); }, Refuses("--graph-format")) << content;
+    }
+    EXPECT_EQ(graph_text(read("5 1\n2 5\n", "g.mat")), "2: 0>1=1 1>0=2");
+    EXPECT_EQ(graph_text(read("4 4\n2 4\n1 3\n", "g.EDGES")), "5: 1>3=1 2>4=1");
+}
+
+TEST(Formats, NameWhatIsNoTrafficAtAll) {
+    EXPECT_THAT([] { return read(""); }, Refuses("g:1: no traffic"));
+    EXPECT_THAT([] { return read("source,target\n"); }, Refuses("g:1: no traffic"));
+    EXPECT_THAT(
+        [] {
+            return read(std::string("0\0 \0"
+                                    "1\0",
+                                    6));
+        },
+        Refuses("g:1: not plain text"));
+    EXPECT_THAT([] { return read("0 1", "g", "xml"); }, Refuses("no graph format 'xml'"));
+    EXPECT_THAT([] { return read_graph("no/such/graph"); }, Refuses("no/such/graph: no such file"));
+}
+
+TEST(Gzip, IsReadWholeOrRefused) {
+    const ScratchFolder folder;
+    const auto path = folder.path() / "g.gz";
+    gzFile file = gzopen(path.c_str(), "wb");
+    for (int line = 0; line < 5000; ++line) {
+        gzputs(file, "0 1 5\n");
+    }
+    gzclose(file);
+    EXPECT_EQ(graph_text(read_graph(path)), "2: 0>1=25000");
+    std::filesystem::resize_file(path, std::filesystem::file_size(path) - 4);
+    EXPECT_THAT([&] { return read_graph(path); }, Refuses("cut short"));
+}
+
+TEST(Profiles, AddSendsAndOneSidedTransfersButNotCollectivesAgain) {
+    const ScratchFolder folder;
+    folder.write("app.0.prof",
+                 profile("E\t0\t1\t100 bytes\t2 msgs sent\t0,2,0\nI\t0\t1\t10 bytes\t1 msgs sent\n"));
+    folder.write("app.1.prof", profile("", "S\t1\t0\t7 bytes\t2 msgs sent\nR\t1\t0\t1 bytes\t1 msgs sent\n"));
+    folder.write("app.2.prof", profile(""));
+    for (const auto& path : {folder.path(), folder.path() / "app", folder.path() / "app.1.prof"}) {
+        EXPECT_EQ(graph_text(read_graph(path)), "3: 0>1=111 1>0=7") << path;
+    }
+}
+
+TEST(Profiles, AreRefusedWhenIncompleteOrMixed) {
+    const ScratchFolder folder;
+    const auto read_folder = [&] { return read_graph(folder.path()); };
+    EXPECT_THAT(read_folder, Refuses("expected Open MPI profiles"));
+    folder.write("app.0.prof", profile("E\t0\t2\t100 bytes\t2 msgs sent\n"));
+    EXPECT_THAT(read_folder, Refuses("app.0.prof:2: traffic with rank 2"));
+    folder.write("app.2.prof", profile(""));
+    EXPECT_THAT(read_folder, Refuses("the profile of rank 1 is missing"));
+    folder.write("app.1.prof", "# POINT TO POINT\n");
+    EXPECT_THAT(read_folder, Refuses("app.1.prof:1: the profile ends before"));
+    folder.write("other.0.prof", profile(""));
+    EXPECT_THAT(read_folder, Refuses("profiles of two runs"));
+}
+
+TEST(TaskTables, AreReadByPositionOrByTheirHeader) {
+    const ScratchFolder folder;
+    const TaskGraph pair = parse_stencil("2");
+    for (const char* table :
+         {"4\n9\n", "Load\r\n4.0\r\n\r\n9", "rank,load,note\n1,9,\n0,4,ok\n", ",cost\n0,4\n1,9\n"}) {
+        EXPECT_THAT(copy_of(read_task_loads(folder.write("t", table), pair).loads()), ElementsAre(4, 9))
+            << table;
+    }
+    for (const char* table :
+         {"0.5 1\n-2 3\n", "id;y;x\n7;1;0.5\n8;3;-2\n", "task lat lon\n1 -2 3\n0 .5 1\n"}) {
+        EXPECT_THAT(copy_of(read_task_coordinates(folder.write("t", table), pair).coordinates()),
+                    ElementsAre(0.5, 1, -2, 3))
+            << table;
+    }
+}
+
+TEST(TaskTables, AreRefusedWithLineAndCause) {
+    const ScratchFolder folder;
+    for (const auto& fault : Cases{{"4\n", "t:1: 1 rows of numbers for 2 tasks"},
+                                   {"4\n5\n6\n", "t:3: more rows than the 2 tasks"},
+                                   {"0 4\n1 5\n", "t:1: expected one load on each line"},
+                                   {"task,load\n0,4\n0,5\n", "t:3: task 0 has a row already"}}) {
+        EXPECT_THAT([&] { return read_task_loads(folder.write("t", fault.first), parse_stencil("2")); },
+                    Refuses(fault.second));
+    }
+    EXPECT_THAT([&] { return read_task_coordinates(folder.write("t", "0,5;1\n2;3\n"), parse_stencil("2")); },
+                Refuses("t:1: expected a coordinate such as -1.5, found '0,5'"));
+}
+} // namespace topomgr::test
