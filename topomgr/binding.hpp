@@ -3,6 +3,9 @@
 #include "topomgr/node_layout.hpp"
 
 #include <memory>
+#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 namespace topomgr {
@@ -12,13 +15,24 @@ struct Binding {
     std::vector<int> cores;
     /// The operating system's CPU numbers, ascending.
     std::vector<int> cpus;
+    /// Indices into NodeLayout::devices of its accelerators, ascending.
+    std::vector<int> gpus{};
+    /// Likewise its NIC; empty if the layout lists none.
+    std::optional<int> nic{};
+    /// How many threads it should run; 0 for one on each core.
+    int threads = 0;
 };
 
 /// A node's layout and the binding of each of its slots, in slot order. Alike nodes share one.
-struct BoundNode {
+struct TOPOMGR_API BoundNode {
     std::shared_ptr<const NodeLayout> layout;
     std::vector<Binding> bindings;
 
     [[nodiscard]] int die_of(int place) const { return layout->cores[bindings[place].cores.front()].die; }
+    /// Links among dies between a slot's cores and the NIC that it uses.
+    [[nodiscard]] int nic_hops(int place) const;
 };
+
+/// Ascending numbers as Linux lists them: "0-3,8".
+TOPOMGR_API std::string format_cpu_list(std::span<const int> cpus);
 } // namespace topomgr

@@ -2,6 +2,8 @@
 
 #include "topomgr/detail/fail.hpp"
 
+#include <algorithm>
+
 namespace topomgr {
 int NodeLayout::cpu_count() const {
     int count = 0;
@@ -40,6 +42,31 @@ int NodeLayout::die_hops(int from, int to) const {
 }
 
 int NodeLayout::nic_hops(int die) const {
-    return nic_die ? die_hops(die, *nic_die) : 0;
+    int hops = nic_die ? die_hops(die, *nic_die) : 0;
+    for (int device = 0; device < std::ssize(devices); ++device) {
+        if (devices[device].carries_traffic) {
+            hops = std::min(hops, die_hops(die, die_of_device(device, die)));
+        }
+    }
+    return hops;
+}
+
+int NodeLayout::die_of_device(int device, int die) const {
+    const std::vector<int>& near = devices.at(device).dies;
+    const auto nearer = [&](int a, int b) { return die_hops(die, a) < die_hops(die, b); };
+    return near.empty() ? die : *std::min_element(near.begin(), near.end(), nearer);
+}
+
+std::optional<int> NodeLayout::find_device(std::string_view text) const {
+    const auto address = PciAddress::parse(text);
+    for (int index = 0; index < std::ssize(devices) && !text.empty(); ++index) {
+        const Device& device = devices[index];
+        if (device.id == text || device.name == text || device.uuid == text ||
+            (address && device.pci == address) ||
+            std::count(device.os_names.begin(), device.os_names.end(), text) > 0) {
+            return index;
+        }
+    }
+    return std::nullopt;
 }
 } // namespace topomgr

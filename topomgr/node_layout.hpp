@@ -1,13 +1,17 @@
 #pragma once
+#include "topomgr/device.hpp"
 #include "topomgr/export.hpp"
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace topomgr {
-/// Cores that share a package and their nearest memory. Memory without cores of its own is no die.
+/// Cores that share a package, a piece of silicon and their nearest memory. Memory without cores of its own
+/// is no die. A die whose cores the job may not use stays, as traffic still crosses it.
 struct Die {
+    /// Counts the hardware's packages from 0.
     int package = 0;
     /// The operating system's number of the nearest NUMA node.
     int numa = 0;
@@ -18,6 +22,8 @@ struct Core {
     int die = 0;
     /// The operating system's numbers of its hardware threads, ascending.
     std::vector<int> cpus;
+    /// One of the slower kind, on a processor that has two.
+    bool efficiency = false;
 };
 
 /// Joins two dies, both ways.
@@ -42,7 +48,8 @@ struct TOPOMGR_API NodeLayout {
     std::vector<DieLink> die_links;
     /// What joins the dies: "hypertransport", or "interconnect" when not known.
     std::string link_medium = "interconnect";
-    /// Empty when the network interface's place is unknown; it then counts as equally near every die.
+    /// The die of the first network interface. Empty when its place is unknown; it then counts as equally
+    /// near every die.
     std::optional<int> nic_die;
     /// Bytes per second between that die and the interface; 0 if unknown.
     double nic_bandwidth = 0;
@@ -50,12 +57,19 @@ struct TOPOMGR_API NodeLayout {
     bool nic_hops_assumed = false;
     /// What is taken for granted without being known, one sentence each.
     std::vector<std::string> assumptions;
+    /// GPUs, then coprocessors, then NICs, each in the order of their PCI addresses.
+    std::vector<Device> devices;
+    std::vector<Bridge> bridges;
 
     [[nodiscard]] int cpu_count() const;
     /// The dies on a shortest way, both ends included.
     [[nodiscard]] std::vector<int> die_route(int from, int to) const;
     [[nodiscard]] int die_hops(int from, int to) const;
-    /// Links among dies that traffic from this die crosses to reach the network interface.
+    /// Links among dies that traffic from this die crosses to reach the nearest network interface.
     [[nodiscard]] int nic_hops(int die) const;
+    /// Of the dies next to a device, the nearest to `die`; `die` itself if the device's place is unknown.
+    [[nodiscard]] int die_of_device(int device, int die) const;
+    /// The index of the device with this id, name, driver's name, UUID or PCI address.
+    [[nodiscard]] std::optional<int> find_device(std::string_view text) const;
 };
 } // namespace topomgr

@@ -1,49 +1,83 @@
 #include "topomgr/node_options.hpp"
 
-#include "platforms/node/presets.hpp"
+#include "platforms/node/binding/device_assignment.hpp"
+#include "platforms/node/binding/seats.hpp"
+#include "platforms/node/layout_source.hpp"
+#include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/cpu_sets.hpp"
 #include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/strings.hpp"
 
 #include <array>
 #include <map>
 
 namespace topomgr {
-namespace {
-BoundNode bind_packed(const std::shared_ptr<const NodeLayout>& layout, int slots) {
-    if (slots > std::ssize(layout->cores)) {
-        fail("{} ranks on a node need a core each, but {} has {}", slots, quoted(layout->name),
-             layout->cores.size());
-    }
-    BoundNode node{layout, {}};
-    for (int core = 0; core < slots; ++core) {
-        node.bindings.push_back({{core}, layout->cores[core].cpus});
-    }
-    return node;
-}
-} // namespace
-
 std::span<const Option<NodeOptions>> node_option_table() {
-    static constexpr std::array<Option<NodeOptions>, 1> table{{
-        {"node-layout", "LAYOUT", "xe6-interlagos, xe6-magnycours or xk7", &NodeOptions::node_layout},
+    using Of = NodeOptions;
+    static constexpr std::array<Option<NodeOptions>, 17> table{{
+        {"node-layout", "LAYOUT",
+         "local, an hwloc XML file, a folder of HOST.xml, 'pack:2 core:8 pu:2', xe6-interlagos, "
+         "xe6-magnycours or xk7",
+         &Of::node_layout},
+        {"allowed-only", "", "Count only the CPUs and memory that the process which saw the node could use",
+         &Of::allowed_only},
+        {"nic-die", "N", "The die that holds the network interface", &Of::nic_die},
+        {"binding", "POLICY", "packed, spread, die or thread (default: next to the rank's GPUs, or packed)",
+         &Of::binding},
+        {"ranks-per-die", "N", "Fill each die with this many ranks", &Of::ranks_per_die},
+        {"cpu-list", "CPUS", "Each rank's CPU (0,8,16) or CPUs (0-3:4-7), by the operating system's numbers",
+         &Of::cpu_list},
+        {"cores-per-rank", "N", "A number, or all for an even share (default: 1)", &Of::cores_per_rank},
+        {"threads-per-rank", "N", "Give each rank the cores for this many threads", &Of::threads_per_rank},
+        {"threads-per-core", "N", "Use this many hardware threads of each core", &Of::threads_per_core},
+        {"reserve-cores", "N", "Keep ranks off the first N cores of each die", &Of::reserve_cores},
+        {"reserve-cpus", "CPUS", "Keep ranks off the cores that hold these CPUs", &Of::reserve_cpus},
+        {"performance-cores", "", "Keep ranks off efficiency cores", &Of::performance_cores},
+        {"share-cores", "", "Let ranks share cores when there are too few", &Of::share_cores},
+        {"gpus-per-rank", "N", "Give each rank N GPUs, shared evenly if there are too few",
+         &Of::gpus_per_rank},
+        {"ranks-per-gpu", "N", "Put at most N ranks on a GPU", &Of::ranks_per_gpu},
+        {"nics", "NAMES", "The NICs that ranks may use (default: those of the fastest kind)", &Of::nics},
+        {"nic-policy", "POLICY", "even (the default with GPUs) or nearest", &Of::nic_policy},
     }};
     return table;
 }
 
+BoundNode bind_slots(std::shared_ptr<const NodeLayout> layout, int slots, const NodeOptions& options) {
+    const BindingPolicy policy(options);
+    if (slots < 1) {
+        fail("a node needs at least 1 slot, got {}", slots);
+    }
+    within_limit(slots, cpu_number_limit, "ranks on a node of known layout");
+    const bool follow_gpus = policy.gpus_per_rank > 0 && policy.shape == BindingPolicy::Shape::automatic;
+    std::vector<Binding> bindings = (follow_gpus ? offer_seats : choose_seats)(*layout, slots, policy);
+    if (policy.gpus_per_rank > 0) {
+        bindings = assign_gpus(*layout, std::move(bindings), slots, policy);
+    }
+    assign_nics(*layout, policy, bindings);
+    for (Binding& binding : bindings) {
+        const int one_per_cpu = policy.threads_per_core > 0 ? static_cast<int>(binding.cpus.size()) : 0;
+        binding.threads = policy.threads_per_rank > 0 ? policy.threads_per_rank : one_per_cpu;
+    }
+    return {std::move(layout), std::move(bindings)};
+}
+
 Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& options) {
     if (options.node_layout.empty()) {
+        for (const Option<NodeOptions>& option : node_option_table()) {
+            if (const std::string& value = options.*option.field; !value.empty() && value != "0") {
+                fail("--{} needs to know the inside of the nodes; give --node-layout", option.name);
+            }
+        }
         return allocation;
     }
-    auto preset = cray_preset(lower_case(options.node_layout));
-    if (!preset) {
-        fail("unknown node layout {}", quoted(options.node_layout));
-    }
-    const auto layout = std::make_shared<const NodeLayout>(std::move(*preset));
-    std::map<int, std::shared_ptr<const BoundNode>> by_slot_count;
+    LayoutSource source(options);
+    std::map<std::pair<const NodeLayout*, int>, std::shared_ptr<const BoundNode>> alike;
     std::vector<std::shared_ptr<const BoundNode>> insides;
     for (int node = 0; node < allocation.node_count(); ++node) {
-        auto& bound = by_slot_count[allocation.slots_on(node)];
+        const auto layout = source.layout_of(source.is_per_host() ? allocation.host(node) : "");
+        auto& bound = alike[{layout.get(), allocation.slots_on(node)}];
         if (!bound) {
-            bound = std::make_shared<const BoundNode>(bind_packed(layout, allocation.slots_on(node)));
+            bound = std::make_shared<const BoundNode>(bind_slots(layout, allocation.slots_on(node), options));
         }
         insides.push_back(bound);
     }

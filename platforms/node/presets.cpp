@@ -1,5 +1,7 @@
 #include "platforms/node/presets.hpp"
 
+#include "platforms/node/devices/device_list.hpp"
+
 namespace topomgr {
 namespace {
 /// Opterons of two dies to a package, joined by HyperTransport 3.
@@ -37,7 +39,14 @@ std::optional<NodeLayout> cray_preset(std::string_view name) {
         return opteron_node(name, 2, 6);
     }
     if (name == "xk7") {
-        return opteron_node(name, 1, 8);
+        NodeLayout layout = opteron_node(name, 1, 8);
+        Device& gpu = layout.devices.emplace_back();
+        gpu.id = "gpu0";
+        gpu.vendor = Vendor::nvidia;
+        gpu.model = "Kepler GK110";
+        gpu.bandwidth = 8e9; // PCIe 2.0 x16
+        locate(gpu, layout, 0, static_cast<int>(layout.cores.size()), std::nullopt);
+        return layout;
     }
     return std::nullopt;
 }

@@ -19,19 +19,33 @@ Json describe(const TopoManager& job, int rank) {
              {"package", nullptr},
              {"die", nullptr},
              {"numa", nullptr},
+             {"cores", Json::array()},
              {"cpus", Json::array()},
              {"nic_hops", nullptr},
              {"nic_hops_assumed", false},
              {"gpus", Json::array()},
-             {"nic", nullptr}};
+             {"gpu_names", Json::array()},
+             {"nic", nullptr},
+             {"nic_name", nullptr}};
     if (const BoundNode* inside = allocation.inside(at.node)) {
         const int die = inside->die_of(at.place);
+        const Binding& binding = inside->bindings[at.place];
         row["package"] = inside->layout->dies[die].package;
         row["die"] = die;
         row["numa"] = inside->layout->dies[die].numa;
-        row["cpus"] = inside->bindings[at.place].cpus;
-        row["nic_hops"] = inside->layout->nic_hops(die);
+        row["cores"] = binding.cores;
+        row["cpus"] = binding.cpus;
+        row["nic_hops"] = inside->nic_hops(at.place);
         row["nic_hops_assumed"] = inside->layout->nic_hops_assumed;
+        const std::vector<Device>& devices = inside->layout->devices;
+        for (const int gpu : binding.gpus) {
+            row["gpus"].push_back(devices[gpu].id);
+            row["gpu_names"].push_back(devices[gpu].name);
+        }
+        if (binding.nic) {
+            row["nic"] = devices[*binding.nic].id;
+            row["nic_name"] = devices[*binding.nic].name;
+        }
     }
     return row;
 }
@@ -53,14 +67,17 @@ void print_text(const Json& ranks) {
     for (const auto& column : ranks.front().items()) {
         const std::string& key = column.key();
         const auto is_filled = [&](const Json& rank) { return !cell(rank[key]).empty(); };
-        if (key == "nic_hops_assumed" || std::none_of(ranks.begin(), ranks.end(), is_filled)) {
+        if (key == "nic_hops_assumed" || key == "cores" || key == "nic" ||
+            std::none_of(ranks.begin(), ranks.end(), is_filled)) {
             continue;
         }
         rows[0].push_back(key);
         for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
             const bool assumed = key == "nic_hops" && ranks[rank]["nic_hops_assumed"] == true;
-            rows[rank + 1].push_back(
-                is_filled(ranks[rank]) ? cell(ranks[rank][key]) + (assumed ? " (assumed)" : "") : "-");
+            const Json& value = ranks[rank][key];
+            const std::string text =
+                key == "cpus" ? format_cpu_list(value.get<std::vector<int>>()) : cell(value);
+            rows[rank + 1].push_back(text.empty() ? "-" : text + (assumed ? " (assumed)" : ""));
         }
     }
     print_table(rows);
@@ -79,6 +96,6 @@ struct Ranks final : Command {
 };
 
 const bool registered =
-    register_command<Ranks>(20, "ranks", "Show where every rank sits, down to its die and CPUs");
+    register_command<Ranks>(20, "ranks", "Show where every rank sits, down to its die, CPUs, GPUs and NIC");
 } // namespace
 } // namespace topomgr::cli

@@ -1,0 +1,21 @@
+#pragma once
+#include "topomgr/node_layout.hpp"
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace topomgr {
+/// The value of a variable, if it is set.
+using Environment = std::function<std::optional<std::string>(const char* name)>;
+std::optional<std::string> process_variable(const char* name);
+
+/// Gives each accelerator its selector and its ordinal, or the reason that it has none, by its vendor's rules
+/// for visibility and order. Accelerators that already have such a reason are unknown to their driver.
+/// The devices must be named.
+void apply_visibility(NodeLayout& layout, const Environment& environment = process_variable);
+
+/// A saved file does not list MIG slices. This splits a card into those that CUDA_VISIBLE_DEVICES names,
+/// where it is clear which card they are on.
+void add_named_mig_slices(NodeLayout& layout, const Environment& environment = process_variable);
+} // namespace topomgr

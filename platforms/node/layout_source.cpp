@@ -1,0 +1,128 @@
+#include "platforms/node/layout_source.hpp"
+
+#include "platforms/node/binding/policy.hpp"
+#include "platforms/node/devices/device_list.hpp"
+#include "platforms/node/devices/visibility.hpp"
+#include "platforms/node/hwloc/discovery.hpp"
+#include "platforms/node/hwloc/xml_reader.hpp"
+#include "platforms/node/presets.hpp"
+#include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/strings.hpp"
+#include "topomgr/io/detail/text_file.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace topomgr {
+namespace {
+namespace fs = std::filesystem;
+
+/// "N1.example.org.xml.gz" is the file of "n1.example.org"; empty for a file of another kind.
+std::string host_of_file(const fs::path& path) {
+    const std::string name = lower_case(path.filename().string());
+    return name.ends_with(".xml") || name.ends_with(".xml.gz") ? name.substr(0, name.rfind(".xml")) : "";
+}
+
+std::string first_label(const std::string& host) {
+    return host.substr(0, host.find('.'));
+}
+
+bool looks_synthetic(std::string_view text) {
+    const bool only_numbers = text.find_first_not_of("0123456789 ") == std::string_view::npos;
+    return only_numbers || (text.find(':') != std::string_view::npos && host_of_file(text).empty());
+}
+} // namespace
+
+LayoutSource::LayoutSource(const NodeOptions& options)
+    : options_(options), allowed_only_(parse_switch("allowed-only", options.allowed_only)) {
+    std::error_code not_a_path;
+    if (lower_case(trim(options.node_layout)) == "local" ||
+        !fs::is_directory(options.node_layout, not_a_path)) {
+        NodeLayout layout = read_common();
+        complete_layout(layout, options);
+        common_ = std::make_shared<const NodeLayout>(std::move(layout));
+        return;
+    }
+    for (const fs::directory_entry& entry : fs::directory_iterator(options.node_layout)) {
+        if (const std::string host = host_of_file(entry.path()); !host.empty()) {
+            files_.emplace(first_label(host), entry.path());
+        }
+    }
+}
+
+NodeLayout LayoutSource::read_file(const fs::path& path) const {
+    const TextFile file(path);
+    NodeLayout layout = read_hwloc_xml(file.text(), file.name(), allowed_only_);
+    add_named_mig_slices(layout);
+    return layout;
+}
+
+NodeLayout LayoutSource::read_common() const {
+    const std::string text(trim(options_.node_layout));
+    if (auto preset = cray_preset(lower_case(text))) {
+        return std::move(*preset);
+    }
+    if (lower_case(text) == "local") {
+        NodeLayout layout = discover_layout(true);
+        if (allowed_only_) {
+            const std::vector<int> cpus = local_cpu_binding();
+            keep_cpus(layout, [&](int cpu) { return std::binary_search(cpus.begin(), cpus.end(), cpu); });
+        }
+        return layout;
+    }
+    if (std::error_code not_a_path; fs::exists(options_.node_layout, not_a_path)) {
+        return read_file(options_.node_layout);
+    }
+    if (!looks_synthetic(text)) {
+        fail("unknown node layout {}: it is no file or folder, no synthetic description such as "
+             "'pack:2 core:8 pu:2', and none of local, xe6-interlagos, xe6-magnycours and xk7",
+             quoted(text));
+    }
+    return in_context("--node-layout", [&] { return synthetic_layout(text); });
+}
+
+std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& host) {
+    if (common_) {
+        return common_;
+    }
+    // A long name and a short one are the same host, if no other file could be meant.
+    const std::string wanted = lower_case(host);
+    std::vector<fs::path> matches;
+    for (auto [file, end] = files_.equal_range(first_label(wanted)); file != end; ++file) {
+        const std::string name = host_of_file(file->second);
+        if (name == wanted) {
+            matches = {file->second};
+            break;
+        }
+        if (name == file->first || wanted == file->first) {
+            matches.push_back(file->second);
+        }
+    }
+    if (matches.size() != 1) {
+        fail("{}: {} for host {}; expected {}.xml", options_.node_layout,
+             matches.empty() ? "no file" : "several files could be", quoted(host), host);
+    }
+    NodeLayout layout = read_file(matches.front());
+    complete_layout(layout, options_);
+    std::string name = std::exchange(layout.name, "");
+    auto& shared = by_content_[serialize(layout)];
+    if (!shared) {
+        layout.name = std::move(name);
+        shared = std::make_shared<const NodeLayout>(std::move(layout));
+    }
+    return shared;
+}
+
+void complete_layout(NodeLayout& layout, const NodeOptions& options) {
+    name_devices(layout);
+    const int nic_die = parse_count("nic-die", options.nic_die, 0, -1);
+    choose_nics(layout, trim(options.nics), nic_die >= 0 ? std::optional(nic_die) : std::nullopt);
+    apply_visibility(layout);
+}
+
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only) {
+    NodeLayout layout = discover_layout(allowed_only);
+    complete_layout(layout, {});
+    return std::make_shared<const NodeLayout>(std::move(layout));
+}
+} // namespace topomgr

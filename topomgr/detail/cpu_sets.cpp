@@ -1,0 +1,64 @@
+#include "topomgr/detail/cpu_sets.hpp"
+
+#include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/strings.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace topomgr {
+std::optional<std::uint32_t> to_hexadecimal(std::string_view text) {
+    if (text.starts_with("0x") || text.starts_with("0X")) {
+        text.remove_prefix(2);
+    }
+    std::uint32_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
+    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+std::vector<int> parse_cpu_list(std::string_view text) {
+    std::vector<int> numbers;
+    for (const std::string_view item : split(text, ',')) {
+        const auto number = [&](std::string_view digits) {
+            const auto value = to_integer(trim(digits));
+            if (!value || *value < 0 || *value >= cpu_number_limit) {
+                fail("expected a number below {} or a range such as 0-3, found {}", cpu_number_limit,
+                     quoted(item));
+            }
+            return static_cast<int>(*value);
+        };
+        const std::size_t slash = item.find('/');
+        const std::string_view range = item.substr(0, slash);
+        const std::size_t dash = range.find('-');
+        const int first = number(range.substr(0, dash));
+        const int last = dash == std::string_view::npos ? first : number(range.substr(dash + 1));
+        const int stride = slash == std::string_view::npos ? 1 : number(item.substr(slash + 1));
+        if (last < first || stride == 0) {
+            fail("the range {} does not ascend", quoted(item));
+        }
+        for (int value = first; value <= last; value += stride) {
+            numbers.push_back(value);
+        }
+        within_limit(std::ssize(numbers), cpu_number_limit, "numbers in a list");
+    }
+    return numbers;
+}
+
+CpuMask::CpuMask(std::string_view text) {
+    for (const std::string_view word : split(trim(text), ',')) {
+        if (word == "0xf...f" && words_.empty()) {
+            endless_ = true;
+        } else if (const auto bits = to_hexadecimal(word.empty() ? "0" : word)) {
+            words_.push_back(*bits);
+        } else {
+            fail("expected a mask such as 0x000000ff, found {}", quoted(text));
+        }
+    }
+    std::reverse(words_.begin(), words_.end());
+}
+
+bool CpuMask::has(int number) const {
+    return number / 32 < std::ssize(words_) ? ((words_[number / 32] >> (number % 32)) & 1) != 0 : endless_;
+}
+} // namespace topomgr
