@@ -92,15 +92,15 @@ std::optional<End> find_part(const Allocation& allocation, int node, std::string
     End end{allocation.nodes()[node], allocation.host(node), inside->layout.get()};
     end.device = end.layout->find_device(name);
     if (!end.device) {
-        const auto cpu = name.starts_with("cpu") ? to_integer(name.substr(3)) : std::nullopt;
+        const std::int64_t cpu = name.starts_with("cpu") ? to_integer(name.substr(3)).value_or(-1) : -1;
         const std::vector<Core>& cores = end.layout->cores;
         const auto core = std::find_if(cores.begin(), cores.end(), [&](const Core& candidate) {
-            return cpu && std::count(candidate.cpus.begin(), candidate.cpus.end(), *cpu) > 0;
+            return std::count(candidate.cpus.begin(), candidate.cpus.end(), cpu) > 0;
         });
         if (core == cores.end()) {
             return std::nullopt;
         }
-        end.cpu = static_cast<int>(*cpu);
+        end.cpu = static_cast<int>(cpu);
         end.die = core->die;
     }
     end.nic = nearest_nic(end);

@@ -1,0 +1,2 @@
+topomgr_add_unit_tests(node)
+topomgr_add_script_tests(node)
