@@ -37,7 +37,7 @@ class Topomgr:
         return json.loads(self(words[0], "--json", *words[1:], env=env).stdout)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def build_dir():
     return Path(os.environ.get("BUILD_DIR", ROOT / "build/test"))
 

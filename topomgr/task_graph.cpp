@@ -101,14 +101,20 @@ Adjacency to_rows(int tasks, std::span<const Edge> edges, bool both_ways) {
     return rows;
 }
 
-/// In tidy, symmetric rows the arcs into a task are met in the order of that task's own row.
-bool is_symmetric(const Adjacency& rows) {
+/// Whether tidy() would change nothing and every arc has its reverse. In such rows the arcs into a task are
+/// met in the order of that task's own row, so each arc is checked once: directly, or as another's reverse.
+bool is_tidy_and_symmetric(const Adjacency& rows) {
+    const int tasks = row_count(rows);
     std::vector<std::int32_t> next(rows.offsets);
-    for (int task = 0; task < row_count(rows); ++task) {
-        for (int arc = next[task]; arc < rows.offsets[task + 1]; ++arc) {
+    for (int task = 0; task < tasks; ++task) {
+        const int end = rows.offsets[task + 1];
+        for (int arc = next[task], previous = task; arc < end; previous = rows.neighbours[arc++]) {
             const int other = rows.neighbours[arc];
+            if (other <= previous || other >= tasks || rows.weights[arc] <= 0) {
+                return false;
+            }
             const int back = next[other]++;
-            if (other < task || back >= rows.offsets[other + 1] || rows.neighbours[back] != task ||
+            if (back >= rows.offsets[other + 1] || rows.neighbours[back] != task ||
                 rows.weights[back] != rows.weights[arc]) {
                 return false;
             }
@@ -184,11 +190,13 @@ TaskGraph TaskGraph::from_adjacency(Adjacency rows) {
         rows.offsets.back() != std::ssize(rows.neighbours) || rows.weights.size() != rows.neighbours.size()) {
         fail("row offsets must rise from 0 to the number of neighbours, which each need a weight");
     }
-    tidy(rows);
-    if (is_symmetric(rows)) {
-        return TaskGraph(std::move(rows));
+    if (!is_tidy_and_symmetric(rows)) {
+        tidy(rows);
+        if (!is_tidy_and_symmetric(rows)) {
+            return from_edges(row_count(rows), each_edge_once(rows));
+        }
     }
-    return from_edges(row_count(rows), each_edge_once(rows));
+    return TaskGraph(std::move(rows));
 }
 
 TaskGraph TaskGraph::with_loads(std::vector<std::int64_t> loads) const {

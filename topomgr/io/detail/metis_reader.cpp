@@ -1,3 +1,4 @@
+#include "topomgr/detail/prefault.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/io/detail/leading_digits.hpp"
 #include "topomgr/limits.hpp"
@@ -56,8 +57,8 @@ public:
           step_(header.has_weights ? 2 : 1) {
         const std::size_t arcs = std::min<std::size_t>(2 * header.edges, bytes / (2 * step_) + 1);
         rows.offsets.reserve(header.tasks + 1);
-        rows.neighbours.reserve(arcs);
-        rows.weights.reserve(arcs);
+        reserve_to_fill(rows.neighbours, arcs);
+        reserve_to_fill(rows.weights, arcs);
         line_of_task.reserve(header.tasks);
     }
 

@@ -1,5 +1,6 @@
 #include "topomgr/io/detail/text_file.hpp"
 
+#include "topomgr/detail/prefault.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/limits.hpp"
 
@@ -45,7 +46,9 @@ TextFile::TextFile(const std::filesystem::path& path) : name_(path.string()) {
             static_cast<void>(buffer_.release());
             buffer_.reset(grown);
         }
-        size += gzfread(buffer_.get() + size, 1, std::min(room - size, chunk_bytes), file.get());
+        const std::size_t wanted = std::min(room - size, chunk_bytes);
+        prefault(buffer_.get() + size, wanted);
+        size += gzfread(buffer_.get() + size, 1, wanted, file.get());
         int status = Z_OK;
         gzerror(file.get(), &status);
         if (status != Z_OK) {

@@ -1,0 +1,50 @@
+"""Which folder may include which."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CORE_FOLDERS = ("topomgr/detail/", "topomgr/io/")
+
+
+def includes(*folders):
+    """Pairs of a file and a header that it includes."""
+    pairs = [
+        (str(path.relative_to(ROOT)), header)
+        for folder in folders
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".c", ".h", ".cpp", ".hpp")
+        for header in re.findall(r'#\s*include\s*["<](.+?)[">]', path.read_text())
+    ]
+    assert pairs
+    return pairs
+
+
+def is_front_end(path):
+    return path.startswith("topomgr/") and path.count("/") > 1 and not path.startswith(CORE_FOLDERS)
+
+
+def test_platforms_and_mappers_never_include_each_other():
+    assert [pair for pair in includes("platforms") if pair[1].startswith("mappers/")] == []
+    assert [pair for pair in includes("mappers") if pair[1].startswith("platforms/")] == []
+
+
+def test_the_core_and_front_ends_include_neither():
+    modules = ("platforms/", "mappers/")
+    assert [pair for pair in includes("topomgr") if pair[1].startswith(modules)] == []
+
+
+def test_the_library_includes_no_front_end():
+    pairs = includes("topomgr", "platforms", "mappers")
+    assert [pair for pair in pairs if is_front_end(pair[1]) and not is_front_end(pair[0])] == []
+
+
+def test_front_ends_include_no_detail_of_the_library():
+    details = ("topomgr/detail/", "topomgr/io/detail/")
+    pairs = includes("topomgr")
+    assert [pair for pair in pairs if is_front_end(pair[0]) and pair[1].startswith(details)] == []
+
+
+def test_only_the_mpi_front_end_includes_mpi():
+    users = [path for path, header in includes("topomgr", "platforms", "mappers") if header == "mpi.h"]
+    assert [path for path in users if not path.startswith("topomgr/mpi/")] == []
