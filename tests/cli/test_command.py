@@ -109,8 +109,9 @@ def within_memory(topomgr, megabytes, *words):
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
 
+    command = [topomgr.program, *words]
     return subprocess.run(
-        [topomgr.program, *words], cwd=topomgr.folder, preexec_fn=limit, capture_output=True, text=True
+        command, cwd=topomgr.folder, preexec_fn=limit, capture_output=True, text=True
     )
 
 

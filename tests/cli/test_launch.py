@@ -65,4 +65,4 @@ def test_rankfile(mapped, mpirun):
     # Open MPI draws a binding as [./B][./.], with the cores in logical order.
     drawn = dict(re.findall(r"Process rank: (\d+) Bound: .*:(\S+)", printed))
     cores = [re.sub(r"[^.B]", "", drawn[str(rank)]) for rank in range(16)]
-    assert cores == ["".join("B" if core == slot % 4 else "." for core in range(4)) for slot in slots]
+    assert cores == [("B...", ".B..", "..B.", "...B")[slot % 4] for slot in slots]

@@ -46,5 +46,6 @@ def test_front_ends_include_no_detail_of_the_library():
 
 
 def test_only_the_mpi_front_end_includes_mpi():
-    users = [path for path, header in includes("topomgr", "platforms", "mappers") if header == "mpi.h"]
+    pairs = includes("topomgr", "platforms", "mappers")
+    users = [path for path, header in pairs if header == "mpi.h"]
     assert [path for path in users if not path.startswith("topomgr/mpi/")] == []

@@ -183,6 +183,7 @@ TEST(Formats, AreNotGuessedWhereAFileCouldBeTwo) {
 
 TEST(Formats, NameWhatIsNoTrafficAtAll) {
     EXPECT_THAT([] { return read(""); }, Refuses("g:1: no traffic"));
+    EXPECT_THAT([] { return read("512"); }, Refuses("g:1: no traffic"));
     EXPECT_THAT([] { return read("source,target\n"); }, Refuses("g:1: no traffic"));
     EXPECT_THAT(
         [] {

@@ -12,9 +12,8 @@ namespace {
 /// The tasks that the row promises if it could be a METIS header, and otherwise 0.
 double tasks_in_metis_header(const Table& table) {
     const std::string_view format = table.cell(2);
-    const bool plausible = delimiter_of(table.lines().line()) == ' ' && table.width() >= 2 &&
-                           table.width() <= 4 && format.size() <= 3 &&
-                           format.find_first_not_of("01") == std::string_view::npos;
+    const bool plausible = delimiter_of(table.lines().line()) == ' ' && table.width() <= 4 &&
+                           format.size() <= 3 && format.find_first_not_of("01") == std::string_view::npos;
     return plausible ? to_real(table.cell(0)).value_or(0) : 0;
 }
 
@@ -68,9 +67,9 @@ TaskGraph read_tiny_square(const TextFile& file, const Table& first_row) {
 
 TaskGraph read_bare_numbers(const TextFile& file) {
     const Table table(file);
-    if (!table.has_row()) {
-        fail("{}:1: no traffic in this file; the formats are {}", file.name(),
-             fmt::join(graph_formats(), ", "));
+    if (table.width() < 2) {
+        fail("{}:{}: no traffic in this file; the formats are {}", file.name(),
+             table.has_row() ? table.lines().number() : 1, fmt::join(graph_formats(), ", "));
     }
     if (has_edge_list_header(file)) {
         return read_edge_list(file);
@@ -85,7 +84,7 @@ TaskGraph read_bare_numbers(const TextFile& file) {
             }
         }
     }
-    if (table.width() < 2 || table.width() > 3 || has_labelled_rows(file)) {
+    if (table.width() > 3 || has_labelled_rows(file)) {
         return read_dense_matrix(file);
     }
     return is_square(table) ? read_tiny_square(file, table) : read_edge_list(file);
