@@ -1,49 +1,150 @@
 #include "topomgr/machine_options.hpp"
 
-#include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/strings.hpp"
-#include "topomgr/io/detail/allocation_file.hpp"
+#include "platforms/discovery/job_hosts.hpp"
+#include "platforms/discovery/site_network.hpp"
+#include "platforms/registry.hpp"
+#include "platforms/saved/machine_file.hpp"
+#include "topomgr/detail/host_names.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
+#include <algorithm>
 #include <array>
+#include <unordered_map>
 
 namespace topomgr {
 namespace {
-std::vector<HostMention> mentioned_hosts(const MachineOptions& options) {
+std::optional<JobHosts> given_hosts(const MachineOptions& options) {
     if (!options.allocation.empty()) {
         if (!options.hosts.empty()) {
             fail("both --hosts and --allocation name the job's nodes; give one");
         }
-        return read_allocation_file(options.allocation);
+        return JobHosts{read_allocation_file(options.allocation), "--allocation", options.allocation};
     }
-    std::vector<HostMention> mentions;
-    for (std::string& host : in_context("--hosts", [&] { return expand_hostlist(options.hosts); })) {
-        mentions.push_back({std::move(host)});
+    if (options.hosts.empty()) {
+        return std::nullopt;
     }
-    if (mentions.empty() && !options.hosts.empty()) {
+    JobHosts job =
+        mention_all(in_context("--hosts", [&] { return expand_hostlist(options.hosts); }), "--hosts");
+    if (job.mentions.empty()) {
         fail("--hosts: no hosts in {}", quoted(options.hosts));
     }
-    return mentions;
+    return job;
 }
 
-std::vector<NodeId> find_nodes(const Network& network, const std::vector<HostMention>& mentions,
-                               const MachineOptions& options) {
+void require_chosen_topology(const MachinePlan& plan, const MachineOptions& options) {
+    const auto was_chosen = [](const auto& network) {
+        if constexpr (requires { network.facts; }) {
+            return std::ranges::count(network.facts, "topology", &Fact::name) > 0;
+        }
+        return true;
+    };
+    if (!options.topology.empty() && !std::visit(was_chosen, plan.network)) {
+        fail("--topology picks from a topology.yaml, and this machine is not from one");
+    }
+}
+
+MachinePlan plan_network(const MachineOptions& options, std::span<const std::string> hosts,
+                         std::span<const std::string> addresses, MachineSources& sources) {
+    MachinePlan plan;
+    if (is_machine_spec(options.machine)) {
+        plan = plan_machine_spec(options.machine, hosts);
+        sources.network = "--machine";
+    } else if (!options.machine.empty()) {
+        plan = plan_machine_file(TextFile(options.machine), options.topology);
+        sources.network = options.machine;
+    } else if (auto site = sources.is_this_machine
+                               ? std::nullopt
+                               : discover_network(hosts, addresses, options.topology, sources.passed_over)) {
+        plan = std::move(site->plan);
+        sources.network = std::move(site->source);
+    } else {
+        sources.network = "none found";
+    }
+    require_chosen_topology(plan, options);
+    refine_plan(plan, options);
+    return plan;
+}
+
+std::shared_ptr<const Network> build(MachinePlan plan, const MachineOptions& options,
+                                     std::span<const std::string> hosts, const MachineSources& sources) {
+    const auto action = [&] { return build_network(std::move(plan), options.coordinates, hosts); };
+    return options.machine.empty() || is_machine_spec(options.machine) ? action()
+                                                                       : in_context(sources.network, action);
+}
+
+/// A network, and the job's hosts if they are not simply all of its nodes.
+struct Machine {
+    std::shared_ptr<const Network> network;
+    std::optional<JobHosts> job;
+    MachineSources sources;
+
+    /// `kept_plan` receives what the network was built from.
+    explicit Machine(const MachineOptions& options, MachinePlan* kept_plan = nullptr)
+        : job(given_hosts(options)) {
+        if (!job && options.machine.empty() && !(job = discover_job_hosts())) {
+            job = mention_all({this_host_name()}, "this machine, outside any job");
+            sources.is_this_machine = true;
+        }
+        std::vector<std::string> names = job ? job->names() : std::vector<std::string>{};
+        MachinePlan plan = plan_network(options, names, {}, sources);
+        if (!job && !plan.job_hosts.empty()) {
+            job = mention_all(plan.job_hosts, "the job saved in " + options.machine);
+        }
+        // A file may be this cluster's, or one that is only being studied here.
+        std::optional<JobHosts> around =
+            job || is_machine_spec(options.machine) ? std::nullopt : discover_job_hosts();
+        if (kept_plan != nullptr) {
+            *kept_plan = plan;
+        }
+        network = build(std::move(plan), options, around ? around->names() : std::move(names), sources);
+        const auto is_known = [&](const HostMention& host) {
+            return network->find_host(host.name).has_value();
+        };
+        if (around && std::ranges::any_of(around->mentions, is_known)) {
+            job = std::move(around);
+        } else if (around) {
+            sources.passed_over.push_back(around->source + " names no node of this machine");
+        }
+        sources.hosts = job ? job->source : "all of the machine's compute nodes";
+    }
+};
+
+/// The node of each mention, and the name that the launcher has for a node where the network's would not do.
+struct FoundNodes {
     std::vector<NodeId> nodes;
-    for (const HostMention& mention : mentions) {
-        try {
-            nodes.push_back(network.node(mention.name));
-            if (!network.is_compute(nodes.back())) {
-                fail("{} is a service node, so it cannot be in a job", quoted(mention.name));
+    std::unordered_map<NodeId, std::string_view> launcher_names;
+
+    FoundNodes(const Network& network, const JobHosts& job, const MachineOptions& options) {
+        const HostMention* previous = nullptr;
+        for (const HostMention& mention : job.mentions) {
+            try {
+                const bool repeats = previous != nullptr && previous->name == mention.name;
+                nodes.push_back(repeats ? nodes.back() : find(network, mention.name));
+                previous = &mention;
+            } catch (const InputError& error) {
+                fail("{}: {}{}", mention.line > 0 ? fmt::format("{}:{}", job.file, mention.line) : job.source,
+                     error.what(), options.rails.empty() ? "" : " (of those on the selected --rails)");
             }
-        } catch (const InputError& error) {
-            fail("{}: {}",
-                 mention.line > 0 ? fmt::format("{}:{}", options.allocation, mention.line) : "--hosts",
-                 error.what());
         }
     }
-    return nodes;
-}
+
+private:
+    NodeId find(const Network& network, const std::string& name) {
+        const NodeId node = network.node(name);
+        if (!network.is_compute(node)) {
+            fail("{} is a service node, so it cannot be in a job", quoted(name));
+        }
+        const std::string own = network.node_name(node);
+        if (own != name && (has_domain(name) || lower_case(without_domain(own)) == lower_case(name))) {
+            const std::string_view first = launcher_names.try_emplace(node, name).first->second;
+            if (has_domain(first) && has_domain(name) && lower_case(first) != lower_case(name)) {
+                fail("{} and {} would both be the machine's {}", quoted(first), quoted(name), quoted(own));
+            }
+        }
+        return node;
+    }
+};
 
 std::vector<NodeId> compute_nodes(const Network& network) {
     std::vector<NodeId> nodes;
@@ -54,15 +155,63 @@ std::vector<NodeId> compute_nodes(const Network& network) {
     }
     return nodes;
 }
+
+std::optional<int> slots_per_node(const MachineOptions& options) {
+    const auto ppn = to_integer(trim(options.ppn));
+    if (!options.ppn.empty() && (!ppn || *ppn < 1 || *ppn > limits::ranks)) {
+        fail("--ppn: expected a whole number from 1 to {}, found {}", limits::ranks, quoted(options.ppn));
+    }
+    return ppn ? std::optional(static_cast<int>(*ppn)) : std::nullopt;
+}
+
+Allocation allocate(const Machine& machine, const MachineOptions& options) {
+    const std::optional<int> ppn = slots_per_node(options);
+    const Network& network = *machine.network;
+    if (!machine.job) {
+        return {machine.network, compute_nodes(network), ppn.value_or(1)};
+    }
+    const FoundNodes found(network, *machine.job, options);
+    Allocation allocation =
+        ppn ? Allocation(machine.network, found.nodes, *ppn) : Allocation(machine.network, found.nodes);
+    if (found.launcher_names.empty()) {
+        return allocation;
+    }
+    std::vector<std::string> names;
+    for (const NodeId node : allocation.nodes()) {
+        const auto name = found.launcher_names.find(node);
+        names.push_back(name != found.launcher_names.end() ? std::string(name->second)
+                                                           : network.node_name(node));
+    }
+    return allocation.with_host_names(std::move(names));
+}
+
+/// Puts the site's table into the plan, so that the saved file needs no other.
+void list_nodes(const Network& network, NodeListing& listing) {
+    listing.assumptions = network.assumptions();
+    for (int index = 0; index < network.node_count(); ++index) {
+        const NodeId node{index};
+        listing.nodes.push_back({network.node_name(node), network.node_location(node),
+                                 network.coordinates(node), network.port(node), network.is_compute(node)});
+    }
+}
 } // namespace
 
 std::span<const Option<MachineOptions>> machine_option_table() {
-    static constexpr std::array<Option<MachineOptions>, 5> table{{
-        {"machine", "SPEC", "torus:8x8x8, mesh:4x4, gemini:11x6x8, fattree:16x8x4 or tree:4x16x8@1,10,100",
+    static constexpr std::array<Option<MachineOptions>, 8> table{{
+        {"machine", "SPEC|FILE",
+         "torus:8x8x8, mesh:4x4, gemini:11x6x8, fattree:16x8x4, tree:4x16x8@1,10,100, dragonfly:9x6x16x4, or "
+         "a Slurm, InfiniBand, Cray or saved file (default: discovered)",
          &MachineOptions::machine},
         {"coordinates", "FILE", "A site's own table of nodes and coordinates, for a torus, mesh or Gemini",
          &MachineOptions::coordinates},
-        {"hosts", "HOSTLIST", "The job's nodes in launch order, such as nid[00008-00011] (default: all)",
+        {"routes", "PATH", "InfiniBand forwarding tables from ibroute or dump_fts: a file or a folder",
+         &MachineOptions::routes},
+        {"rails", "LIST", "The adapters or leaf switches to use, such as mlx5_[0-1]; ^LIST leaves them out",
+         &MachineOptions::rails},
+        {"topology", "NAME", "One of the topologies in Slurm's topology.yaml (default: the cluster's)",
+         &MachineOptions::topology},
+        {"hosts", "HOSTLIST",
+         "The job's nodes in launch order, such as nid[00008-00011] (default: the batch job's, or else all)",
          &MachineOptions::hosts},
         {"allocation", "FILE", "The same, from a file", &MachineOptions::allocation},
         {"ppn", "N", "Slots on each node (default: one for each mention of a host)", &MachineOptions::ppn},
@@ -70,22 +219,34 @@ std::span<const Option<MachineOptions>> machine_option_table() {
     return table;
 }
 
+std::shared_ptr<const Network> make_network(const MachineOptions& options, std::span<const std::string> hosts,
+                                            std::span<const std::string> addresses) {
+    MachineSources sources;
+    MachinePlan plan = plan_network(options, hosts, addresses, sources);
+    return build(std::move(plan), options, hosts, sources);
+}
+
 Allocation allocate_nodes(const MachineOptions& options) {
-    const auto ppn = to_integer(trim(options.ppn));
-    if (!options.ppn.empty() && (!ppn || *ppn < 1 || *ppn > limits::ranks)) {
-        fail("--ppn: expected a whole number from 1 to {}, found {}", limits::ranks, quoted(options.ppn));
+    return allocate(Machine(options), options);
+}
+
+Allocation allocate_nodes(const MachineOptions& options, MachineSources& sources) {
+    const Machine machine(options);
+    sources = machine.sources;
+    return allocate(machine, options);
+}
+
+std::string format_machine(const MachineOptions& options) {
+    MachinePlan plan;
+    const Machine machine(options, &plan);
+    const Allocation allocation = allocate(machine, options);
+    if (!options.coordinates.empty()) {
+        list_nodes(*machine.network, std::get<NodeListing>(plan.network));
     }
-    const std::vector<HostMention> mentions = mentioned_hosts(options);
-    std::vector<std::string> names;
-    names.reserve(mentions.size());
-    for (const HostMention& mention : mentions) {
-        names.push_back(mention.name);
+    plan.job_hosts.clear();
+    for (int slot = 0; (machine.job || !options.ppn.empty()) && slot < allocation.slot_count(); ++slot) {
+        plan.job_hosts.push_back(allocation.host(allocation.node_of(slot)));
     }
-    const std::shared_ptr<const Network> network = make_network(options, names);
-    if (mentions.empty()) {
-        return {network, compute_nodes(*network), static_cast<int>(ppn.value_or(1))};
-    }
-    const std::vector<NodeId> nodes = find_nodes(*network, mentions, options);
-    return ppn ? Allocation(network, nodes, static_cast<int>(*ppn)) : Allocation(network, nodes);
+    return format_machine_file(plan);
 }
 } // namespace topomgr

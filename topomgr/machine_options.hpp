@@ -7,12 +7,16 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace topomgr {
 /// The network, and which of its nodes the job has. An empty field is not given.
 struct MachineOptions {
     std::string machine;
     std::string coordinates;
+    std::string routes;
+    std::string rails;
+    std::string topology;
     std::string hosts;
     std::string allocation;
     std::string ppn;
@@ -20,9 +24,33 @@ struct MachineOptions {
 
 TOPOMGR_API std::span<const Option<MachineOptions>> machine_option_table();
 
-/// The network that the options describe. Without a machine, `hosts` share one switch.
+/// What this node knows of its own place in the network, such as Slurm's address or a Cray xname, as one line
+/// for make_network(). Empty if it knows nothing.
+TOPOMGR_API std::string local_network_address();
+
+/// The network that the options describe. Without a machine, it is the one discovered around `hosts`, or else
+/// they share one switch. `addresses` is empty, or holds the local_network_address() of each of `hosts`.
+/// Discovery may ask Slurm's controller, so call this in one process of a job.
 TOPOMGR_API std::shared_ptr<const Network> make_network(const MachineOptions& options,
-                                                        std::span<const std::string> hosts = {});
-/// The job's nodes and slots, without node layouts.
+                                                        std::span<const std::string> hosts = {},
+                                                        std::span<const std::string> addresses = {});
+
+/// The job's nodes and slots, without node layouts. What the options leave open is discovered, unless the
+/// machine is a spec.
 TOPOMGR_API Allocation allocate_nodes(const MachineOptions& options);
+
+/// Where allocate_nodes() gets each part, in words.
+struct MachineSources {
+    std::string hosts;
+    std::string network;
+    /// No job was found or described, so the only host is the one that this process runs on.
+    bool is_this_machine = false;
+    /// What was found and could not be used, and why.
+    std::vector<std::string> passed_over;
+};
+
+TOPOMGR_API Allocation allocate_nodes(const MachineOptions& options, MachineSources& sources);
+
+/// The text of a machine file that holds the network and the job's nodes, for use as `machine`.
+TOPOMGR_API std::string format_machine(const MachineOptions& options);
 } // namespace topomgr

@@ -1,6 +1,7 @@
 #include "topomgr/network.hpp"
 
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/host_names.hpp"
 
 namespace topomgr {
 void Network::append_loads(NodeId from, NodeId to, std::int64_t bytes, std::vector<LinkBytes>& loads) const {
@@ -12,8 +13,17 @@ void Network::append_loads(NodeId from, NodeId to, std::int64_t bytes, std::vect
     }
 }
 
+std::optional<NodeId> Network::find_host(std::string_view name) const {
+    const auto found = find_node(name);
+    if (found || !has_domain(name)) {
+        return found;
+    }
+    const auto bare = find_node(without_domain(name));
+    return bare && !has_domain(node_name(*bare)) ? bare : std::nullopt;
+}
+
 NodeId Network::node(std::string_view name) const {
-    if (const auto found = find_node(name)) {
+    if (const auto found = find_host(name)) {
         return *found;
     }
     fail("this {} machine has no node {}; its {} nodes run from '{}' to '{}'", kind(), quoted(name),

@@ -30,6 +30,14 @@ struct Link {
     std::string axis;
     /// "cable", "backplane", "mezzanine", ...
     std::string medium;
+    /// The number of the port that it leaves by; 0 where ports have none.
+    int port = 0;
+};
+
+/// Something that a machine's description says beyond its shape: "cables", 4168.
+struct Fact {
+    std::string name;
+    std::variant<std::int64_t, std::string> value;
 };
 
 struct LinkBytes {
@@ -48,6 +56,7 @@ public:
     [[nodiscard]] virtual const std::vector<Axis>& axes() const = 0;
     /// What this model takes for granted without knowing it, one sentence each.
     [[nodiscard]] virtual std::vector<std::string> assumptions() const { return {}; }
+    [[nodiscard]] virtual std::vector<Fact> facts() const { return {}; }
 
     [[nodiscard]] virtual int node_count() const = 0;
     /// The host name that a launcher knows.
@@ -65,9 +74,14 @@ public:
     [[nodiscard]] virtual int port_count() const { return 1; }
     /// The router or leaf switch of the node's first attachment.
     [[nodiscard]] virtual RouterId router_of(NodeId node) const = 0;
+    /// Nodes of one island have routes to each other. Asking for a route that does not exist is an
+    /// InputError.
+    [[nodiscard]] virtual int island_of(NodeId /*node*/) const { return 0; }
 
     [[nodiscard]] virtual int router_count() const = 0;
     [[nodiscard]] virtual std::string router_name(RouterId router) const = 0;
+    /// True for a router that stands in for wiring which the machine's description leaves out.
+    [[nodiscard]] virtual bool is_assumed(RouterId /*router*/) const { return false; }
 
     /// A bound on link ids. A regular network leaves some unused, such as those off a mesh's edge.
     [[nodiscard]] virtual int link_count() const = 0;
@@ -87,7 +101,9 @@ public:
     /// The distances that hop-bytes are counted in, among these nodes.
     [[nodiscard]] virtual Metric compile_metric(std::span<const NodeId> nodes) const = 0;
 
-    /// find_node(), or an InputError that names the host and shows a name that would work.
+    /// find_node() of the name, or else of the name without its domain.
+    [[nodiscard]] std::optional<NodeId> find_host(std::string_view name) const;
+    /// find_host(), or an InputError that names the host and shows a name that would work.
     [[nodiscard]] NodeId node(std::string_view name) const;
     [[nodiscard]] std::string name_of(LinkEnd end) const;
 };

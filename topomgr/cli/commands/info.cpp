@@ -1,8 +1,12 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/output.hpp"
+#include "topomgr/io/hostlist.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <set>
 
 namespace topomgr::cli {
 namespace {
@@ -10,7 +14,22 @@ const NodeLayout* first_layout(const Allocation& allocation) {
     return allocation.inside(0) != nullptr ? allocation.inside(0)->layout.get() : nullptr;
 }
 
-Json describe(const TopoManager& job) {
+/// Which nodes the job has, and where they and the network were found.
+void describe_job(const Allocation& allocation, const MachineSources& sources, Json& info) {
+    std::vector<std::string> hosts;
+    std::set<RouterId> routers;
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        hosts.push_back(allocation.host(node));
+        routers.insert(allocation.network().router_of(allocation.nodes()[node]));
+    }
+    info["job_nodes"] = allocation.node_count();
+    info["job_routers"] = routers.size();
+    info["hosts"] = fold_hostlist(hosts);
+    info["found"] = {{"hosts", sources.hosts}, {"network", sources.network}};
+    info["passed_over"] = sources.passed_over;
+}
+
+Json describe(const TopoManager& job, const MachineSources& sources) {
     const Network& network = job.allocation().network();
     Json info{{"kind", network.kind()}, {"dims", Json::array()}, {"wraps", Json::array()}};
     for (const Axis& axis : network.axes()) {
@@ -21,10 +40,18 @@ Json describe(const TopoManager& job) {
     for (int node = 0; node < network.node_count(); ++node) {
         service_nodes += network.is_compute(NodeId{node}) ? 0 : 1;
     }
-    info["routers"] = network.router_count();
+    int routers = 0;
+    for (int router = 0; router < network.router_count(); ++router) {
+        routers += network.is_assumed(RouterId{router}) ? 0 : 1;
+    }
+    info["routers"] = routers;
     info["nodes"] = network.node_count();
     info["service_nodes"] = service_nodes;
-    info["job_nodes"] = job.allocation().node_count();
+    info["facts"] = Json::object();
+    for (const Fact& fact : network.facts()) {
+        std::visit([&](const auto& value) { info["facts"][fact.name] = value; }, fact.value);
+    }
+    describe_job(job.allocation(), sources, info);
     info["ranks"] = job.rank_count();
     info["t_size"] = job.t_size();
     info["node"] = nullptr;
@@ -48,7 +75,7 @@ void print_text(const TopoManager& job, const Json& info) {
     const int service_nodes = info["service_nodes"];
     std::vector<std::vector<std::string>> rows{
         {"machine", fmt::format("{}: {}", network.kind(), fmt::join(axes, ", "))},
-        {"routers", with_thousands(network.router_count())},
+        {"routers", with_thousands(info["routers"])},
         {"nodes",
          with_thousands(network.node_count()) +
              (service_nodes > 0 ? fmt::format(", of which {} are service nodes", service_nodes) : "")},
@@ -64,6 +91,19 @@ void print_text(const TopoManager& job, const Json& info) {
     } else {
         rows.push_back({"node", "layout not known (--node-layout)"});
     }
+    constexpr std::size_t longest_list = 200;
+    const std::string hosts = info["hosts"];
+    rows.push_back({"hosts", hosts.substr(0, longest_list) + (hosts.size() > longest_list ? "..." : "")});
+    for (const auto& [name, value] : info["facts"].items()) {
+        std::string label = name;
+        std::ranges::replace(label, '_', ' ');
+        rows.push_back({label, value.is_string() ? value.get<std::string>() : with_thousands(value)});
+    }
+    rows.push_back({"hosts from", info["found"]["hosts"].get<std::string>()});
+    rows.push_back({"network from", info["found"]["network"].get<std::string>()});
+    for (const Json& unused : info["passed_over"]) {
+        rows.push_back({"passed over", unused.get<std::string>()});
+    }
     for (const Json& assumption : info["assumed"]) {
         rows.push_back({"assumed", assumption.get<std::string>()});
     }
@@ -72,8 +112,10 @@ void print_text(const TopoManager& job, const Json& info) {
 
 struct Info final : Command {
     int run(const Context& context) override {
+        MachineSources sources;
+        allocate_nodes(context.job, sources);
         const TopoManager job = make_topo_manager(context.job);
-        const Json info = describe(job);
+        const Json info = describe(job, sources);
         context.json ? print_json(info) : print_text(job, info);
         return 0;
     }

@@ -1,0 +1,26 @@
+#pragma once
+#include "topomgr/io/detail/allocation_file.hpp"
+
+#include <optional>
+
+namespace topomgr {
+/// A job's slots in launch order.
+struct JobHosts {
+    std::vector<HostMention> mentions;
+    /// In words: "--hosts", "Slurm (SLURM_JOB_NODELIST)".
+    std::string source;
+    /// The file that the mentions' lines are in, if any.
+    std::string file = {};
+
+    [[nodiscard]] std::vector<std::string> names() const;
+};
+
+JobHosts mention_all(std::vector<std::string> hosts, std::string source);
+
+/// The job that this process is in, from the variables of Slurm, PBS, Cobalt, LSF or Open MPI.
+std::optional<JobHosts> discover_job_hosts();
+
+std::string this_host_name();
+/// Empty if it is not set.
+std::string environment_variable(const char* name);
+} // namespace topomgr

@@ -1,0 +1,17 @@
+#pragma once
+#include "platforms/fabric/wiring.hpp"
+#include "platforms/node_listing.hpp"
+
+#include <variant>
+
+namespace topomgr {
+/// Nothing is known but the job's hosts, which are taken to share one switch.
+struct FlatNetwork {};
+
+/// What any reader or discovery finds, before it becomes a Network. It is also what a saved machine holds.
+struct MachinePlan {
+    std::variant<FlatNetwork, NodeListing, Wiring> network;
+    /// The job that was saved with the machine, one host per slot; usually empty.
+    std::vector<std::string> job_hosts = {};
+};
+} // namespace topomgr
