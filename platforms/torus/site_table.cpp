@@ -3,6 +3,7 @@
 #include "platforms/cname.hpp"
 #include "platforms/spec_names.hpp"
 #include "platforms/torus/listed_nodes.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/detail/table.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
@@ -38,7 +39,8 @@ public:
         row.name = to_real(record.name) && !to_integer(record.name)
                        ? std::to_string(lines.whole_number(record.name, "a node's number"))
                        : std::string(record.name);
-        if (in_context(lines.where(), [&] { return expand_hostlist(row.name); }) != std::vector{row.name}) {
+        if (in_context(lines.where(), [&] { return hostlist_size(row.name); }) != 1 ||
+            expand_hostlist(row.name).front() != row.name) {
             lines.fail("expected one node's name, found {}", quoted(row.name));
         }
         row.nid = parse_nid(row.name);

@@ -122,11 +122,13 @@ def within_memory(topomgr, megabytes, *words):
         ["--stencil", "4", "--machine", "torus:65536x65536"],
         ["--stencil", "4", "--machine", "gemini:256x256x256"],
         ["--stencil", "4", "--hosts", "n[0-999999999]"],
+        ["--stencil", "4", "--allocation", "hosts"],
         ["--graph", "large", "--machine", "torus:4"],
         ["--graph", "large.gz", "--machine", "torus:4"],
     ],
 )
 def test_input_past_a_limit_is_refused_in_little_memory(topomgr, tmp_path, words):
+    (tmp_path / "hosts").write_text("a[1-9000000]\nb[1-9000000]\n")
     with open(tmp_path / "large", "w") as sparse:
         sparse.truncate(5 << 30)
     if "large.gz" in words:

@@ -2,6 +2,7 @@
 
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/limits.hpp"
 
 #include <cctype>
@@ -101,10 +102,9 @@ struct NumberedName {
     explicit NumberedName(std::string_view name)
         : prefix(name.substr(0, name.find_last_not_of(digits) + 1)), number(name.substr(prefix.size())) {}
 };
-} // namespace
 
-std::vector<std::string> expand_hostlist(std::string_view list) {
-    std::vector<std::vector<Segment>> patterns;
+/// Returns the number of names in the list.
+std::int64_t parse_list(std::string_view list, std::vector<std::vector<Segment>>& patterns) {
     std::int64_t total = 0;
     std::size_t start = 0;
     bool in_brackets = false;
@@ -119,8 +119,19 @@ std::vector<std::string> expand_hostlist(std::string_view list) {
             start = at + 1;
         }
     }
+    return total;
+}
+} // namespace
+
+std::int64_t hostlist_size(std::string_view list) {
+    std::vector<std::vector<Segment>> patterns;
+    return parse_list(list, patterns);
+}
+
+std::vector<std::string> expand_hostlist(std::string_view list) {
+    std::vector<std::vector<Segment>> patterns;
     std::vector<std::string> hosts;
-    hosts.reserve(total);
+    hosts.reserve(parse_list(list, patterns));
     for (const auto& segments : patterns) {
         expand(segments, "", hosts);
     }

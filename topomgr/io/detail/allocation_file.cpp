@@ -2,6 +2,7 @@
 
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/detail/table.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
@@ -97,23 +98,28 @@ std::vector<HostMention> read_allocation_file(const std::filesystem::path& path)
     const TextFile file(path);
     LineReader lines(file);
     const std::optional<Header> header = find_header(lines);
-    std::vector<HostMention> mentions;
+    std::vector<std::pair<Entry, std::int64_t>> entries_and_lines;
+    std::int64_t total = 0;
     while (lines.next_row()) {
-        const Entry entry =
-            header && header->width > 1 ? read_columns(lines, *header) : read_host_lists(lines);
+        Entry entry = header && header->width > 1 ? read_columns(lines, *header) : read_host_lists(lines);
         in_context(lines.where(), [&] {
-            const std::vector<std::string> hosts = expand_hostlist(entry.list);
-            if (hosts.empty()) {
+            const std::int64_t hosts = hostlist_size(entry.list);
+            if (hosts == 0) {
                 fail("slots without a host");
             }
-            within_limit(std::ssize(mentions) + entry.slots * std::ssize(hosts), limits::nodes, "hosts");
-            for (const std::string& host : hosts) {
-                mentions.insert(mentions.end(), entry.slots, {host, lines.number()});
-            }
+            total = within_limit(total + entry.slots * hosts, limits::nodes, "hosts");
         });
+        entries_and_lines.emplace_back(std::move(entry), lines.number());
     }
-    if (mentions.empty()) {
+    if (total == 0) {
         fail("{}:1: no hosts in this file", file.name());
+    }
+    std::vector<HostMention> mentions;
+    mentions.reserve(total);
+    for (const auto& [entry, line] : entries_and_lines) {
+        for (const std::string& host : expand_hostlist(entry.list)) {
+            mentions.insert(mentions.end(), entry.slots, {host, line});
+        }
     }
     return mentions;
 }
