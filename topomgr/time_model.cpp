@@ -16,7 +16,7 @@ namespace {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr std::size_t fixed_parameters = 7;
 constexpr std::size_t efficiency_index = 2;
-constexpr std::array<std::string_view, 4> classes_of_any_machine{"link", "die", "nic", "device"};
+constexpr std::array<std::string_view, 10> classes_of_any_machine{"link", "die", "nic", "host-bridge", "pcie", "nvlink", "xgmi", "xelink", "card", "smpt"};
 
 std::vector<Parameter> bare_links() {
     return {{"overhead", 0, "assumed", "no software cost; topomgr calibrate measures it"},

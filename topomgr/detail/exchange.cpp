@@ -36,18 +36,13 @@ std::vector<std::int32_t> Exchange::find_sites(const Mapping& mapping) {
     std::vector<std::int32_t> site_of_slot(allocation_.slot_count());
     for (int node = 0; node < allocation_.node_count(); ++node) {
         const BoundNode* inside = allocation_.inside(node);
-        const auto first = std::ssize(sites_);
+        NodeWays* ways = inside != nullptr ? &ways_.try_emplace(inside, allocation_, node).first->second : nullptr;
+        const int first = static_cast<int>(sites_.size());
+        for (int site = 0; site < (ways != nullptr ? ways->site_count() : 1); ++site) {
+            sites_.push_back({node, ways, site});
+        }
         for (int place = 0, places = allocation_.slots_on(node); place < places; ++place) {
-            const int die = inside != nullptr ? inside->die_of(place) : -1;
-            const int nic_die = inside != nullptr ? inside->layout->nic_die.value_or(die) : -1;
-            const auto known = std::find_if(sites_.begin() + first, sites_.end(), [&](const Site& site) {
-                return site.die == die && site.nic_die == nic_die;
-            });
-            site_of_slot[allocation_.slot_at(node, place)] =
-                static_cast<std::int32_t>(known - sites_.begin());
-            if (known == sites_.end()) {
-                sites_.push_back({node, die, nic_die});
-            }
+            site_of_slot[allocation_.slot_at(node, place)] = first + (ways != nullptr ? ways->site_of(place) : 0);
         }
     }
     std::vector<std::int32_t> site_of_task(mapping.task_count());
@@ -57,17 +52,10 @@ std::vector<std::int32_t> Exchange::find_sites(const Mapping& mapping) {
 }
 
 void Exchange::add_legs(Site& site) {
-    for (const int inward : {0, 1}) {
-        Leg& leg = site.legs[inward];
-        if (const BoundNode* inside = allocation_.inside(site.node)) {
-            cross_dies(site.node, inward == 1 ? site.nic_die : site.die,
-                       inward == 1 ? site.die : site.nic_die, leg);
-            const NodeLayout& layout = *inside->layout;
-            cross({Kind::nic, site.node, inward, layout.nic_die ? site.nic_die : 0},
-                  model_.inside_bandwidth("nic", layout.nic_bandwidth), model_.inside_latency("nic", 0), leg);
-        }
-        cross({Kind::injection, site.node, inward, 0}, injection_bandwidth_, 0, leg);
-    }
+    cross_node(site, site.index, NodeWays::network, site.legs[0]);
+    cross({Kind::injection, site.node, 0}, injection_bandwidth_, 0, site.legs[0]);
+    cross({Kind::ejection, site.node, 0}, injection_bandwidth_, 0, site.legs[1]);
+    cross_node(site, NodeWays::network, site.index, site.legs[1]);
 }
 
 void Exchange::cross(const Place& place, double bandwidth, double latency, Leg& leg) {
@@ -83,18 +71,14 @@ void Exchange::cross(const Place& place, double bandwidth, double latency, Leg& 
     }
 }
 
-void Exchange::cross_dies(int node, int from, int to, Leg& leg) {
-    if (from == to) {
+void Exchange::cross_node(const Site& site, int from, int to, Leg& leg) {
+    if (site.ways == nullptr) {
         return;
     }
-    const NodeLayout& layout = *allocation_.inside(node)->layout;
-    const std::vector<int> dies = layout.die_route(from, to);
-    for (std::size_t i = 1; i < dies.size(); ++i) {
-        const auto link = std::ranges::find_if(layout.die_links, [&](const DieLink& candidate) {
-            return std::minmax(candidate.a, candidate.b) == std::minmax(dies[i - 1], dies[i]);
-        });
-        cross({Kind::die, node, dies[i - 1], dies[i]}, model_.inside_bandwidth("die", link->bandwidth),
-              model_.inside_latency("die", 0), leg);
+    for (const int index : site.ways->way(from, to)) {
+        const Step& step = site.ways->steps()[index];
+        cross({Kind::inside, site.node, index}, model_.inside_bandwidth(step.kind, step.bandwidth),
+              model_.inside_latency(step.kind, step.latency), leg);
     }
 }
 
@@ -103,7 +87,7 @@ int Exchange::link_resource(LinkId id) {
     if (resource < 0) {
         const Link link = *allocation_.network().link(id);
         resource = sharing_.add_resource(model_.bandwidth(link));
-        places_.push_back({Kind::link, 0, static_cast<int>(id), 0});
+        places_.push_back({Kind::link, 0, static_cast<int>(id)});
         latencies_.push_back(model_.latency(link));
     }
     return resource;
@@ -116,7 +100,7 @@ Flow Exchange::trace(int from, int to, const Bundle& bundle) {
     route_.uses.clear();
     route_.latency = 0;
     if (local) {
-        cross_dies(source.node, source.die, target.die, route_);
+        cross_node(source, source.index, target.index, route_);
     } else {
         for (const Leg* leg : {&source.legs[0], &target.legs[1]}) {
             route_.uses.insert(route_.uses.end(), leg->uses.begin(), leg->uses.end());
@@ -171,29 +155,18 @@ Step Exchange::describe(int resource) const {
     const Place& place = places_[resource];
     const Network& network = allocation_.network();
     const std::string host = allocation_.host(place.node);
-    const auto die = [&](int index) { return fmt::format("{}/die{}", host, index); };
     Step step;
-    const auto between = [&](const char* kind, std::string from, std::string to) {
-        step.kind = kind;
-        step.from = std::move(from);
-        step.to = std::move(to);
-    };
     if (place.kind == Kind::link) {
-        const Link link = *network.link(LinkId{place.a});
-        between("link", network.name_of(link.from), network.name_of(link.to));
-        step.axis = link.axis;
-        step.medium = link.medium;
-    } else if (place.kind == Kind::injection) {
-        between("injection", host + "/nic",
-                network.router_name(network.router_of(allocation_.nodes()[place.node])));
+        const Link link = *network.link(LinkId{place.index});
+        step = {"link", network.name_of(link.from), network.name_of(link.to), link.axis, link.medium};
+    } else if (place.kind == Kind::inside) {
+        step = ways_.at(allocation_.inside(place.node)).steps()[place.index];
+        step.from.insert(0, host);
+        step.to.insert(0, host);
     } else {
-        const NodeLayout& layout = *allocation_.inside(place.node)->layout;
-        place.kind == Kind::die ? between("die", die(place.a), die(place.b))
-                                : between("nic", die(place.b), host + "/nic");
-        step.medium = layout.link_medium;
-        step.assumed = layout.nic_hops_assumed;
+        step = {"injection", host + "/nic", network.name_of(network.router_of(allocation_.nodes()[place.node])), "", ""};
     }
-    if ((place.kind == Kind::nic || place.kind == Kind::injection) && place.a == 1) {
+    if (place.kind == Kind::ejection) {
         std::swap(step.from, step.to);
     }
     step.bandwidth = sharing_.bandwidth(resource);

@@ -1,14 +1,14 @@
 #pragma once
 #include "topomgr/detail/buckets.hpp"
 #include "topomgr/detail/fair_share.hpp"
+#include "topomgr/detail/node_ways.hpp"
 #include "topomgr/timing.hpp"
 
 #include <array>
 #include <map>
-#include <tuple>
 
 namespace topomgr {
-/// One phase's messages as flows over the machine. Tasks on one die of one node form a *site*, and the
+/// One phase's messages as flows over the machine. Tasks on one die with one NIC form a *site*, and the
 /// messages between two sites, which all take the same way, form one flow with their joint weight.
 class Exchange {
 public:
@@ -20,14 +20,12 @@ public:
     [[nodiscard]] std::optional<Bottleneck> bottleneck();
 
 private:
-    enum class Kind { link, die, nic, injection };
-    /// A resource: a link's id in `a`; from die `a` to die `b`; or a node's way out (a = 0) or in (a = 1)
-    /// through the interface on die `b`.
+    enum class Kind { link, inside, injection, ejection };
+    /// A resource. The index is a link's id, or one into the steps of the node's ways.
     struct Place {
         Kind kind;
         int node;
-        int a;
-        int b;
+        int index;
         auto operator<=>(const Place&) const = default;
     };
     /// A stretch of a route.
@@ -37,10 +35,10 @@ private:
     };
     struct Site {
         int node;
-        /// -1 without a layout.
-        int die;
-        /// The die that holds the network interface which its tasks use.
-        int nic_die;
+        /// Null without a layout.
+        NodeWays* ways;
+        /// Its number there.
+        int index;
         /// To the network, and from it.
         std::array<Leg, 2> legs = {};
     };
@@ -53,7 +51,7 @@ private:
     std::vector<std::int32_t> find_sites(const Mapping& mapping);
     void add_legs(Site& site);
     void cross(const Place& place, double bandwidth, double latency, Leg& leg);
-    void cross_dies(int node, int from, int to, Leg& leg);
+    void cross_node(const Site& site, int from, int to, Leg& leg);
     int link_resource(LinkId id);
     /// Leaves the route in route_.
     Flow trace(int from, int to, const Bundle& bundle);
@@ -70,6 +68,7 @@ private:
     const double injection_bandwidth_ = model_.value("injection_bandwidth");
     const double distance_bias_ = model_.value("distance_bias");
 
+    std::map<const BoundNode*, NodeWays> ways_;
     std::vector<Site> sites_;
     std::vector<std::int32_t> site_of_task_;
     Buckets tasks_at_;

@@ -7,7 +7,7 @@
 
 namespace topomgr::cli {
 namespace {
-Json describe_path(const Path& path, const MessageTime& time) {
+Json describe_path(const Path& path, std::int64_t bytes, const MessageTime& time) {
     Json steps = Json::array();
     for (const Step& step : path.steps) {
         steps.push_back(describe(step));
@@ -20,6 +20,10 @@ Json describe_path(const Path& path, const MessageTime& time) {
             {"transfer", time.transfer},
             {"bandwidth", time.bandwidth},
             {"limiting_step", time.limiting_step >= 0 ? Json(time.limiting_step) : Json()},
+            {"bottleneck", path.bottleneck() > 0 ? Json(path.bottleneck()) : Json()},
+            {"connection", path.connection.empty() ? Json() : Json(path.connection)},
+            {"scif", path.scif ? Json{{"from", path.scif->from}, {"to", path.scif->to}} : Json()},
+            {"smpt_entries", path.smpt_entries(bytes)},
             {"steps", steps}};
 }
 
@@ -31,6 +35,15 @@ void print_text(const Path& path, std::int64_t bytes, const MessageTime& time) {
                         step.assumed ? "(assumed)" : ""});
     }
     print_table(rows);
+    if (!path.connection.empty()) {
+        fmt::print("connection: {}\n", path.connection);
+    }
+    if (path.scif) {
+        fmt::print("SCIF node {} to SCIF node {}\n", path.scif->from, path.scif->to);
+    }
+    if (path.smpt_entries(bytes) > 0) {
+        fmt::print("SMPT entries needed: {} of 32\n", path.smpt_entries(bytes));
+    }
     fmt::print("{} hops, {} inside hops\n{} bytes take {}: {} of overhead, {} of latency and {} at {}\n",
                path.hops, path.inside_hops, with_thousands(bytes), with_unit(time.seconds, "s"),
                with_unit(time.overhead, "s"), with_unit(time.latency, "s"), with_unit(time.transfer, "s"),
@@ -39,7 +52,10 @@ void print_text(const Path& path, std::int64_t bytes, const MessageTime& time) {
 
 struct PathCommand final : Command {
     void declare(Arguments& arguments) override {
-        arguments.text("A", "", "A rank, or a host name (host:412 if it is a number)", from);
+        arguments.text(
+            "A", "",
+            "A rank, a host (host:412 if it is a number), a device (gpu0, HOST/mlx5_0), RANK/gpu or RANK/nic",
+            from);
         arguments.text("B", "", "Likewise", to);
         arguments.integer("--bytes", "The size of the message to time (default: 0)", bytes, 0, INT64_MAX);
     }
@@ -49,7 +65,7 @@ struct PathCommand final : Command {
         const Path path = path_between(job, from, to);
         const MessageTime time =
             predict_message(path, bytes, make_time_model(context.job, job.allocation().network()));
-        context.json ? print_json(describe_path(path, time)) : print_text(path, bytes, time);
+        context.json ? print_json(describe_path(path, bytes, time)) : print_text(path, bytes, time);
         return 0;
     }
 
@@ -59,6 +75,6 @@ struct PathCommand final : Command {
 };
 
 const bool registered =
-    register_command<PathCommand>(30, "path", "List every step between two ranks or hosts");
+    register_command<PathCommand>(30, "path", "List every step between two ranks, hosts or devices");
 } // namespace
 } // namespace topomgr::cli

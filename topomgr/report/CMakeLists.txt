@@ -1,0 +1,11 @@
+# The report is part of the library. Its page is put together here and compiled in as text.
+set(parts page.css data.js paths.js machine.js charts.js node.js main.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html ${parts})
+foreach(part IN LISTS parts)
+    string(MAKE_C_IDENTIFIER ${part} variable)
+    file(READ ${part} ${variable})
+endforeach()
+file(READ page.html page)
+string(CONFIGURE "${page}" page @ONLY)
+configure_file(page.cpp.in page.cpp @ONLY)
+target_sources(topomgr-objects PRIVATE report.cpp route_table.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)

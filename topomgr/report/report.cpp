@@ -1,0 +1,225 @@
+#include "topomgr/io/report.hpp"
+
+#include "topomgr/cost.hpp"
+#include "topomgr/detail/node_ways.hpp"
+#include "topomgr/error.hpp"
+#include "topomgr/picture.hpp"
+#include "topomgr/report/route_table.hpp"
+#include "topomgr/timing.hpp"
+
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
+#include <nlohmann/json.hpp>
+#include <zlib.h>
+
+#include <cmath>
+
+namespace topomgr {
+/// With the word TOPOMGR_DATA where the data goes.
+const char* report_page();
+
+namespace {
+using Json = nlohmann::json;
+
+/// Deflated and in base 64, which also keeps users' text from ever being read as markup.
+std::string pack(std::string_view bytes) {
+    uLongf size = compressBound(bytes.size());
+    std::string deflated(size, '\0');
+    constexpr int quick = 3;
+    if (compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
+                  reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), quick) != Z_OK) {
+        throw Error("cannot compress the report's data");
+    }
+    namespace iterators = boost::archive::iterators;
+    using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+    return {Base64(deflated.data()), Base64(deflated.data() + size)};
+}
+
+/// In hundredths, as whole numbers pack better.
+void append_point(Point point, Json& numbers) {
+    numbers.push_back(std::lround(100 * point.x));
+    numbers.push_back(std::lround(100 * point.y));
+}
+
+Json describe_step(const Step& step) {
+    return {{"kind", step.kind}, {"from", step.from},     {"to", step.to},
+            {"axis", step.axis}, {"medium", step.medium}, {"bandwidth", step.bandwidth}};
+}
+
+Json describe_machine(const Network& network, const LinkGraph& graph, const TimeModel& model) {
+    const MachineDrawing drawing = draw_machine(network);
+    Json machine{{"kind", network.kind()},
+                 {"style", drawing.style},
+                 {"routers", graph.routers},
+                 {"hasHostLinks", graph.has_host_links},
+                 {"from", graph.from},
+                 {"to", graph.to},
+                 {"linkKind", graph.kind},
+                 {"nodeSize", 100 * drawing.node_size},
+                 {"assumptions", network.assumptions()}};
+    for (const char* list : {"axes", "names", "points", "segments", "labels", "linkKinds"}) {
+        machine[list] = Json::array();
+    }
+    for (const Axis& axis : network.axes()) {
+        machine["axes"].push_back({{"name", axis.name}, {"extent", axis.extent}, {"wraps", axis.wraps}});
+    }
+    for (int vertex = 0; vertex < graph.vertices; ++vertex) {
+        const int node = vertex - graph.routers;
+        machine["names"].push_back(node < 0 ? network.router_name(RouterId{vertex})
+                                            : network.node_name(NodeId{node}));
+        append_point(node < 0 ? drawing.routers[vertex] : drawing.nodes[node], machine["points"]);
+    }
+    Json& segments = machine["segments"];
+    for (const auto& [start, end] : drawing.links) {
+        append_point(start, segments);
+        append_point({end.x - start.x, end.y - start.y}, segments);
+    }
+    for (const auto& [at, text] : drawing.labels) {
+        machine["labels"].push_back({{"x", 100 * at.x}, {"y", 100 * at.y}, {"text", text}});
+    }
+    for (const Link& link : graph.kinds) {
+        machine["linkKinds"].push_back({{"axis", link.axis},
+                                        {"medium", link.medium},
+                                        {"bandwidth", link.bandwidth},
+                                        {"payload", model.bandwidth(link)}});
+    }
+    return machine;
+}
+
+Json describe_layout(const NodeLayout& layout) {
+    Json result{{"name", layout.name}, {"medium", layout.link_medium}, {"assumptions", layout.assumptions}};
+    for (const char* list : {"dies", "cores", "dieLinks", "devices"}) {
+        result[list] = Json::array();
+    }
+    for (const Die& die : layout.dies) {
+        result["dies"].push_back({{"package", die.package}, {"numa", die.numa}});
+    }
+    for (const Core& core : layout.cores) {
+        result["cores"].push_back({{"die", core.die}, {"cpus", core.cpus}});
+    }
+    for (const DieLink& link : layout.die_links) {
+        result["dieLinks"].push_back({{"a", link.a}, {"b", link.b}, {"bandwidth", link.bandwidth}});
+    }
+    for (const Device& device : layout.devices) {
+        result["devices"].push_back({{"name", device.name},
+                                     {"kind", name_of(device.kind)},
+                                     {"model", device.model},
+                                     {"die", device.dies.empty() ? -1 : device.dies.front()}});
+    }
+    result["nicDie"] = layout.nic_die.value_or(-1);
+    return result;
+}
+
+Json describe_inside(const Allocation& allocation, int node) {
+    const BoundNode& inside = *allocation.inside(node);
+    NodeWays ways(allocation, node);
+    Json result = describe_layout(*inside.layout);
+    for (int place = 0; place < allocation.slots_on(node); ++place) {
+        const Binding& binding = inside.bindings[place];
+        std::vector<int> devices = binding.gpus;
+        if (binding.nic) {
+            devices.push_back(*binding.nic);
+        }
+        result["places"].push_back({{"cores", binding.cores},
+                                    {"devices", devices},
+                                    {"cpu", binding.cpus.front()},
+                                    {"die", inside.die_of(place)},
+                                    {"site", ways.site_of(place)}});
+    }
+    // The network comes first, then the sites.
+    for (int from = NodeWays::network; from < ways.site_count(); ++from) {
+        Json& row = result["ways"].emplace_back();
+        for (int to = NodeWays::network; to < ways.site_count(); ++to) {
+            row.push_back(ways.way(from, to));
+        }
+    }
+    result["steps"] = Json::array();
+    for (const Step& step : ways.steps()) {
+        result["steps"].push_back(describe_step(step));
+    }
+    return result;
+}
+
+Json describe_job(const Allocation& allocation) {
+    Json job{{"insides", Json::array()}};
+    std::map<const BoundNode*, int> index_of{{nullptr, -1}};
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        const NodeId id = allocation.nodes()[node];
+        const auto [entry, is_new] =
+            index_of.try_emplace(allocation.inside(node), static_cast<int>(job["insides"].size()));
+        if (is_new) {
+            job["insides"].push_back(describe_inside(allocation, node));
+        }
+        job["insideOf"].push_back(entry->second);
+        job["nodes"].push_back(int(id));
+        job["hosts"].push_back(allocation.host(node));
+        job["routerOf"].push_back(int(allocation.network().router_of(id)));
+    }
+    for (int slot = 0; slot < allocation.slot_count(); ++slot) {
+        job["nodeOfSlot"].push_back(allocation.node_of(slot));
+        job["placeOfSlot"].push_back(allocation.place_of(slot));
+    }
+    return job;
+}
+
+Json describe_image(const TaskGraph& graph, std::span<const std::int32_t> positions, int extent) {
+    constexpr int most_cells = 256;
+    const int cells = std::min(most_cells, extent);
+    return {{"cells", cells}, {"extent", extent}, {"bytes", traffic_image(graph, positions, extent, cells)}};
+}
+
+Json describe_placement(const char* title, const Pattern& traffic, const Allocation& allocation,
+                        const Mapping& mapping, const TimeModel& model) {
+    const TaskGraph& graph = traffic.total();
+    const HopCost cost = hop_cost(graph, allocation, mapping);
+    const Prediction prediction = predict_exchange(traffic, allocation, mapping, model);
+    Json bottleneck;
+    if (prediction.bottleneck) {
+        constexpr std::size_t most_listed = 6;
+        const std::vector<Edge>& messages = prediction.bottleneck->messages;
+        bottleneck = describe_step(prediction.bottleneck->step);
+        bottleneck["count"] = messages.size();
+        bottleneck["messages"] = Json::array();
+        for (const Edge& message : std::span(messages).first(std::min(most_listed, messages.size()))) {
+            bottleneck["messages"].push_back({message.from, message.to});
+        }
+    }
+    return {{"title", title},
+            {"slots", std::vector(mapping.slots().begin(), mapping.slots().end())},
+            {"loads", link_loads(graph, allocation, mapping)},
+            {"hopBytes", cost.hop_bytes},
+            {"offNodeBytes", cost.off_node_bytes},
+            {"seconds", prediction.seconds},
+            {"bottleneck", bottleneck},
+            {"bytesByHops", bytes_by_hops(graph, {allocation, mapping})},
+            {"matrix", describe_image(graph, mapping.slots(), mapping.slot_count())}};
+}
+} // namespace
+
+std::string format_report(const Pattern& traffic, const Allocation& allocation, const Mapping& before,
+                          const std::optional<Mapping>& after, const TimeModel& model) {
+    const Network& network = allocation.network();
+    const LinkGraph graph(network);
+    const RouteTable routes(allocation, graph);
+    Json data;
+    data["machine"] = describe_machine(network, graph, model);
+    data["job"] = describe_job(allocation);
+    data["routes"] = {{"method", routes.method}, {"ties", routes.ties}, {"rowOfNode", routes.row_of_node}};
+    data["placements"].push_back(
+        describe_placement(after ? "Before" : "Placement", traffic, allocation, before, model));
+    if (after) {
+        data["placements"].push_back(describe_placement("After", traffic, allocation, *after, model));
+    }
+    for (const Parameter& parameter : model.describe(network)) {
+        data["parameters"].push_back({{"name", parameter.name},
+                                      {"value", parameter.value},
+                                      {"unit", parameter.unit()},
+                                      {"origin", parameter.origin},
+                                      {"source", parameter.source}});
+    }
+    const std::string text = data.dump(-1, ' ', false, Json::error_handler_t::replace);
+    std::string page = report_page();
+    constexpr std::string_view marker = "TOPOMGR_DATA";
+    return page.replace(page.find(marker), marker.size(), pack(text + '\0' + routes.ports));
+}
+} // namespace topomgr
