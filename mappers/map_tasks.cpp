@@ -1,15 +1,250 @@
+#include "mappers/baselines.hpp"
+#include "mappers/congestion/relieve.hpp"
+#include "mappers/grid/fold.hpp"
+#include "mappers/inside_node.hpp"
+#include "mappers/portfolio.hpp"
+#include "mappers/problem.hpp"
+#include "topomgr/cost.hpp"
+#include "topomgr/detail/fail.hpp"
 #include "topomgr/mapper.hpp"
+#include "topomgr/timing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace topomgr {
+namespace {
+struct Member {
+    std::string_view name;
+    Methods methods;
+};
+
+constexpr std::array<Member, 6> members{{{"auto", {true, true, true, true}},
+                                         {"grid", {true, true, false, false}},
+                                         {"geometry", {false, true, false, false}},
+                                         {"multilevel", {false, false, true, false}},
+                                         {"multisection", {false, false, false, true}},
+                                         {"refine", {}}}};
+
+/// One call to map_tasks(): gathers valid mappings from the search and elsewhere, and picks among them by the
+/// exact measure.
+class Call {
+public:
+    Call(const TaskGraph& tasks, const Allocation& allocation, const MapOptions& options)
+        : tasks_(tasks), allocation_(allocation), options_(options), runner_(options),
+          metric_(allocation.metric()) {}
+
+    Labels by_baseline(const Baseline& baseline) {
+        const Problem problem = pose(Problem::Extent::everything);
+        const Labels wished = baseline.place(problem);
+        Labels site_of(wished.size());
+        std::transform(wished.begin(), wished.end(), site_of.begin(),
+                       [&](int slot) { return problem.room.site_of_slot(slot); });
+        return problem.slots_for(settle(problem.instance(), std::move(site_of)).site_of, wished);
+    }
+
+    Labels by_search(const Member& member) {
+        const Problem problem = pose(Problem::Extent::compact);
+        const bool is_auto = member.name == "auto";
+        const bool refines_only = member.name == "refine";
+        const std::optional<TaskGrid> grid = member.methods.geometry ? recognise_grid(tasks_) : std::nullopt;
+        if (member.name == "grid" && !grid) {
+            fail("the grid mapper found no grid in this traffic; try the auto mapper");
+        }
+        if (member.name == "multisection" &&
+            (problem.room.sites.kind == Sites::Kind::grid || !problem.graph.anchors.empty())) {
+            fail("the multisection mapper needs a hierarchical machine, and neither pins nor a migration "
+                 "cost");
+        }
+
+        Hints hints{grid ? &*grid : nullptr, problem.points(), {}};
+        if (options_.current) {
+            consider(problem, *options_.current, hints);
+        }
+        if (is_auto || (refines_only && !options_.current)) {
+            consider(problem, Mapping::launcher_order(tasks_.task_count(), allocation_.slot_count()), hints);
+        }
+        for (const Mapper& mapper : options_.extra_mappers) {
+            consider(problem, mapper(tasks_, allocation_, options_), hints);
+        }
+        const bool finished = grid && member.methods.grid && fold(problem, *grid, hints);
+        if (!finished) {
+            const Methods methods =
+                refines_only && hints.placements.empty() ? members[0].methods : member.methods;
+            const Labels site_of = problem.room.sites.count > 1 && tasks_.edge_count() > 0
+                                       ? search(problem.instance(), hints, methods, options_, runner_).site_of
+                                       : any_placement(problem, hints);
+            add_finalist(problem, site_of);
+        }
+        return arranged_inside(best_for_objective());
+    }
+
+private:
+    [[nodiscard]] Problem pose(Problem::Extent extent) const {
+        return {tasks_, allocation_, metric_, options_, extent};
+    }
+
+    [[nodiscard]] Mapping checked(Labels slot_of) const {
+        return {std::move(slot_of), allocation_.slot_count(), tasks_.loads(), options_.imbalance};
+    }
+
+    /// A mapping from outside the search is a finalist if it is valid, and a start if it can be repaired.
+    void consider(const Problem& problem, const Mapping& mapping, Hints& hints) {
+        if (problem.allows(mapping)) {
+            finalists_.push_back(mapping);
+        }
+        if (auto site_of = problem.sites_of(mapping)) {
+            hints.placements.push_back(std::move(*site_of));
+        }
+    }
+
+    void add_finalist(const Problem& problem, const Labels& site_of) {
+        try {
+            finalists_.push_back(checked(problem.slots_for(site_of)));
+        } catch (const InputError&) {
+            // The packing heuristic can miss what a given mapping shows to be possible.
+            if (finalists_.empty()) {
+                throw;
+            }
+        }
+    }
+
+    /// For when no placement costs more hops than another.
+    static Labels any_placement(const Problem& problem, const Hints& hints) {
+        return settle(problem.instance(),
+                      hints.placements.empty() ? Labels(problem.graph.size(), 0) : hints.placements[0])
+            .site_of;
+    }
+
+    /// True if the folding leaves nothing to search for.
+    bool fold(const Problem& problem, const TaskGrid& grid, Hints& hints) {
+        if (!std::holds_alternative<GridMetric>(metric_) ||
+            (!tasks_.loads().empty() && problem.room.slot_capacity > 1)) {
+            return false;
+        }
+        // A folding picks its own box from all the nodes, where the search gets a ball of them.
+        const bool has_spare =
+            std::ssize(problem.room.nodes) < allocation_.node_count() && !options_.launcher_slots_only;
+        const std::optional<Problem> widened =
+            has_spare ? std::optional(pose(Problem::Extent::everything)) : std::nullopt;
+        const Problem& whole = has_spare ? *widened : problem;
+        std::optional<Folding> folding = fold_grid(grid, whole.room.sites, whole.room.capacities);
+        if (!folding) {
+            return false;
+        }
+        const bool anchored = !whole.graph.anchors.empty();
+        const bool finished = folding->seamless && grid.even && grid.share > 0.5 && !anchored &&
+                              (options_.effort != Effort::strong || grid.share > 0.999);
+        if (finished || has_spare) {
+            add_finalist(whole,
+                         anchored ? settle(whole.instance(), folding->site_of).site_of : folding->site_of);
+        } else {
+            hints.placements.push_back(std::move(folding->site_of));
+        }
+        return finished;
+    }
+
+    [[nodiscard]] long double hops_and_migration(const Mapping& mapping) const {
+        auto total = static_cast<long double>(hop_cost(tasks_, allocation_, mapping).hop_bytes);
+        for (int task = 0; task < tasks_.task_count() && options_.migration_cost > 0; ++task) {
+            const bool moved = allocation_.node_of(mapping.slot_of(task)) !=
+                               allocation_.node_of(options_.current->slot_of(task));
+            total += moved ? options_.migration_cost : 0;
+        }
+        return total;
+    }
+
+    /// Of equals the first, so that nothing is moved for no gain.
+    template <class Measure>
+    [[nodiscard]] Mapping least(Measure measure) const {
+        std::vector<decltype(measure(finalists_[0]))> scores;
+        for (const Mapping& mapping : finalists_) {
+            scores.push_back(finalists_.size() > 1 ? measure(mapping)
+                                                   : typename decltype(scores)::value_type{});
+        }
+        return finalists_[std::min_element(scores.begin(), scores.end()) - scores.begin()];
+    }
+
+    Mapping best_for_objective() {
+        Mapping fewest_hops = least([&](const Mapping& mapping) { return hops_and_migration(mapping); });
+        if (options_.objective == Objective::hops) {
+            return fewest_hops;
+        }
+        add_relieved(fewest_hops);
+        const TimeModel model = options_.time_model.value_or(TimeModel(allocation_.network()));
+        return least([&](const Mapping& mapping) {
+            const double seconds =
+                options_.objective == Objective::time
+                    ? predict_seconds(tasks_, allocation_, checked(arranged_inside(mapping)), model)
+                    : link_cost(tasks_, allocation_, mapping).congestion;
+            return std::pair(seconds, hops_and_migration(mapping));
+        });
+    }
+
+    void add_relieved(const Mapping& fewest_hops) {
+        const Problem problem = pose(Problem::Extent::everything);
+        const int tries = options_.effort == Effort::strong ? 4 : 1;
+        std::vector<Labels> relieved(tries, Labels(fewest_hops.slots().begin(), fewest_hops.slots().end()));
+        runner_.begin("relieving links", tries);
+        runner_.for_each(tries, [&](int attempt) {
+            Random random = Random(options_.seed).fork(attempt);
+            relieve_congestion(problem, relieved[attempt], random, runner_);
+            runner_.finish_step();
+        });
+        for (Labels& slot_of : relieved) {
+            finalists_.push_back(checked(std::move(slot_of)));
+        }
+    }
+
+    [[nodiscard]] Labels arranged_inside(const Mapping& mapping) const {
+        Labels slot_of(mapping.slots().begin(), mapping.slots().end());
+        std::vector<char> pinned(options_.pins.empty() ? 0 : tasks_.task_count(), 0);
+        for (const Pin& pin : options_.pins) {
+            pinned[pin.task] = 1;
+        }
+        arrange_inside_nodes(tasks_, allocation_, pinned, options_.launcher_slots_only, options_.threads,
+                             slot_of);
+        return slot_of;
+    }
+
+    const TaskGraph& tasks_;
+    const Allocation& allocation_;
+    const MapOptions& options_;
+    Runner runner_;
+    Metric metric_;
+    std::vector<Mapping> finalists_;
+};
+
+Labels find_slots(const TaskGraph& graph, const Allocation& allocation, const MapOptions& options) {
+    for (const Member& member : members) {
+        if (member.name == options.mapper) {
+            return Call(graph, allocation, options).by_search(member);
+        }
+    }
+    for (const Baseline& baseline : baselines()) {
+        if (baseline.name == options.mapper) {
+            return Call(graph, allocation, options).by_baseline(baseline);
+        }
+    }
+    fail("there is no mapper {}; the mappers are {}", quoted(options.mapper),
+         fmt::join(mapper_names(), ", "));
+}
+} // namespace
+
 std::vector<std::string> mapper_names() {
-    return {"auto"};
+    std::vector<std::string> names;
+    for (const Member& member : members) {
+        names.emplace_back(member.name);
+    }
+    for (const Baseline& baseline : baselines()) {
+        names.emplace_back(baseline.name);
+    }
+    return names;
 }
 
-Mapping map_tasks(const TaskGraph& graph, const Allocation& allocation, const MapOptions& /*options*/) {
-    return Mapping::launcher_order(graph.task_count(), allocation.slot_count());
-}
-
-std::int64_t hop_bytes_lower_bound(const TaskGraph& /*graph*/, const Allocation& /*allocation*/) {
-    return 0;
+Mapping map_tasks(const TaskGraph& graph, const Allocation& allocation, const MapOptions& options) {
+    return {find_slots(graph, allocation, options), allocation.slot_count(), graph.loads(),
+            options.imbalance};
 }
 } // namespace topomgr

@@ -3,6 +3,7 @@
 #include "topomgr/export.hpp"
 #include "topomgr/mapping.hpp"
 #include "topomgr/task_graph.hpp"
+#include "topomgr/time_model.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -18,7 +19,9 @@ enum class Objective {
     /// Hop-bytes.
     hops,
     /// The largest load over bandwidth of any link, along the network's routes.
-    congestion
+    congestion,
+    /// The predicted time of the exchange: the fastest of the placements found for the other two.
+    time
 };
 
 /// A task that must be in a given slot.
@@ -53,6 +56,8 @@ using Mapper = std::function<Mapping(const TaskGraph&, const Allocation&, const 
 struct MapOptions {
     Effort effort = Effort::normal;
     Objective objective = Objective::hops;
+    /// For Objective::time; without one, the network's default parameters.
+    std::optional<TimeModel> time_model;
     /// One of mapper_names(). "auto" reads the problem and picks among the others.
     std::string mapper = "auto";
     /// 0 takes every core. The result does not depend on it.

@@ -24,8 +24,8 @@ void parse_pins(const std::string& list, std::vector<Pin>& pins) {
 
 void MapArguments::declare(Arguments& arguments) {
     arguments.choice("--effort", {"fast", "default", "strong"}, "How long to search", effort_);
-    arguments.choice("--objective", {"hops", "congestion"}, "Lower hop-bytes, or the busiest link's time",
-                     objective_);
+    arguments.choice("--objective", {"hops", "congestion", "time"},
+                     "Lower hop-bytes, the busiest link's time, or the predicted time", objective_);
     arguments.choice("--mapper", mapper_names(), "The algorithm", mapper_);
     arguments.integer("--threads", "Threads to use; the result is the same (default: every core)", threads_,
                       1, 4096);
@@ -40,7 +40,9 @@ void MapArguments::declare(Arguments& arguments) {
 MapOptions MapArguments::options() const {
     MapOptions options;
     options.effort = effort_ == "fast" ? Effort::fast : effort_ == "strong" ? Effort::strong : Effort::normal;
-    options.objective = objective_ == "congestion" ? Objective::congestion : Objective::hops;
+    options.objective = objective_ == "congestion" ? Objective::congestion
+                        : objective_ == "time"     ? Objective::time
+                                                   : Objective::hops;
     options.mapper = mapper_;
     options.threads = static_cast<int>(threads_);
     options.seed = seed_;

@@ -41,10 +41,11 @@ struct Map final : Command {
     }
 
     [[nodiscard]] Mapping find_mapping(const TaskGraph& graph, const Allocation& allocation,
-                                       const std::optional<Mapping>& current) const {
+                                       const std::optional<Mapping>& current, const TimeModel& model) const {
         MapOptions options = search.options();
         options.launcher_slots_only = only_renumbers_ranks(format);
         options.current = current;
+        options.time_model = model;
         return map_tasks(graph, allocation, options);
     }
 
@@ -57,10 +58,11 @@ struct Map final : Command {
         require_format_fits(format, allocation, graph.task_count());
         const Mapping current = current_mapping(context.job, allocation, graph);
         const bool with_links = context.json || search.options().objective != Objective::hops;
-        const Score before(graph, allocation, current, with_links);
+        const TimeModel model = make_time_model(context.job, allocation.network());
+        const Score before(graph, allocation, current, with_links, model);
         const Mapping mapping = find_mapping(
-            graph, allocation, context.job.mapping.empty() ? std::nullopt : std::optional(current));
-        const Score after(graph, allocation, mapping, with_links);
+            graph, allocation, context.job.mapping.empty() ? std::nullopt : std::optional(current), model);
+        const Score after(graph, allocation, mapping, with_links, model);
         const std::int64_t bound = hop_bytes_lower_bound(graph, allocation);
 
         const std::string text = format_placement(format, allocation, mapping);

@@ -1,0 +1,33 @@
+#pragma once
+#include "mappers/base/sites.hpp"
+#include "topomgr/mapper.hpp"
+
+namespace topomgr {
+/// The part of an allocation that a mapping may use.
+struct Room {
+    /// `used` holds the allocation's nodes that are offered. Slots from `slot_limit` on are not.
+    Room(const Allocation& allocation, const Metric& metric, Labels used, int slot_limit,
+         Load capacity_of_slot);
+
+    const Allocation& allocation;
+    Load slot_capacity;
+    Labels nodes;
+    /// For each of `nodes`: its first so many places are offered.
+    Labels places;
+    Sites sites;
+    std::vector<Load> capacities;
+    /// For every node of the allocation; -1 where it is not offered.
+    Labels site_of_node;
+
+    [[nodiscard]] int site_of_slot(int slot) const { return site_of_node[allocation.node_of(slot)]; }
+    /// Those offered on nodes[index].
+    void append_slots(int index, Labels& slots) const {
+        for (int place = 0; place < places[index]; ++place) {
+            slots.push_back(allocation.slot_at(nodes[index], place));
+        }
+    }
+};
+
+/// Nodes close together that have `slots` slots between them, with the `required` ones among them. Ascending.
+Labels compact_nodes(const Allocation& allocation, const Metric& metric, int slots, const Labels& required);
+} // namespace topomgr

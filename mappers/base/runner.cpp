@@ -1,0 +1,62 @@
+#include "mappers/base/runner.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <limits>
+
+namespace topomgr {
+struct Runner::Pool {
+    tbb::task_arena arena;
+};
+
+Runner::Runner(const MapOptions& options) : options_(options) {
+    if (options.threads != 1) {
+        // oneTBB prints a warning when asked for more threads than there are cores.
+        const int cores = tbb::this_task_arena::max_concurrency();
+        pool_ = std::make_unique<Pool>();
+        pool_->arena.initialize(options.threads == 0 ? cores : std::min(options.threads, cores));
+    }
+}
+
+Runner::~Runner() = default;
+
+void Runner::for_each(int count, const std::function<void(int)>& job) {
+    if (pool_ && count > 1) {
+        pool_->arena.execute([&] { tbb::parallel_for(0, count, job); });
+        return;
+    }
+    for (int index = 0; index < count; ++index) {
+        job(index);
+    }
+}
+
+void Runner::begin(std::string_view phase, int steps) {
+    phase_ = phase;
+    steps_ = std::max(steps, 1);
+    steps_done_ = 0;
+    out_of_time();
+}
+
+bool Runner::out_of_time() {
+    if (options_.progress && !cancelled_) {
+        if (const std::unique_lock lock(reporting_, std::try_to_lock); lock) {
+            try {
+                options_.progress(phase_, std::min(1.0, static_cast<double>(steps_done_) / steps_));
+            } catch (...) {
+                cancelled_ = true;
+                throw;
+            }
+        }
+    }
+    return cancelled_ || time_left() <= 0;
+}
+
+double Runner::time_left() const {
+    if (options_.time_limit <= 0) {
+        return std::numeric_limits<double>::infinity();
+    }
+    return options_.time_limit -
+           std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+} // namespace topomgr

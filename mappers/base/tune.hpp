@@ -1,0 +1,9 @@
+#pragma once
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#define TUNE(name, value)                                                                                    \
+    ([] {                                                                                                    \
+        static const double v = std::getenv(#name) ? std::atof(std::getenv(#name)) : (value);                \
+        return v;                                                                                            \
+    }())

@@ -1,0 +1,9 @@
+#pragma once
+#include "mappers/base/runner.hpp"
+#include "mappers/problem.hpp"
+
+namespace topomgr {
+/// Lowers the largest load over bandwidth of any link, by annealing on the network's real routes: first whole
+/// nodes' contents, then single tasks. `slot_of` is valid, and within the problem's room.
+void relieve_congestion(const Problem& problem, Labels& slot_of, Random& random, Runner& runner);
+} // namespace topomgr

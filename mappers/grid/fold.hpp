@@ -1,0 +1,15 @@
+#pragma once
+#include "mappers/base/sites.hpp"
+#include "mappers/grid/grid.hpp"
+
+namespace topomgr {
+struct Folding {
+    Labels site_of;
+    /// The tiles are the best there are, and all that touch are one hop apart.
+    bool seamless = false;
+};
+
+/// Gives each site one tile, and winds each axis of tiles through one or more axes of the machine. Empty
+/// unless the sites fill a box of a grid, and some tiling fits it. `capacities` count tasks.
+std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::span<const Load> capacities);
+} // namespace topomgr

@@ -1,0 +1,266 @@
+#include "mappers/refine/rebalance.hpp"
+#include "mappers/base/tune.hpp"
+
+#include "mappers/multilevel/gain_heap.hpp"
+#include "mappers/refine/members.hpp"
+#include "mappers/refine/move_costs.hpp"
+
+#include <numeric>
+
+namespace topomgr {
+namespace {
+/// Works in rounds. Each finds every site's cheapest way to one with room, where a step costs what the
+/// cheapest vertex to take it adds, and then sends each excess along its way.
+template <class Costs>
+class Drainage {
+public:
+    Drainage(const Instance& instance, Costs& costs, Labels& site_of)
+        : instance_(instance), graph_(instance.graph), sites_(instance.sites.count), costs_(costs),
+          site_of_(site_of), members_(graph_, sites_, site_of), inlets_(sites_), is_stale_(sites_, 1),
+          index_of_(sites_, -1) {
+        double total = 0;
+        for (const Arc& arc : graph_.arcs) {
+            total += arc.weight;
+        }
+        step_cost_ = static_cast<float>(TUNE(RB_STEP, 0.3) * (total + 1) /
+                                        (static_cast<double>(graph_.arcs.size()) + 1));
+        leavers_.reset(graph_.size());
+    }
+
+    void run() {
+        Load least = std::numeric_limits<Load>::max();
+        int rounds = 0;
+        if (TUNE(V, 0) > 2)
+            std::fprintf(stderr, "      excess %ld of %d sites", total_excess(), sites_);
+        for (int stalls = 0; stalls < 3 && rounds < most_rounds; ++rounds) {
+            const Load excess = total_excess();
+            if (excess == 0) {
+                break;
+            }
+            stalls += excess < least ? 0 : 1;
+            least = std::min(least, excess);
+            for (const int source : find_ways()) {
+                drain(source);
+            }
+        }
+        if (TUNE(V, 0) > 2)
+            std::fprintf(stderr, " rounds %d left %ld\n", rounds, total_excess());
+        for (int site = 0; site < sites_; ++site) {
+            while (room(site) < 0 && jump(site)) {
+            }
+        }
+    }
+
+private:
+    static constexpr int most_rounds = 60;
+
+    struct Inlet {
+        std::int32_t from;
+        float rise;
+    };
+    struct Way {
+        float cost = INFINITY;
+        int next = -1;
+        /// The site with room where it ends.
+        int end = -1;
+    };
+    struct Exit {
+        std::int32_t to;
+        std::int32_t vertex;
+        float rise;
+    };
+
+    [[nodiscard]] Load room(int site) const { return instance_.capacities[site] - members_.held(site); }
+    [[nodiscard]] bool can_move(int vertex) const {
+        return graph_.loads[vertex] > 0 && !graph_.is_pinned(vertex);
+    }
+    [[nodiscard]] float rise(int vertex, int to) const {
+        return costs_.change(vertex, site_of_[vertex], to) +
+               graph_.anchor_change(vertex, site_of_[vertex], to);
+    }
+    [[nodiscard]] Load total_excess() const {
+        Load excess = 0;
+        for (int site = 0; site < sites_; ++site) {
+            excess += std::max<Load>(-room(site), 0);
+        }
+        return excess;
+    }
+
+    /// The cheapest move into a site from each that borders on it or is near. Found when first needed, and
+    /// again after the site changes.
+    const std::vector<Inlet>& inlets(int site) {
+        std::vector<Inlet>& list = inlets_[site];
+        if (std::exchange(is_stale_[site], 0) == 0) {
+            return list;
+        }
+        list.clear();
+        // The resident that the vertex is drawn to may be the next to leave, so in a small site that draw is
+        // void.
+        const float void_share =
+            members_[site].size() <= 2 && room(site) <= 0 ? 1.0F / float(members_[site].size()) : 0;
+        const auto offer = [&](int vertex, float draw) {
+            const int from = site_of_[vertex];
+            if (from == site || !can_move(vertex)) {
+                return;
+            }
+            if (index_of_[from] < 0) {
+                index_of_[from] = static_cast<std::int32_t>(list.size());
+                list.push_back({from, INFINITY});
+            }
+            const float correction =
+                void_share > 0 ? void_share * draw * instance_.sites.distance(from, site) : 0;
+            list[index_of_[from]].rise =
+                std::min(list[index_of_[from]].rise, rise(vertex, site) + correction);
+        };
+        for (const int resident : members_[site]) {
+            const std::span<const Arc> arcs = graph_[resident];
+            for (const Arc& arc : arcs.first(std::min<std::size_t>(arcs.size(), TUNE(RB_ARCS, 8)))) {
+                offer(arc.to, arc.weight);
+            }
+        }
+        for (const int near : instance_.sites.near[site]) {
+            if (index_of_[near] < 0 && !members_[near].empty()) {
+                const int vertex = members_[near].front();
+                float draw = 0;
+                for (const Arc& arc : graph_[vertex]) {
+                    draw += site_of_[arc.to] == site ? arc.weight : 0;
+                }
+                offer(vertex, draw);
+            }
+        }
+        for (const Inlet& inlet : list) {
+            index_of_[inlet.from] = -1;
+        }
+        return list;
+    }
+
+    /// Dijkstra's search backwards from every site with room. Returns the overfull sites reached, nearest
+    /// first.
+    Labels find_ways() {
+        ways_.assign(sites_, {});
+        GainHeap nearest;
+        nearest.reset(sites_);
+        std::size_t overfull = 0;
+        for (int site = 0; site < sites_; ++site) {
+            overfull += room(site) < 0 ? 1 : 0;
+            if (room(site) > 0) {
+                ways_[site] = {0, -1, site};
+                nearest.set(site, 0);
+            }
+        }
+        Labels sources;
+        while (!nearest.empty()) {
+            const int site = nearest.top();
+            nearest.pop();
+            if (room(site) < 0 && (sources.push_back(site), sources.size() == overfull)) {
+                break;
+            }
+            for (const Inlet& inlet : inlets(site)) {
+                const float cost = ways_[site].cost + std::max(inlet.rise, 0.0F) + step_cost_;
+                if (cost < ways_[inlet.from].cost) {
+                    ways_[inlet.from] = {cost, site, ways_[site].end};
+                    nearest.set(inlet.from, -cost);
+                }
+            }
+        }
+        return sources;
+    }
+
+    void drain(int source) {
+        Load amount = std::min(-room(source), room(ways_[source].end));
+        for (int site = source; amount > 0 && ways_[site].next >= 0; site = ways_[site].next) {
+            const Load moved = pass_on(site, ways_[site].next, amount);
+            amount = std::min(moved, -room(ways_[site].next));
+        }
+    }
+
+    /// Moves about `amount` of load, cheapest vertex first, and returns how much.
+    Load pass_on(int from, int to, Load amount) {
+        Load moved = 0;
+        const auto rate = [&](int vertex) {
+            // One that overshoots is the last resort.
+            const bool too_heavy = graph_.loads[vertex] > amount - moved;
+            leavers_.set(vertex, too_heavy ? -1e30F * static_cast<float>(
+                                                          std::bit_width(std::uint64_t(graph_.loads[vertex])))
+                                           : -rise(vertex, to) / static_cast<float>(graph_.loads[vertex]));
+        };
+        for (const int vertex : members_[from]) {
+            if (can_move(vertex)) {
+                rate(vertex);
+            }
+        }
+        while (moved < amount && !leavers_.empty()) {
+            const int vertex = leavers_.top();
+            if (graph_.loads[vertex] > amount - moved && leavers_.top_key() > -1e29F) {
+                rate(vertex);
+                continue;
+            }
+            leavers_.pop();
+            move(vertex, to);
+            moved += graph_.loads[vertex];
+            for (const Arc& arc : moved < amount ? graph_[vertex] : std::span<const Arc>{}) {
+                if (site_of_[arc.to] == from && can_move(arc.to)) {
+                    rate(arc.to);
+                }
+            }
+        }
+        leavers_.clear();
+        return moved;
+    }
+
+    void move(int vertex, int to) {
+        is_stale_[site_of_[vertex]] = is_stale_[to] = 1;
+        members_.move(vertex, to);
+    }
+
+    /// Without a way, one vertex goes straight to one of the next few sites that have room for it.
+    bool jump(int source) {
+        Load lightest = std::numeric_limits<Load>::max();
+        for (const int vertex : members_[source]) {
+            lightest = can_move(vertex) ? std::min(lightest, graph_.loads[vertex]) : lightest;
+        }
+        Exit best{-1, -1, INFINITY};
+        for (int step = 0, tried = 0; step < sites_ && tried < 4; ++step) {
+            const int to = (first_with_room_ + step) % sites_;
+            if (room(to) < lightest) {
+                continue;
+            }
+            ++tried;
+            for (const int vertex : members_[source]) {
+                if (can_move(vertex) && graph_.loads[vertex] <= room(to) && rise(vertex, to) < best.rise) {
+                    best = {to, vertex, rise(vertex, to)};
+                }
+            }
+        }
+        if (best.to >= 0) {
+            move(best.vertex, best.to);
+        }
+        while (first_with_room_ + 1 < sites_ && room(first_with_room_) <= 0) {
+            ++first_with_room_;
+        }
+        return best.to >= 0;
+    }
+
+    const Instance& instance_;
+    const Graph& graph_;
+    int sites_;
+    Costs& costs_;
+    Labels& site_of_;
+    Members members_;
+    std::vector<std::vector<Inlet>> inlets_;
+    std::vector<char> is_stale_;
+    Labels index_of_;
+    std::vector<Way> ways_;
+    GainHeap leavers_;
+    int first_with_room_ = 0;
+    float step_cost_ = 0;
+};
+} // namespace
+
+void rebalance(const Instance& instance, Labels& site_of) {
+    const std::vector<Load> held = site_loads(instance, site_of);
+    if (!std::equal(held.begin(), held.end(), instance.capacities.begin(), std::less_equal<>{})) {
+        with_walked_costs(instance, site_of, [&](auto& costs) { Drainage(instance, costs, site_of).run(); });
+    }
+}
+} // namespace topomgr
