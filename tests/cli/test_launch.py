@@ -9,22 +9,23 @@ import pytest
 
 pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
 
-HOSTS = ["nid10611", "nid04943", "nid12937", "nid09000"]
+HOSTS = ["nid10611", "nid12937", "nid04943", "nid09000"]
 # Four slots on each host. Cores are numbered in another order than their CPUs.
 SHAPE = "pack:2 [numa] core:2 pu:1(indexes=0,2,1,3)"
 
 
-@pytest.fixture
-def mapped(topomgr, data):
+# The pins force a mapping that moves ranks between cores and is not its own inverse.
+@pytest.fixture(params=[[], ["--pin", "0=5,5=14"]], ids=["free", "pinned"])
+def mapped(topomgr, data, request):
     """mapped(FORMAT) writes that file, and gives the slot of each rank."""
     job = ["--machine", "gemini:25x16x24", "--hosts", ",".join(HOSTS), "--ppn", 4]
     job += ["--coordinates", data / "corpus/cray-torus/titan-xk7-nid-cname-xyz.map"]
-    job += ["--graph", data / "bench/data/lammps-16-prof"]
+    job += ["--graph", data / "bench/data/lammps-16-prof", *request.param]
 
     def write(file_format):
         topomgr("map", *job, "--format", file_format, "-o", file_format)
         slots = [int(word) for word in topomgr("map", *job).stdout.split()]
-        assert sorted(slots) == list(range(16))
+        assert sorted(slots) == list(range(16)) != slots
         return slots
 
     return write

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-CORE_FOLDERS = ("topomgr/detail/", "topomgr/io/")
+LIBRARY_FOLDERS = ("topomgr/detail/", "topomgr/io/", "topomgr/report/")
 
 
 def includes(*folders):
@@ -21,7 +21,8 @@ def includes(*folders):
 
 
 def is_front_end(path):
-    return path.startswith("topomgr/") and path.count("/") > 1 and not path.startswith(CORE_FOLDERS)
+    in_subfolder = path.startswith("topomgr/") and path.count("/") > 1
+    return in_subfolder and not path.startswith(LIBRARY_FOLDERS)
 
 
 def test_platforms_and_mappers_never_include_each_other():
@@ -40,7 +41,7 @@ def test_the_library_includes_no_front_end():
 
 
 def test_front_ends_include_no_detail_of_the_library():
-    details = ("topomgr/detail/", "topomgr/io/detail/")
+    details = ("topomgr/detail/", "topomgr/io/detail/", "topomgr/report/")
     pairs = includes("topomgr")
     assert [pair for pair in pairs if is_front_end(pair[0]) and pair[1].startswith(details)] == []
 
