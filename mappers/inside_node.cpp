@@ -1,5 +1,6 @@
 #include "mappers/inside_node.hpp"
 
+#include "mappers/base/runner.hpp"
 #include "mappers/inside/arrangement.hpp"
 #include "topomgr/detail/buckets.hpp"
 
@@ -77,8 +78,7 @@ struct Placement {
 } // namespace
 
 void arrange_inside_nodes(const TaskGraph& graph, const Allocation& allocation, std::span<const char> pinned,
-                          bool launcher_slots_only, int /*threads*/,
-                          std::vector<std::int32_t>& slot_of_task) {
+                          bool launcher_slots_only, int threads, std::vector<std::int32_t>& slot_of_task) {
     std::map<const BoundNode*, Zones> zones;
     std::vector<int> nodes;
     for (int node = 0; node < allocation.node_count(); ++node) {
@@ -102,8 +102,11 @@ void arrange_inside_nodes(const TaskGraph& graph, const Allocation& allocation, 
     }
     // The whole job may try about this many arrangements, which covers the 8! of 8 GPUs on 100 nodes.
     const double exhaustive_limit = std::clamp(4.1e6 / static_cast<double>(nodes.size()), 100.0, 4e5);
-    for (const int node : nodes) {
+    MapOptions options;
+    options.threads = threads;
+    Runner(options).for_each(static_cast<int>(nodes.size()), [&](int index) {
+        const int node = nodes[index];
         placement.rearrange(node, zones.at(allocation.inside(node)), exhaustive_limit, slot_of_task);
-    }
+    });
 }
 } // namespace topomgr

@@ -1,11 +1,13 @@
 #include "platforms/node/layout_source.hpp"
 
+#include "platforms/discovery/job_hosts.hpp"
 #include "platforms/node/binding/policy.hpp"
 #include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/devices/visibility.hpp"
 #include "platforms/node/hwloc/discovery.hpp"
 #include "platforms/node/hwloc/xml_reader.hpp"
 #include "platforms/node/presets.hpp"
+#include "platforms/node/runtimes/drivers.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/text_file.hpp"
@@ -23,29 +25,27 @@ std::string host_of_file(const fs::path& path) {
     return name.ends_with(".xml") || name.ends_with(".xml.gz") ? name.substr(0, name.rfind(".xml")) : "";
 }
 
-std::string first_label(const std::string& host) {
-    return host.substr(0, host.find('.'));
-}
-
 bool looks_synthetic(std::string_view text) {
     const bool only_numbers = text.find_first_not_of("0123456789 ") == std::string_view::npos;
     return only_numbers || (text.find(':') != std::string_view::npos && host_of_file(text).empty());
 }
 } // namespace
 
+std::string short_host_name(const std::string& host) {
+    return lower_case(host.substr(0, host.find('.')));
+}
+
 LayoutSource::LayoutSource(const NodeOptions& options)
-    : options_(options), allowed_only_(parse_switch("allowed-only", options.allowed_only)) {
+    : options_(options), allowed_only_(parse_switch("allowed-only", options.allowed_only)),
+      is_local_(lower_case(trim(options.node_layout)) == "local") {
     std::error_code not_a_path;
-    if (lower_case(trim(options.node_layout)) == "local" ||
-        !fs::is_directory(options.node_layout, not_a_path)) {
-        NodeLayout layout = read_common();
-        complete_layout(layout, options);
-        common_ = std::make_shared<const NodeLayout>(std::move(layout));
+    is_folder_ = !is_local_ && fs::is_directory(options.node_layout, not_a_path);
+    if (!is_folder_) {
         return;
     }
     for (const fs::directory_entry& entry : fs::directory_iterator(options.node_layout)) {
         if (const std::string host = host_of_file(entry.path()); !host.empty()) {
-            files_.emplace(first_label(host), entry.path());
+            files_.emplace(short_host_name(host), entry.path());
         }
     }
 }
@@ -57,12 +57,15 @@ NodeLayout LayoutSource::read_file(const fs::path& path) const {
     return layout;
 }
 
-NodeLayout LayoutSource::read_common() const {
+NodeLayout LayoutSource::read(const std::string& host) const {
+    if (is_folder_) {
+        return read_file(file_of(host.empty() ? this_host_name() : host));
+    }
     const std::string text(trim(options_.node_layout));
     if (auto preset = cray_preset(lower_case(text))) {
         return std::move(*preset);
     }
-    if (lower_case(text) == "local") {
+    if (is_local_) {
         NodeLayout layout = discover_layout(true);
         if (allowed_only_) {
             const std::vector<int> cpus = local_cpu_binding();
@@ -81,14 +84,11 @@ NodeLayout LayoutSource::read_common() const {
     return in_context("--node-layout", [&] { return synthetic_layout(text); });
 }
 
-std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& host) {
-    if (common_) {
-        return common_;
-    }
+fs::path LayoutSource::file_of(const std::string& host) const {
     // A long name and a short one are the same host, if no other file could be meant.
     const std::string wanted = lower_case(host);
     std::vector<fs::path> matches;
-    for (auto [file, end] = files_.equal_range(first_label(wanted)); file != end; ++file) {
+    for (auto [file, end] = files_.equal_range(short_host_name(wanted)); file != end; ++file) {
         const std::string name = host_of_file(file->second);
         if (name == wanted) {
             matches = {file->second};
@@ -102,10 +102,21 @@ std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& hos
         fail("{}: {} for host {}; expected {}.xml", options_.node_layout,
              matches.empty() ? "no file" : "several files could be", quoted(host), host);
     }
-    NodeLayout layout = read_file(matches.front());
+    return matches.front();
+}
+
+std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& host) {
+    if (!is_folder_ && !by_content_.empty()) {
+        return by_content_.begin()->second;
+    }
+    NodeLayout layout = read(host);
+    if (is_local_) {
+        add_amd_details(layout);
+        add_nvidia_details(layout);
+    }
     complete_layout(layout, options_);
     std::string name = std::exchange(layout.name, "");
-    auto& shared = by_content_[serialize(layout)];
+    auto& shared = by_content_[is_folder_ ? serialize(layout) : ""];
     if (!shared) {
         layout.name = std::move(name);
         shared = std::make_shared<const NodeLayout>(std::move(layout));
@@ -122,6 +133,7 @@ void complete_layout(NodeLayout& layout, const NodeOptions& options) {
 
 std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only) {
     NodeLayout layout = discover_layout(allowed_only);
+    add_amd_details(layout);
     complete_layout(layout, {});
     return std::make_shared<const NodeLayout>(std::move(layout));
 }

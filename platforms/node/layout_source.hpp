@@ -8,27 +8,34 @@
 #include <vector>
 
 namespace topomgr {
-/// Finds the layout of each host as --node-layout says, and gives alike nodes one copy.
+/// Finds the layout of each host as --node-layout says. An empty host name is this machine's.
 class LayoutSource {
 public:
     explicit LayoutSource(const NodeOptions& options);
 
     /// Whether hosts may differ, so that their names matter.
-    [[nodiscard]] bool is_per_host() const { return common_ == nullptr; }
+    [[nodiscard]] bool is_per_host() const { return is_folder_; }
+    /// Fresh from its reader, before complete_layout().
+    [[nodiscard]] NodeLayout read(const std::string& host) const;
+    /// Complete, and with one copy for alike nodes.
     std::shared_ptr<const NodeLayout> layout_of(const std::string& host);
 
 private:
     [[nodiscard]] NodeLayout read_file(const std::filesystem::path& path) const;
-    [[nodiscard]] NodeLayout read_common() const;
+    [[nodiscard]] std::filesystem::path file_of(const std::string& host) const;
 
     const NodeOptions& options_;
     bool allowed_only_;
-    std::shared_ptr<const NodeLayout> common_;
-    /// By the first label of the host's name, in lower case.
+    bool is_local_;
+    bool is_folder_ = false;
+    /// By short_host_name().
     std::multimap<std::string, std::filesystem::path> files_;
     std::map<std::string, std::shared_ptr<const NodeLayout>> by_content_;
 };
 
 /// Names the devices of a layout fresh from its reader, picks its NICs and applies the visibility variables.
 void complete_layout(NodeLayout& layout, const NodeOptions& options);
+
+/// Up to the first dot, in lower case.
+std::string short_host_name(const std::string& host);
 } // namespace topomgr

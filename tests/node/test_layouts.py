@@ -49,19 +49,28 @@ def test_a_restricted_cpu_set_is_not_renumbered(topomgr, saved):
     layout = saved(xml_of("pack:2 [numa] core:4 pu:1", "--restrict", "0x60"))
     assert cpus(topomgr, layout, 2) == [[5], [6]]
     assert "allowed CPUs are 5-6" in topomgr("ranks", *job(layout, 3), status=1).stderr
-    assert "allowed CPUs are 5-6" in topomgr("ranks", *job(layout), "--cpu-list", "0", status=1).stderr
+    assert (
+        "allowed CPUs are 5-6" in topomgr("ranks", *job(layout), "--cpu-list", "0", status=1).stderr
+    )
 
 
 def test_extra_memory_is_no_place_for_ranks(topomgr):
     layout = "pack:2 [numa] [numa] core:2 pu:1"
     assert counts(topomgr, layout) == (2, 4, 4, 4)
     assert cpus(topomgr, layout, 2, "--binding", "die") == [[0, 1], [2, 3]]
-    assert "need a die each" in topomgr("ranks", *job(layout, 4), "--binding", "die", status=1).stderr
+    assert (
+        "need a die each" in topomgr("ranks", *job(layout, 4), "--binding", "die", status=1).stderr
+    )
 
 
 def test_numa_ids_may_be_sparse(topomgr):
     ranks = topomgr.json("ranks", *job("pack:2 [numa(indexes=0,8)] core:2 pu:1", 4))
-    assert [(rank["cpus"], rank["numa"]) for rank in ranks] == [([0], 0), ([1], 0), ([2], 8), ([3], 8)]
+    assert [(rank["cpus"], rank["numa"]) for rank in ranks] == [
+        ([0], 0),
+        ([1], 0),
+        ([2], 8),
+        ([3], 8),
+    ]
 
 
 def test_cores_may_differ(topomgr, saved):
@@ -98,7 +107,10 @@ def test_hardware_threads(topomgr):
     layout = "pack:1 core:4 pu:2"
     assert cpus(topomgr, layout, 3, "--binding", "thread") == [[0], [1], [2]]
     assert cpus(topomgr, layout, 2, "--threads-per-core", 1) == [[0], [2]]
-    assert cpus(topomgr, layout, 2, "--threads-per-core", 2, "--threads-per-rank", 4) == [[0, 1, 2, 3], [4, 5, 6, 7]]
+    assert cpus(topomgr, layout, 2, "--threads-per-core", 2, "--threads-per-rank", 4) == [
+        [0, 1, 2, 3],
+        [4, 5, 6, 7],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -124,14 +136,21 @@ def test_bad_policies_name_their_cause(topomgr, options, cause):
 
 @pytest.mark.parametrize(
     "layout, cause",
-    [("xe7", "unknown node layout"), ("pack:2 soup:3", "does not accept"), ("pack:999 core:999 pu:9", "too many")],
+    [
+        ("xe7", "unknown node layout"),
+        ("pack:2 soup:3", "does not accept"),
+        ("pack:999 core:999 pu:9", "too many"),
+    ],
 )
 def test_bad_layouts_name_their_cause(topomgr, layout, cause):
     assert cause in topomgr("info", *job(layout), status=1).stderr
 
 
 def test_a_policy_needs_a_layout(topomgr):
-    assert "give --node-layout" in topomgr("ranks", "--hosts", "a", "--binding", "spread", status=1).stderr
+    assert (
+        "give --node-layout"
+        in topomgr("ranks", "--hosts", "a", "--binding", "spread", status=1).stderr
+    )
 
 
 def test_xml_reads_the_same_however_it_is_saved(topomgr, saved):
@@ -157,7 +176,10 @@ def test_damaged_xml_gets_file_line_and_cause(topomgr, saved):
         (text.replace('"PU" os_index="1"', '"PU" os_index="0"'), "CPU 0 appears twice"),
         (text.replace('"PU" os_index="1"', '"PU" os_index="4294967297"'), "needs an os_index"),
         (text.replace('"Core"', '"Kore"'), "no object of type 'Kore'"),
-        ("<topology>" + "<object>" * 100000 + "</object>" * 100000 + "</topology>", "nested more than"),
+        (
+            "<topology>" + "<object>" * 100000 + "</object>" * 100000 + "</topology>",
+            "nested more than",
+        ),
     ):
         message = topomgr("info", *job(saved(variant)), status=1).stderr
         assert re.search(r"node\.xml:\d+: ", message) and cause in message
@@ -176,7 +198,9 @@ def test_a_bad_hwloc_variable_does_not_become_this_machine(topomgr, saved):
 
 
 def test_local_agrees_with_hwloc_and_can_follow_the_affinity(topomgr):
-    calc = subprocess.run(["hwloc-calc", "-N", "pu", "all"], check=True, capture_output=True, text=True)
+    calc = subprocess.run(
+        ["hwloc-calc", "-N", "pu", "all"], check=True, capture_output=True, text=True
+    )
     assert counts(topomgr, "local")[3] == int(calc.stdout)
     before = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(before)})
@@ -191,13 +215,20 @@ def test_a_folder_gives_each_host_its_own_layout(topomgr, saved):
     saved(xml_of("pack:1 core:2 pu:2"), "nodes/B.example.org.xml")
     ranks = topomgr.json("ranks", "--hosts", "a.example.org,b,b", "--node-layout", "nodes")
     assert [rank["cpus"] for rank in ranks] == [[0], [0, 1], [2, 3]]
-    assert "no file for host 'c'" in topomgr("ranks", "--hosts", "a,c", "--node-layout", "nodes", status=1).stderr
+    assert (
+        "no file for host 'c'"
+        in topomgr("ranks", "--hosts", "a,c", "--node-layout", "nodes", status=1).stderr
+    )
 
 
 def test_corpus_counts(topomgr, data):
     keys = ("packages", "numa_nodes", "cores", "pus")
     with open(data / "corpus/EXPECTED.tsv") as table:
-        rows = [row for row in csv.reader(table, delimiter="\t") if row[0].startswith("hwloc/") and row[1] in keys]
+        rows = [
+            row
+            for row in csv.reader(table, delimiter="\t")
+            if row[0].startswith("hwloc/") and row[1] in keys
+        ]
     rows = [row for row in rows if row[2] in ("", "allowed_only")]
     assert len(rows) >= 80
     for file, key, scope, value in rows:
@@ -209,7 +240,9 @@ def test_links_among_dies_follow_numa_distances(topomgr, data):
     # From NUMA node 0 the distances are 10 16 16 22 16 22 16 22.
     layout = data / "corpus/hwloc/opteron-interlagos-6272-v2.xml"
     ranks = topomgr.json("ranks", *job(layout, 8), "--binding", "die", "--nic-die", 0)
-    assert {rank["numa"]: rank["nic_hops"] for rank in ranks} == dict(enumerate([0, 1, 1, 2, 1, 2, 1, 2]))
+    assert {rank["numa"]: rank["nic_hops"] for rank in ranks} == dict(
+        enumerate([0, 1, 1, 2, 1, 2, 1, 2])
+    )
     assert all(rank["nic_hops_assumed"] for rank in ranks)
 
 
@@ -217,7 +250,14 @@ def test_performance_cores(topomgr, data):
     # The fast kind's mask is 0x000f83e0. Grace's five kinds differ by a few MHz.
     fast = [[cpu] for cpu in (5, 6, 7, 8, 9, 15, 16, 17, 18, 19)]
     assert cpus(topomgr, data / "corpus/hwloc/dgx-gb10-v3.xml", 10, "--performance-cores") == fast
-    assert len(cpus(topomgr, data / "corpus/hwloc/grace-hopper-no-io-v2.xml", 72, "--performance-cores")) == 72
+    assert (
+        len(
+            cpus(
+                topomgr, data / "corpus/hwloc/grace-hopper-no-io-v2.xml", 72, "--performance-cores"
+            )
+        )
+        == 72
+    )
 
 
 def test_t_on_an_xe6(topomgr):
@@ -229,7 +269,11 @@ def test_t_on_an_xe6(topomgr):
     assert "1 (assumed)" in topomgr("ranks", *XE6, "--ppn", 32, "--hosts", "4").stdout
     for rank in ranks:
         port, core = divmod(rank["t"], 32)
-        assert (rank["host"], rank["package"], rank["die"]) == (f"nid0000{4 + port}", core // 16, core // 8)
+        assert (rank["host"], rank["package"], rank["die"]) == (
+            f"nid0000{4 + port}",
+            core // 16,
+            core // 8,
+        )
         assert rank["cpus"] == [core]
     assert sorted(rank["t"] for rank in ranks) == list(range(64))
 
@@ -249,7 +293,9 @@ def test_the_nics_die_can_be_given(topomgr):
     options = (*XE6, "--hosts", "4", "--ppn", 4, "--binding", "spread", "--nic-die", 2)
     assert [rank["nic_hops"] for rank in topomgr.json("ranks", *options)] == [1, 1, 0, 1]
     assert not any("wired" in sentence for sentence in topomgr.json("info", *options)["assumed"])
-    assert any("place is unknown" in sentence for sentence in topomgr.json("info", *job(TWO))["assumed"])
+    assert any(
+        "place is unknown" in sentence for sentence in topomgr.json("info", *job(TWO))["assumed"]
+    )
 
 
 def test_paths_inside_nodes(topomgr):
@@ -264,7 +310,13 @@ def test_paths_inside_nodes(topomgr):
     ]
     assert (within["hops"], within["inside_hops"], within["steps"][1]["bandwidth"]) == (0, 1, 6.4e9)
     across = path(8, 32)
-    assert [step["kind"] for step in across["steps"]] == "core die nic injection link injection nic core".split()
+    assert [
+        step["kind"] for step in across["steps"]
+    ] == "core die nic injection link injection nic core".split()
     assert all(a["to"] == b["from"] for a, b in zip(across["steps"], across["steps"][1:]))
-    assert (across["hops"], across["inside_hops"], across["steps"][1]["medium"]) == (1, 1, "hypertransport")
+    assert (across["hops"], across["inside_hops"], across["steps"][1]["medium"]) == (
+        1,
+        1,
+        "hypertransport",
+    )
     assert path(3, 3)["steps"] == []

@@ -52,10 +52,12 @@ void mark_wanted_nics(NodeLayout& layout, std::string_view wanted) {
     }
 }
 
-/// Without a fast fabric, the wired ports in the widest slots.
+/// Without a fast fabric, those with RDMA, or else the wired ones in the widest slots.
 void mark_best_ethernet(std::vector<Device>& devices) {
     const auto merit = [](const Device& nic) {
-        return std::tuple(nic.kind == DeviceKind::nic, !nic.name.starts_with("wl"), nic.bandwidth);
+        const bool has_rdma = !verbs_port(nic).empty();
+        return std::tuple(nic.kind == DeviceKind::nic, has_rdma, !nic.name.starts_with("wl"),
+                          has_rdma ? 0 : nic.bandwidth);
     };
     const auto best = std::max_element(devices.begin(), devices.end(),
                                        [&](const Device& a, const Device& b) { return merit(a) < merit(b); });
@@ -132,6 +134,12 @@ std::optional<int> os_number(const Device& device, std::string_view family) {
         }
     }
     return std::nullopt;
+}
+
+std::string verbs_port(const Device& nic) {
+    const auto port = std::find_if(nic.os_names.begin(), nic.os_names.end(),
+                                   [&](const std::string& name) { return name.starts_with(nic.name + ":"); });
+    return port != nic.os_names.end() ? *port : "";
 }
 
 void name_devices(NodeLayout& layout) {

@@ -20,6 +20,9 @@ void bond(Device& device, const DeviceLink& link);
 /// The N of the device's name "<family>N", such as "cuda2".
 std::optional<int> os_number(const Device& device, std::string_view family);
 
+/// "mlx5_0:1" for a named NIC that has a port for RDMA; else empty.
+std::string verbs_port(const Device& nic);
+
 /// Sorts the devices, names them and groups them into cards.
 void name_devices(NodeLayout& layout);
 

@@ -44,15 +44,10 @@ void select_by_position(const Devices& devices) {
     }
 }
 
-void number_in_order(const Devices& devices) {
-    for (int ordinal = 0; ordinal < std::ssize(devices); ++ordinal) {
-        devices[ordinal]->visible_as = ordinal;
-    }
-}
-
 void blame(const Devices& before, const Devices& after, const char* variable, const std::string& value) {
     for (Device* device : before) {
         if (!contains(after, device)) {
+            device->visible_as.reset();
             device->hidden_by = fmt::format("{}={}", variable, quoted(value));
         }
     }
@@ -93,8 +88,11 @@ Devices follow_list(const Devices& devices, const char* variable, const Environm
 void apply_nvidia(NodeLayout& layout, const Environment& environment) {
     Devices gpus = offered_gpus(layout, Vendor::nvidia);
     select_by_position(gpus);
+    // Indices do not count MIG slices, nor the cards that hold them.
+    const bool has_slices = std::any_of(gpus.begin(), gpus.end(),
+                                        [](const Device* gpu) { return gpu->uuid.starts_with("MIG-"); });
     for (Device* gpu : gpus) {
-        gpu->selector = gpu->uuid.starts_with("MIG-") ? gpu->uuid : gpu->selector;
+        gpu->selector = has_slices && !gpu->uuid.empty() ? gpu->uuid : gpu->selector;
     }
     const auto differs = [&](const Device* gpu) { return gpu->product != gpus.front()->product; };
     if (environment("CUDA_DEVICE_ORDER") != "PCI_BUS_ID" && !order_as_recorded(gpus, "cuda") &&
@@ -105,45 +103,39 @@ void apply_nvidia(NodeLayout& layout, const Environment& environment) {
     number_in_order(follow_list(gpus, "CUDA_VISIBLE_DEVICES", environment, true));
 }
 
-/// HIP's variables index what ROCr's leaves, and the first of them that is set decides.
 void apply_amd(NodeLayout& layout, const Environment& environment) {
     Devices gpus = offered_gpus(layout, Vendor::amd);
     if (!order_as_recorded(gpus, "kfd")) {
         order_as_recorded(gpus, "rsmi");
     }
     select_by_position(gpus);
-    gpus = follow_list(gpus, "ROCR_VISIBLE_DEVICES", environment);
-    for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
-        if (environment(variable)) {
-            gpus = follow_list(gpus, variable, environment);
-            break;
-        }
-    }
-    number_in_order(gpus);
+    number_for_hip(follow_list(gpus, "ROCR_VISIBLE_DEVICES", environment), environment);
 }
 
 /// The mask filters without reordering. It counts tiles or, in the composite hierarchy, cards and their
 /// tiles.
 void apply_intel(NodeLayout& layout, const Environment& environment) {
     Devices gpus = offered_gpus(layout, Vendor::intel);
+    select_by_position(gpus);
     if (environment("ZE_ENABLE_PCI_ID_DEVICE_ORDER") != "1") {
         order_as_recorded(gpus, "ze");
     }
     const std::string mask = environment("ZE_AFFINITY_MASK").value_or("");
     const std::optional<std::string> hierarchy = environment("ZE_FLAT_DEVICE_HIERARCHY");
     const bool composite = hierarchy ? hierarchy == "COMPOSITE" : mask.find('.') != std::string::npos;
-    select_by_position(gpus);
     std::vector<std::string_view> entries = split(mask, ',');
     std::transform(entries.begin(), entries.end(), entries.begin(), trim);
     std::map<int, int> cards;
     std::map<int, int> shown_cards;
     Devices shown;
+    int tiles = 0;
     for (Device* gpu : gpus) {
+        const std::string tile = std::to_string(tiles++);
         const std::string card = std::to_string(cards.try_emplace(gpu->card, cards.size()).first->second);
         const auto is_named = [&](std::string_view entry) {
             return composite
                        ? entry == card || entry == fmt::format("{}.{}", card, gpu->partition.value_or(0))
-                       : entry == gpu->selector;
+                       : entry == tile;
         };
         if (mask.empty() || std::any_of(entries.begin(), entries.end(), is_named)) {
             const int shown_card = shown_cards.try_emplace(gpu->card, shown_cards.size()).first->second;
@@ -184,6 +176,23 @@ void apply_xeon_phi(NodeLayout& layout, const Environment& environment) {
 std::optional<std::string> process_variable(const char* name) {
     const char* value = std::getenv(name);
     return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+void number_in_order(const Devices& devices) {
+    for (int ordinal = 0; ordinal < std::ssize(devices); ++ordinal) {
+        devices[ordinal]->visible_as = ordinal;
+        devices[ordinal]->hidden_by.clear();
+    }
+}
+
+void number_for_hip(Devices gpus, const Environment& environment) {
+    for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
+        if (environment(variable)) {
+            gpus = follow_list(gpus, variable, environment);
+            break;
+        }
+    }
+    number_in_order(gpus);
 }
 
 void apply_visibility(NodeLayout& layout, const Environment& environment) {

@@ -15,6 +15,12 @@ std::optional<std::string> process_variable(const char* name);
 /// The devices must be named.
 void apply_visibility(NodeLayout& layout, const Environment& environment = process_variable);
 
+/// Gives the devices the ordinals 0, 1, ...
+void number_in_order(const std::vector<Device*>& devices);
+/// Likewise for those that HIP's variables leave of the GPUs that ROCr shows. The first variable that is set
+/// decides.
+void number_for_hip(std::vector<Device*> gpus, const Environment& environment = process_variable);
+
 /// A saved file does not list MIG slices. This splits a card into those that CUDA_VISIBLE_DEVICES names,
 /// where it is clear which card they are on.
 void add_named_mig_slices(NodeLayout& layout, const Environment& environment = process_variable);

@@ -1,6 +1,7 @@
 #include "platforms/node/hwloc/discovery.hpp"
 
 #include "platforms/node/hwloc/xml_reader.hpp"
+#include "platforms/node/sysfs.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/io/detail/text_file.hpp"
@@ -51,6 +52,17 @@ void require_modest_size(const std::string& description) {
         }
     }
 }
+
+/// hwloc knows a Slingshot NIC only by its Ethernet name, and libfabric only by this one.
+void add_slingshot_names(NodeLayout& layout) {
+    for (Device& device : layout.devices) {
+        std::error_code absent;
+        for (const auto& entry :
+             std::filesystem::directory_iterator(sysfs_path("bus/pci/devices") / device.id / "cxi", absent)) {
+            device.os_names.push_back(entry.path().filename().string());
+        }
+    }
+}
 } // namespace
 
 NodeLayout synthetic_layout(const std::string& description) {
@@ -80,11 +92,13 @@ NodeLayout discover_layout(bool allowed_only) {
     }
     const Topology topology = new_topology();
     // These start GPU runtimes, contact displays or read the whole PCI name database.
-    for (const char* component : {"cuda", "nvml", "opencl", "gl", "pci"}) {
+    for (const char* component : {"cuda", "nvml", "rsmi", "opencl", "gl", "pci"}) {
         hwloc_topology_set_components(topology.get(), HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, component);
     }
     hwloc_topology_set_flags(topology.get(), HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     hwloc_topology_set_io_types_filter(topology.get(), HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    return load(topology, "local", allowed_only);
+    NodeLayout layout = load(topology, "local", allowed_only);
+    add_slingshot_names(layout);
+    return layout;
 }
 } // namespace topomgr

@@ -161,7 +161,7 @@ private:
         const PciIdentity identity{*pci_class, *vendor, *product};
         device.vendor = vendor_of(identity);
         device.product = static_cast<int>(*product);
-        if (is_nvswitch(identity)) {
+        if (is_nvswitch(identity) || object.attribute("subtype").value() == std::string_view("NVSwitch")) {
             switches_.insert(object.attribute("gp_index").as_llong(-1));
         }
         std::vector<OsDevice> os_devices;
@@ -182,9 +182,29 @@ private:
             const unsigned type = os.object.attribute("osdev_type").as_uint();
             const bool is_verbs = document_.version() < 3 ? type == 3 : (type & 32) != 0;
             device.os_names.insert(is_verbs ? device.os_names.begin() : device.os_names.end(), os.name);
-            device.carries_traffic = device.carries_traffic || is_verbs;
+            if (is_verbs) {
+                choose_port(os, device);
+            }
         }
         add(object, std::move(device));
+    }
+
+    /// Adds a name such as "mlx5_0:1". Ports that are down rule a NIC out on this node, but not in a saved
+    /// file, which only shows how they were.
+    void choose_port(const OsDevice& os, Device& nic) {
+        constexpr std::string_view active = "4";
+        const std::string_view first = info_of(os.object, "Port1State");
+        const bool first_is_down = !first.empty() && first != active;
+        const bool second_is_up = info_of(os.object, "Port2State") == active;
+        if (first_is_down && !second_is_up) {
+            if (layout_.name == "local") {
+                nic.carries_traffic = false;
+                return;
+            }
+            layout_.assumptions.push_back(
+                fmt::format("{} works, though it was down when saved (--nics)", os.name));
+        }
+        nic.os_names.push_back(os.name + (first_is_down && second_is_up ? ":2" : ":1"));
     }
 
     /// Each runtime shows an accelerator once, so several OS devices of one family are several partitions or,

@@ -1,5 +1,6 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/output.hpp"
+#include "topomgr/rank_setup.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -58,6 +59,13 @@ std::string cell(const Json& value) {
         }
         return fmt::format("{}", fmt::join(parts, ","));
     }
+    if (value.is_object()) {
+        std::string text;
+        for (const auto& entry : value.items()) {
+            text += entry.value().is_null() ? "" : fmt::format("{}={} ", entry.key(), cell(entry.value()));
+        }
+        return text;
+    }
     return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
 }
 
@@ -83,16 +91,37 @@ void print_text(const Json& ranks) {
     print_table(rows);
 }
 
+/// What `bind` sets; null for a variable that it removes.
+Json variables_of(const TopoManager& job, int rank) {
+    const Location at = job.locate(rank);
+    Json variables = Json::object();
+    if (const BoundNode* inside = job.allocation().inside(at.node)) {
+        for (const auto& [name, value] : setup_of_slot(*inside, at.place).variables) {
+            variables[name] = value ? Json(*value) : Json();
+        }
+    }
+    return variables;
+}
+
 struct Ranks final : Command {
+    void declare(Arguments& arguments) override {
+        arguments.flag("--variables", "Also show the variables that bind would set", with_variables);
+    }
+
     int run(const Context& context) override {
         const TopoManager job = make_topo_manager(context.job);
         Json ranks = Json::array();
         for (int rank = 0; rank < job.rank_count(); ++rank) {
             ranks.push_back(describe(job, rank));
+            if (with_variables) {
+                ranks.back()["variables"] = variables_of(job, rank);
+            }
         }
         context.json ? print_json(ranks) : print_text(ranks);
         return 0;
     }
+
+    bool with_variables = false;
 };
 
 const bool registered =

@@ -1,0 +1,14 @@
+#pragma once
+#include "platforms/node/runtimes/runtime_view.hpp"
+
+/// What GPU drivers know beyond the bus, without starting a compute runtime: UUIDs, partitions, direct links,
+/// and which cards this process may open at all. Visibility variables play no part. The layout's devices are
+/// not yet named.
+namespace topomgr {
+/// From NVML, whose view it returns.
+RuntimeView add_nvidia_details(NodeLayout& layout);
+/// From the files of AMD's kernel driver.
+void add_amd_details(NodeLayout& layout);
+/// Why a driver does not offer a card that is on the bus.
+std::string why_not_offered(const Device& device, std::string_view driver);
+} // namespace topomgr

@@ -1,0 +1,11 @@
+#pragma once
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace topomgr {
+/// The path below /sys, or below HWLOC_FSROOT's where a made-up machine stands in for this one.
+std::filesystem::path sysfs_path(std::string_view below_sys);
+/// Without surrounding blanks; empty if it cannot be read.
+std::string read_attribute(const std::filesystem::path& path);
+} // namespace topomgr

@@ -1,0 +1,16 @@
+topomgr_add_script_tests(devices)
+
+# One stand-in under each vendor library's name, each in a folder of its own for LD_LIBRARY_PATH.
+add_library(stand-in-runtimes OBJECT stand_in_runtimes.c)
+topomgr_target_defaults(stand-in-runtimes)
+foreach(name cuda nvidia-ml hsa-runtime64 OpenCL)
+    add_library(stand-in-${name} SHARED $<TARGET_OBJECTS:stand-in-runtimes>)
+    set_target_properties(stand-in-${name} PROPERTIES
+        OUTPUT_NAME ${name} SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-ins/${name})
+endforeach()
+
+add_executable(print-distances print_distances.c)
+topomgr_target_defaults(print-distances)
+target_link_libraries(print-distances PRIVATE topomgr::topomgr topomgr::omp)
+
+topomgr_add_unit_tests(devices)

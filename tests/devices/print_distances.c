@@ -1,0 +1,25 @@
+/* print-distances [PCI_ADDRESS...]: the distances to devices -2 to n + 1, by our name and then by OpenMP's.
+ */
+#include "topomgr/distances/distances.h"
+
+#include <stdio.h>
+
+void omp_get_device_distances(int ndevs, const int* devs, int* distances);
+
+static void print(void (*get)(int, const int*, int*)) {
+    for (int device = -2; device <= topomgr_get_num_devices() + 1; ++device) {
+        int distance = 0;
+        get(1, &device, &distance);
+        printf("%d ", distance);
+    }
+    printf("\n");
+}
+
+int main(int argc, char** argv) {
+    if (argc > 1 && topomgr_set_device_addresses(argc - 1, (const char* const*)argv + 1) != 0) {
+        return 1;
+    }
+    print(topomgr_get_device_distances);
+    print(omp_get_device_distances);
+    return 0;
+}
