@@ -184,12 +184,11 @@ std::vector<int> TopoManager::ranks_at(std::span<const int> coordinates) const {
 
 std::vector<int> TopoManager::ranks_within(int rank, int most_hops) const {
     const int origin = node_of(rank);
+    const auto island_of = [&](int node) {
+        return allocation_.network().island_of(allocation_.nodes()[node]);
+    };
     const auto is_near = [&](int node) {
-        try {
-            return node_hops(origin, node) <= most_hops;
-        } catch (const InputError&) {
-            return false; // no route
-        }
+        return island_of(node) == island_of(origin) && node_hops(origin, node) <= most_hops;
     };
     std::vector<int> ranks;
     for (int node = 0; node < allocation_.node_count(); ++node) {

@@ -13,4 +13,9 @@ inline bool is_regular_tree(const Network& network) {
     const std::string kind = network.kind();
     return kind == "fattree" || kind == "tree" || kind == "switch";
 }
+
+/// Whether the first coordinate is the highest level of the hierarchy. On trees and fabrics it is the lowest.
+inline bool is_dragonfly(const Network& network) {
+    return network.kind() == "dragonfly";
+}
 } // namespace topomgr

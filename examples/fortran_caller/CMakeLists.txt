@@ -1,0 +1,8 @@
+if(TARGET topomgr::mpi AND TARGET topomgr::fortran)
+    enable_language(Fortran)
+    find_package(MPI COMPONENTS Fortran)
+    if(MPI_Fortran_HAVE_F08_MODULE)
+        add_executable(example-fortran-caller fortran_caller.f90)
+        target_link_libraries(example-fortran-caller PRIVATE topomgr::fortran topomgr::mpi MPI::MPI_Fortran)
+    endif()
+endif()

@@ -1,0 +1,5 @@
+if(TARGET topomgr::mpi)
+    find_package(MPI REQUIRED COMPONENTS C)
+    add_executable(example-halo-reorder halo_reorder.c)
+    target_link_libraries(example-halo-reorder PRIVATE topomgr::mpi MPI::MPI_C)
+endif()

@@ -1,0 +1,5 @@
+if(TARGET topomgr::mpi)
+    find_package(MPI REQUIRED COMPONENTS CXX)
+    add_executable(example-runtime-start-up runtime_start_up.cpp)
+    target_link_libraries(example-runtime-start-up PRIVATE topomgr::mpi)
+endif()

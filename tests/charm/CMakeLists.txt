@@ -1,0 +1,6 @@
+add_executable(charm-answers answers.cpp)
+set_target_properties(charm-answers PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+target_compile_options(charm-answers PRIVATE -O0 -Wall -Wextra -Wpedantic)
+target_link_libraries(charm-answers PRIVATE topomgr::charm)
+
+topomgr_add_script_tests(charm)

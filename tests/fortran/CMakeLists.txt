@@ -1,0 +1,6 @@
+if(TARGET topomgr::fortran)
+    enable_language(Fortran)
+    add_executable(fortran-module-test module_test.f90)
+    target_link_libraries(fortran-module-test PRIVATE topomgr::fortran)
+    add_test(NAME fortran.module COMMAND fortran-module-test)
+endif()

@@ -1,0 +1,42 @@
+/* Three ranks. Rank 0 sends rank 1 a different power of two in bytes by each form of send, 2047 in all, and
+ * rank 2 stays silent. */
+#include <mpi.h>
+
+int main(int argc, char** argv) {
+    static char data[1024], spare[1024], buffer[4096];
+    int rank;
+    MPI_Comm world = MPI_COMM_WORLD, reversed;
+    MPI_Request request;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(world, &rank);
+    MPI_Comm_split(world, rank == 2, -rank, &reversed);
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    if (rank == 0) {
+        MPI_Send(data, 1, MPI_CHAR, 1, 0, world);
+        MPI_Ssend(data, 2, MPI_CHAR, 1, 0, world);
+        MPI_Bsend(data, 1, MPI_INT32_T, 1, 0, world);
+        MPI_Isend(data, 1, MPI_DOUBLE, 1, 0, world, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Issend(data, 16, MPI_CHAR, 1, 0, world, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(data, 32, MPI_CHAR, 1, 0, spare, 1, MPI_CHAR, MPI_PROC_NULL, 0, world,
+                     MPI_STATUS_IGNORE);
+        MPI_Sendrecv_replace(data, 64, MPI_CHAR, 1, 0, MPI_PROC_NULL, 0, world, MPI_STATUS_IGNORE);
+        MPI_Send_init(data, 128, MPI_CHAR, 1, 0, world, &request);
+        for (int start = 0; start < 7; start++) {
+            start % 2 ? MPI_Start(&request) : MPI_Startall(1, &request);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+        }
+        MPI_Request_free(&request);
+        MPI_Send(data, 1024, MPI_CHAR, 0, 0, reversed);
+        MPI_Send(data, 1000, MPI_CHAR, MPI_PROC_NULL, 0, world);
+    } else if (rank == 1) {
+        for (int message = 0; message < 14; message++) {
+            MPI_Recv(data, 1024, MPI_BYTE, 0, 0, world, MPI_STATUS_IGNORE);
+        }
+        MPI_Recv(data, 1024, MPI_CHAR, 1, 0, reversed, MPI_STATUS_IGNORE);
+    }
+    MPI_Comm_free(&reversed);
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,87 @@
+"""Unmodified programs under libtopomgr-reorder."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+ROUND_ROBIN = "a b c d b c d a"
+
+
+def off_node_edges(done):
+    return [int(count) for count in re.findall(r"off-node edges (\d+)", done.stdout)]
+
+
+def test_all_three_constructors_halve_the_off_node_edges(launch, program, preload):
+    done = launch(ROUND_ROBIN, program("plain-reorder-probe"), 2, 4, env=preload)
+    assert off_node_edges(done) == [16, 8, 8, 8]
+    assert "topomgr" not in done.stderr
+
+
+@pytest.mark.parametrize("reorder, crossings", [(1, 2), (0, 4)])
+def test_neighbour_lists_are_in_the_new_numbering(launch, program, preload, reorder, crossings):
+    lines = launch("a b a b", program("plain-neighbours"), reorder, env=preload).stdout.splitlines()
+    names = ["adjacent", "cart", "distributed", "graph"]
+    assert sorted(lines) == [f"{name}: 0 wrong, {crossings} off-node" for name in names]
+
+
+@pytest.mark.parametrize("binding", [1, 2, 3])
+def test_fortran(launch, preload, tmp_path, binding):
+    """The second binding is linked with the library, and the others have it preloaded."""
+    library = preload["LD_PRELOAD"]
+    linked = ["-Wl,--no-as-needed", library, f"-Wl,-rpath,{library.parent}"] if binding == 2 else []
+    compiler = ["mpifort", f"-DBINDING={binding}", HERE / "probe.F90", *linked, "-o", tmp_path / "probe"]
+    subprocess.run(compiler, check=True)
+    done = launch(ROUND_ROBIN, tmp_path / "probe", env={} if linked else preload)
+    assert done.stdout.splitlines() == ["0 wrong, 8 off-node"] * 3
+
+
+def test_mpi4py(launch, preload):
+    done = launch(ROUND_ROBIN, sys.executable, HERE / "probe.py", env=preload)
+    assert done.stdout.splitlines() == ["0 wrong, 8 off-node"] * 3
+
+
+def test_report_mode_moves_nothing_and_places_the_next_launch(launch, program, preload, tmp_path):
+    probe = [program("plain-reorder-probe"), 2, 4]
+    done = launch(ROUND_ROBIN, *probe, env=preload | {"TOPOMGR_REORDER": "report"})
+    assert off_node_edges(done) == [16] * 4
+    assert "share one switch" in done.stderr and "off-node bytes 16 -> 8" in done.stderr
+    assert off_node_edges(launch((tmp_path / "topomgr.hostfile").read_text(), *probe)) == [8] * 4
+
+
+@pytest.mark.parametrize(
+    "setting, message",
+    [
+        ({"TOPOMGR_MACHINE": "torus:4"}, "rank 0 on 'a': this torus machine has no node 'a'"),
+        ({"TOPOMGR_REORDER": "yes"}, "TOPOMGR_REORDER is apply, report or off, not 'yes'"),
+        ({"TOPOMGR_REORDER": "report", "TOPOMGR_REORDER_FILE": "no/folder"}, "no placement is written"),
+    ],
+)
+def test_a_failure_is_reported_and_the_program_goes_on(launch, program, preload, setting, message):
+    done = launch("a b b a", program("plain-reorder-probe"), 2, 2, env=preload | setting)
+    assert off_node_edges(done) == [8] * 4 and message in done.stderr
+
+
+def test_every_form_of_send_is_recorded(launch, program, preload, topomgr, tmp_path):
+    launch("a b b", program("plain-every-send"), env=preload | {"TOPOMGR_TRAFFIC": "app.mtx"})
+    assert (tmp_path / "app.mtx").read_text().splitlines()[2:] == ["3 3 1", "1 2 2047"]
+    cost = topomgr.json("eval", "--machine", "torus:3", "--graph", "app.mtx")
+    assert (cost["tasks"], cost["hop_bytes"]) == (3, 2047)
+
+
+def test_under_another_mpi_it_says_so_and_stands_aside(preload, build_dir):
+    caller = """
+from ctypes import *
+made, one = c_int(), byref(c_int(1))
+CDLL(None).MPI_Cart_create(0x44000000, 1, one, one, 1, byref(made))
+print(hex(made.value))
+"""
+    libraries = f"{preload['LD_PRELOAD']} {(build_dir / 'lib/libother-mpi.so').resolve()}"
+    done = subprocess.run(
+        [sys.executable, "-c", caller], env={"LD_PRELOAD": libraries}, capture_output=True, text=True
+    )
+    assert done.stdout == "0x44000004\n"
+    assert "built for Open MPI, but this program uses 'MPICH Version: 0.0'" in done.stderr

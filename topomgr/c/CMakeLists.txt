@@ -1,0 +1,8 @@
+file(GLOB c_sources CONFIGURE_DEPENDS *.cpp)
+add_library(topomgr-c SHARED ${c_sources})
+topomgr_target_defaults(topomgr-c)
+target_link_libraries(topomgr-c PUBLIC topomgr::topomgr)
+topomgr_install_library(topomgr-c)
+topomgr_install_pkgconfig(topomgr-c "topomgr's C interface" LIBS -ltopomgr-c REQUIRES topomgr)
+file(GLOB c_headers CONFIGURE_DEPENDS *.h *.hpp)
+install(FILES ${c_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/topomgr/c)

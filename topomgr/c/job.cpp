@@ -1,0 +1,98 @@
+// Errors, options, and making jobs.
+#include "topomgr/c/bridge.hpp"
+#include "topomgr/start_up.hpp"
+
+#include <array>
+#include <cstdio>
+#include <numeric>
+
+using namespace topomgr;
+using namespace topomgr::c;
+
+namespace {
+/// Of a fixed size, so that running out of memory can be reported.
+thread_local std::array<char, 1024> last_error{};
+
+topomgr_status record(topomgr_status status, const char* message) {
+    std::snprintf(last_error.data(), last_error.size(), "%s", message);
+    return status;
+}
+
+/// Lengths first, as the callback needs them in advance.
+AllGather with_lengths(int size, topomgr_all_gather all_gather, void* context) {
+    if (size < 1 || all_gather == nullptr) {
+        throw InputError("a start-up needs an all-gather and at least 1 rank");
+    }
+    return [=](const std::string& mine) {
+        const auto gather = [&](const void* own, void* all, const std::vector<int>& sizes) {
+            if (const int code = all_gather(own, all, sizes.data(), context); code != 0) {
+                throw Error("the all-gather failed with status " + std::to_string(code));
+            }
+        };
+        const int length = static_cast<int>(mine.size());
+        std::vector<int> lengths(size);
+        gather(&length, lengths.data(), std::vector<int>(size, sizeof length));
+        std::string all(std::accumulate(lengths.begin(), lengths.end(), std::size_t{0}), '\0');
+        gather(mine.data(), all.data(), lengths);
+        std::vector<std::string> texts;
+        std::size_t next = 0;
+        for (const int each : lengths) {
+            texts.push_back(all.substr(next, each));
+            next += each;
+        }
+        return texts;
+    };
+}
+} // namespace
+
+topomgr_status c::record_current_exception() noexcept {
+    try {
+        throw;
+    } catch (const InputError& error) {
+        return record(TOPOMGR_BAD_INPUT, error.what());
+    } catch (const std::bad_alloc&) {
+        return record(TOPOMGR_NO_MEMORY, "out of memory");
+    } catch (const std::exception& error) {
+        return record(TOPOMGR_FAILED, error.what());
+    } catch (...) {
+        return record(TOPOMGR_FAILED, "an unknown exception");
+    }
+}
+
+const char* topomgr_last_error() {
+    return last_error.data();
+}
+
+topomgr_status topomgr_options_create(topomgr_options** options) {
+    return guarded([&] {
+        topomgr_options*& result = required(options);
+        result = new topomgr_options{JobOptions::from_environment()};
+    });
+}
+
+topomgr_status topomgr_options_set(topomgr_options* options, const char* name, const char* value) {
+    return guarded([&] { required(options).options.set(&required(name), &required(value)); });
+}
+
+void topomgr_options_free(topomgr_options* options) {
+    delete options;
+}
+
+topomgr_status topomgr_job_describe(const topomgr_options* options, topomgr_job** job) {
+    return create_job(job, [&] { return make_topo_manager(options_or_environment(options)); });
+}
+
+topomgr_status topomgr_start_up(int rank, int size, topomgr_all_gather all_gather, void* context,
+                                const topomgr_options* options, topomgr_job** job) {
+    return create_job(job, [&] {
+        return start_up(rank, with_lengths(size, all_gather, context), options_or_environment(options));
+    });
+}
+
+topomgr_status topomgr_job_subset(const topomgr_job* job, const int* ranks, int count, topomgr_job** subset) {
+    return create_job(subset, [&] { return required(job).job.subset(array(ranks, count)); });
+}
+
+void topomgr_job_free(topomgr_job* job) {
+    delete job;
+}

@@ -1,0 +1,135 @@
+// The one instance of a process, which Charm++'s interface takes for granted.
+#include "topomgr/charm/instance.hpp"
+
+#include "topomgr/charm/TopoManager.h"
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+namespace topomgr::charm {
+namespace {
+struct Request {
+    std::optional<TopoManager> installed;
+    int own_process = 0;
+    int pes = 0;
+    int threads = 1;
+};
+
+struct Built {
+    std::shared_ptr<const Machine> machine;
+    std::optional<::TopoManager> object;
+    std::map<std::pair<List, int>, std::vector<int>> lists;
+};
+
+struct Instance {
+    std::recursive_mutex mutex;
+    Request request;
+    Built built;
+};
+
+Instance& instance() {
+    // Never destroyed, as other static objects may ask until the very end.
+    static auto* const only = new Instance;
+    return *only;
+}
+
+/// The job with a rank for each PE.
+TopoManager job_of_pes(const Request& request) {
+    TopoManager job =
+        request.installed ? *request.installed : make_topo_manager(JobOptions::from_environment());
+    const int ranks = job.rank_count();
+    const std::int64_t pes =
+        request.pes > 0 ? request.pes : std::int64_t{ranks} * (request.installed ? request.threads : 1);
+    if (pes == ranks) {
+        return job;
+    }
+    // The job's ranks stand for processes if there are too few of them for the PEs.
+    const int pes_per_rank = request.installed || pes > ranks ? request.threads : 1;
+    if (pes > std::min(limits::ranks, std::int64_t{ranks} * pes_per_rank)) {
+        throw InputError(std::to_string(pes) + " PEs do not fit a job of " + std::to_string(ranks) +
+                         " ranks; describe it with TOPOMGR_MACHINE, TOPOMGR_HOSTS and TOPOMGR_PPN");
+    }
+    std::vector<NodeId> nodes(pes);
+    for (int pe = 0; pe < pes; ++pe) {
+        nodes[pe] = job.allocation().nodes()[job.node_of(pe / pes_per_rank)];
+    }
+    return TopoManager(Allocation(job.allocation().shared_network(), nodes));
+}
+
+template <class Change>
+void change_request(const Change& change) {
+    const std::lock_guard lock(instance().mutex);
+    change(instance().request);
+    instance().built = {};
+}
+} // namespace
+
+std::shared_ptr<const Machine> shared_machine() {
+    auto& [mutex, request, built] = instance();
+    const std::lock_guard lock(mutex);
+    if (!built.machine) {
+        built.machine = std::make_shared<const Machine>(job_of_pes(request), request.threads, false);
+    }
+    return built.machine;
+}
+
+int own_process() {
+    const std::lock_guard lock(instance().mutex);
+    if (instance().request.installed) {
+        return instance().request.own_process;
+    }
+    for (const char* name : {"PMIX_RANK", "PMI_RANK", "ALPS_APP_PE", "SLURM_PROCID"}) {
+        if (const char* value = std::getenv(name)) {
+            return std::atoi(value);
+        }
+    }
+    return 0;
+}
+
+std::vector<int>& kept_list(List kind, int key, const std::function<std::vector<int>()>& make) {
+    const std::lock_guard lock(instance().mutex);
+    auto& lists = instance().built.lists;
+    const auto found = lists.find({kind, key});
+    return found != lists.end() ? found->second : lists.emplace(std::pair(kind, key), make()).first->second;
+}
+} // namespace topomgr::charm
+
+using namespace topomgr::charm;
+
+TopoManager* TopoManager::getTopoManager() {
+    const std::lock_guard lock(instance().mutex);
+    std::optional<TopoManager>& object = instance().built.object;
+    return object ? &*object : &object.emplace();
+}
+
+void TopoManager_install(const topomgr_job* job, int my_rank) {
+    change_request([&](Request& request) {
+        request.installed = job != nullptr ? std::optional(job->job) : std::nullopt;
+        request.own_process = my_rank;
+    });
+}
+
+void TopoManager_init(int numpes) {
+    {
+        // Charm++ programs call this from every thread, so a repeat must not pull the instance from under
+        // them.
+        const std::lock_guard lock(instance().mutex);
+        if (instance().request.pes != numpes) {
+            change_request([&](Request& request) { request.pes = numpes; });
+        }
+    }
+    on_shared_machine(__func__, [](const Machine&) {});
+}
+
+void TopoManager_setNumThreads(int t) {
+    change_request([&](Request& request) { request.threads = std::max(t, 1); });
+}
+
+void TopoManager_reset() {
+    change_request([](Request&) {});
+}
+
+void TopoManager_free() {
+    change_request([](Request& request) { request = {}; });
+}

@@ -1,0 +1,57 @@
+#pragma once
+#include "topomgr/limits.hpp"
+#include "topomgr/topo_manager.hpp"
+
+#include <array>
+#include <memory>
+
+namespace topomgr::charm {
+/// Room for any network's coordinates, and t.
+using Point = std::array<int, limits::axes + 1>;
+
+/// A job in Charm++'s numbering: at least three axes, and a t that counts the earlier PEs at a coordinate.
+class Machine {
+public:
+    /// The job's ranks are PEs, `threads` to a process.
+    Machine(const TopoManager& job, int threads, bool is_explicit);
+
+    /// Its ranks are the PEs in the launcher's order, so its nodes are Converse's physical nodes.
+    [[nodiscard]] const TopoManager& job() const { return job_; }
+    [[nodiscard]] int threads() const { return threads_; }
+    [[nodiscard]] int process_count() const { return (job_.rank_count() + threads_ - 1) / threads_; }
+    [[nodiscard]] bool is_explicit() const { return is_explicit_; }
+    [[nodiscard]] bool is_one_switch() const { return is_one_switch_; }
+    [[nodiscard]] bool is_grid() const { return is_grid_; }
+    [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+    [[nodiscard]] int axis_count() const { return static_cast<int>(axes_.size()); }
+    [[nodiscard]] int t_size() const { return t_size_; }
+
+    /// One for each of axes(), then t.
+    [[nodiscard]] Point coordinates(int pe) const;
+    /// -1 where the job has none.
+    [[nodiscard]] int pe_at(const int* coordinates, int t) const;
+    [[nodiscard]] int distance_along(int axis, int offset) const;
+    [[nodiscard]] int hops_from(const int* coordinates, int pe) const;
+    [[nodiscard]] int first_pe_of(int process) const;
+
+private:
+    /// The job's first node at these coordinates.
+    [[nodiscard]] std::optional<int> first_node_at(std::span<const int> coordinates) const;
+    [[nodiscard]] Allocation merge_ports() const;
+
+    TopoManager job_;
+    int threads_;
+    bool is_explicit_;
+    bool is_one_switch_;
+    bool is_grid_;
+    std::vector<Axis> axes_;
+    int network_axes_;
+    int ports_;
+    /// The PEs again, with all the nodes at one coordinate counted as one. A PE's place there is its t.
+    Allocation sites_;
+    int t_size_ = 0;
+};
+
+/// The process's own, built on first use.
+std::shared_ptr<const Machine> shared_machine();
+} // namespace topomgr::charm

@@ -1,0 +1,2 @@
+/* Charm++ declares its spanning trees under this name. */
+#include "TopoManager.h"

@@ -1,0 +1,210 @@
+#include "topomgr/mpi/reorder.hpp"
+
+#include "topomgr/mpi/detail/communicator.hpp"
+#include "topomgr/mpi/detail/team_mapping.hpp"
+#include "topomgr/mpi/start_up.hpp"
+#include "topomgr/stencil.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace topomgr::mpi {
+namespace {
+void require(bool holds, const std::string& otherwise) {
+    if (!holds) {
+        throw InputError(otherwise);
+    }
+}
+
+/// Collective, and cheaper than gathering what each rank passed.
+template <class Value>
+void require_same_everywhere(MPI_Comm comm, std::span<const Value> own, const char* what) {
+    std::vector<Value> first(own.begin(), own.end());
+    broadcast(comm, 0, first);
+    collectively(comm, [&] {
+        require(std::equal(own.begin(), own.end(), first.begin(), first.end()),
+                std::string("its ") + what + " differ from those of rank 0");
+    });
+}
+
+void require_valid(std::span<const Edge> sends, int ranks) {
+    for (const Edge& send : sends) {
+        if (std::min(send.from, send.to) < 0 || std::max(send.from, send.to) >= ranks || send.weight < 0) {
+            throw InputError("it passed an edge from " + std::to_string(send.from) + " to " +
+                             std::to_string(send.to) + " of weight " + std::to_string(send.weight) +
+                             ", but ranks run from 0 to " + std::to_string(ranks - 1) +
+                             " and no weight is negative");
+        }
+    }
+}
+
+std::int64_t weight_of(const Neighbours& list, std::size_t index) {
+    require(list.weights.empty() || list.weights.size() == list.ranks.size(),
+            "expected one weight per edge, or none");
+    return list.weights.empty() ? 1 : list.weights[index];
+}
+
+/// Collective. MPI wants a graph weighted on all ranks or on none.
+bool is_weighted(MPI_Comm comm, std::initializer_list<Neighbours> lists) {
+    int weighted = std::any_of(lists.begin(), lists.end(), [](auto& list) { return !list.weights.empty(); });
+    TOPOMGR_MPI(MPI_Allreduce, MPI_IN_PLACE, &weighted, 1, MPI_INT, MPI_MAX, comm);
+    collectively(comm, [&] {
+        for (const Neighbours& list : lists) {
+            require(weighted == 0 || list.weights.size() == list.ranks.size(),
+                    "expected one weight per edge on every rank, or none at all");
+        }
+    });
+    return weighted != 0;
+}
+
+const int* weights_for_mpi(std::span<const int> weights, bool weighted) {
+    // Any array will do for no weights, but null may be MPI_UNWEIGHTED.
+    static constexpr int none = 0;
+    return !weighted ? MPI_UNWEIGHTED : weights.empty() ? &none : weights.data();
+}
+
+Reordered map_sends(MPI_Comm comm, std::span<const Edge> sends, const MapOptions& options) {
+    const int ranks = size_of(comm);
+    collectively(comm, [&] { require_valid(sends, ranks); });
+    return map_as_team(
+        comm, sends, [&](std::span<const Edge> all) { return TaskGraph::from_sends(ranks, all); }, options);
+}
+
+/// Gives the lists to the process that takes the caller's old rank, and returns those of the caller's new
+/// rank.
+std::array<std::vector<int>, 4> hand_over(MPI_Comm renumbered, int old_rank, int source,
+                                          const std::array<std::span<const int>, 4>& lists) {
+    std::array<std::vector<int>, 4> received;
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+        const int length = static_cast<int>(lists[list].size());
+        int incoming = 0;
+        TOPOMGR_MPI(MPI_Sendrecv, &length, 1, MPI_INT, old_rank, 0, &incoming, 1, MPI_INT, source, 0,
+                    renumbered, MPI_STATUS_IGNORE);
+        received[list].resize(incoming);
+        TOPOMGR_MPI(MPI_Sendrecv, lists[list].data(), length, MPI_INT, old_rank, 1, received[list].data(),
+                    incoming, MPI_INT, source, 1, renumbered, MPI_STATUS_IGNORE);
+    }
+    return received;
+}
+} // namespace
+
+Reordered cart_create(MPI_Comm comm, std::span<const int> dims, std::span<const int> periods,
+                      std::span<const std::int64_t> weights, const MapOptions& options) {
+    require_usable(comm);
+    std::vector<StencilAxis> axes;
+    std::vector<std::int64_t> description;
+    collectively(comm, [&] {
+        require(periods.size() == dims.size() && (weights.empty() || weights.size() == dims.size()),
+                "expected one period for each axis, and one weight or none");
+        std::int64_t tasks = 1;
+        for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+            axes.push_back({dims[axis], periods[axis] != 0, weights.empty() ? 1 : weights[axis]});
+            description.insert(description.end(), {dims[axis], axes.back().periodic, axes.back().weight});
+            tasks *= dims[axis];
+            require(tasks > 0 && tasks <= size_of(comm), "the grid must have from 1 to " +
+                                                             std::to_string(size_of(comm)) +
+                                                             " ranks, as the communicator has");
+        }
+    });
+    require_same_everywhere<std::int64_t>(comm, description, "dimensions, periods or weights");
+    Reordered result = map_as_team(
+        comm, {}, [&](std::span<const Edge>) { return make_stencil(axes); }, options);
+    TOPOMGR_MPI(MPI_Cart_create, Split(comm, 0, result.rank), static_cast<int>(dims.size()), dims.data(),
+                periods.data(), 0, &result.comm);
+    return result;
+}
+
+Reordered dist_graph_create_adjacent(MPI_Comm comm, Neighbours sources, Neighbours destinations,
+                                     MPI_Info info, const MapOptions& options) {
+    require_usable(comm);
+    const int rank = rank_in(comm);
+    const bool weighted = is_weighted(comm, {sources, destinations});
+    std::vector<Edge> sends;
+    for (std::size_t edge = 0; edge < destinations.ranks.size(); ++edge) {
+        sends.push_back({rank, destinations.ranks[edge], weight_of(destinations, edge)});
+    }
+    Reordered result = map_sends(comm, sends, options);
+
+    const Split renumbered(comm, 0, result.rank);
+    // The lists of the caller's new rank are with the process that had that rank; learn what it is called
+    // now.
+    int source = 0;
+    TOPOMGR_MPI(MPI_Sendrecv, &result.rank, 1, MPI_INT, rank, 2, &source, 1, MPI_INT, MPI_ANY_SOURCE, 2,
+                renumbered, MPI_STATUS_IGNORE);
+    const auto [from, from_weights, to, to_weights] = hand_over(
+        renumbered, rank, source, {sources.ranks, sources.weights, destinations.ranks, destinations.weights});
+    TOPOMGR_MPI(MPI_Dist_graph_create_adjacent, renumbered, static_cast<int>(from.size()), from.data(),
+                weights_for_mpi(from_weights, weighted), static_cast<int>(to.size()), to.data(),
+                weights_for_mpi(to_weights, weighted), info, 0, &result.comm);
+    return result;
+}
+
+Reordered dist_graph_create(MPI_Comm comm, std::span<const int> sources, std::span<const int> degrees,
+                            Neighbours destinations, MPI_Info info, const MapOptions& options) {
+    require_usable(comm);
+    const bool weighted = is_weighted(comm, {destinations});
+    std::vector<Edge> sends;
+    collectively(comm, [&] {
+        const std::string mismatch =
+            "expected one degree for each source, adding up to the number of destinations";
+        require(degrees.size() == sources.size(), mismatch);
+        for (std::size_t source = 0; source < sources.size(); ++source) {
+            require(degrees[source] >= 0 && sends.size() + degrees[source] <= destinations.ranks.size(),
+                    mismatch);
+            for (int edge = 0; edge < degrees[source]; ++edge) {
+                sends.push_back({sources[source], destinations.ranks[sends.size()],
+                                 weight_of(destinations, sends.size())});
+            }
+        }
+        require(sends.size() == destinations.ranks.size(), mismatch);
+    });
+    Reordered result = map_sends(comm, sends, options);
+    TOPOMGR_MPI(MPI_Dist_graph_create, Split(comm, 0, result.rank), static_cast<int>(sources.size()),
+                sources.data(), degrees.data(), destinations.ranks.data(),
+                weights_for_mpi(destinations.weights, weighted), info, 0, &result.comm);
+    return result;
+}
+
+Reordered graph_create(MPI_Comm comm, std::span<const int> index, std::span<const int> edges,
+                       const MapOptions& options) {
+    require_usable(comm);
+    require_same_everywhere(comm, index, "indices");
+    require_same_everywhere(comm, edges, "edges");
+    const int tasks = static_cast<int>(index.size());
+    const auto make_graph = [&](std::span<const Edge>) {
+        require(tasks > 0 && index.front() >= 0 && std::is_sorted(index.begin(), index.end()) &&
+                    index.back() == std::ssize(edges),
+                "expected indices that ascend to the number of edges");
+        std::vector<Edge> sends;
+        for (int task = 0; task < tasks; ++task) {
+            while (std::ssize(sends) < index[task]) {
+                sends.push_back({task, edges[sends.size()]});
+            }
+        }
+        return TaskGraph::from_sends(tasks, sends);
+    };
+    Reordered result = map_as_team(comm, {}, make_graph, options);
+    TOPOMGR_MPI(MPI_Graph_create, Split(comm, 0, result.rank), tasks, index.data(), edges.data(), 0,
+                &result.comm);
+    return result;
+}
+
+Reordered reorder(MPI_Comm comm, std::span<const Edge> sends, const MapOptions& options) {
+    require_usable(comm);
+    Reordered result = map_sends(comm, sends, options);
+    result.comm = Split(comm, 0, result.rank).release();
+    return result;
+}
+
+std::vector<int> dims_create(MPI_Comm comm, std::span<const DomainAxis> axes) {
+    const TopoManager job = job_of(comm);
+    std::vector<int> dims;
+    collectively(comm, [&] {
+        if (rank_in(comm) == 0) {
+            dims = choose_grid(axes, job.allocation());
+        }
+    });
+    broadcast(comm, 0, dims);
+    return dims;
+}
+} // namespace topomgr::mpi
