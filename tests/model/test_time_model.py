@@ -13,7 +13,10 @@ XE6 = ("--machine", "gemini:11x6x8", "--node-layout", "xe6-interlagos", "--ppn",
 def exchange(topomgr, tmp_path):
     def evaluate(sends, *job):
         tasks = 1 + max(max(a, b) for a, b, _ in sends)
-        lines = ["%%MatrixMarket matrix coordinate integer general", f"{tasks} {tasks} {len(sends)}"]
+        lines = [
+            "%%MatrixMarket matrix coordinate integer general",
+            f"{tasks} {tasks} {len(sends)}",
+        ]
         lines += [f"{a + 1} {b + 1} {size}" for a, b, size in sends]
         (tmp_path / "sends.mtx").write_text("\n".join(lines))
         return topomgr.json("eval", "--graph", "sends.mtx", *job)

@@ -15,7 +15,7 @@ for (const [id, rank] of [["from", arguments[0]], ["to", arguments[1]]]) {
 }"""
 PATHS = """
 return [...document.querySelectorAll("#paths table")].map((table) =>
-  [...table.rows].slice(1).map((row) => [...row.cells].slice(0, 3).map((cell) => cell.textContent)));
+  [...table.rows].slice(1).map((row) => [...row.cells].slice(0, 3).map((td) => td.textContent)));
 """
 # Only the colours of load have more red than green.
 INK = """
@@ -44,7 +44,9 @@ def show(topomgr, browser, tmp_path):
     yield open_report
     assert browser.get_log("browser") == []
     events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    urls = {e["params"]["request"]["url"] for e in events if e["method"].endswith("requestWillBeSent")}
+    urls = {
+        e["params"]["request"]["url"] for e in events if e["method"].endswith("requestWillBeSent")
+    }
     assert {url for url in urls if not url.startswith("data:")} == {page.as_uri()}
 
 
@@ -103,7 +105,9 @@ def test_before_and_after_are_those_of_the_map_command(topomgr, browser, show):
 
 def test_the_charts_of_a_shift_round_a_ring(browser, show):
     show("--machine", "torus:5", "--pattern", "shift:5,by=2,bytes=1000", "--no-map")
-    bars = [t.get_attribute("textContent") for t in browser.find_elements(By.CSS_SELECTOR, "rect title")]
+    bars = [
+        t.get_attribute("textContent") for t in browser.find_elements(By.CSS_SELECTOR, "rect title")
+    ]
     assert bars == ["0 hops: 0 bytes", "1 hops: 0 bytes", "2 hops: 5,000 bytes"]
     assert browser.find_element(By.ID, "hottest").text.count("2,000 400 ns") == 5
     ActionChains(browser).click(browser.find_element(By.CSS_SELECTOR, "canvas.map")).perform()
@@ -137,3 +141,17 @@ def test_a_hundred_thousand_ranks(topomgr, browser, show, tmp_path, job):
     show(*job, "--stencil", "50x50x40", "--no-map")
     assert (tmp_path / "job.html").stat().st_size < 5e6
     check_paths(topomgr, browser, job, 100_000, count=3)
+
+
+def test_a_host_named_script_is_shown_as_text(browser, build_dir, tmp_path, monkeypatch):
+    # Files and options refuse such a name, so it has to come through the library.
+    monkeypatch.syspath_prepend(build_dir / "python")
+    from topomgr import TopoManager, patterns
+
+    job = TopoManager("torus:2", node_layout="xk7").with_host_names(["<script>", "</script><b>"])
+    job.report(patterns.shift(2), tmp_path / "job.html", after=job.with_mapping([1, 0]))
+    load(browser, tmp_path / "job.html")
+    assert "host <script>" in browser.find_element(By.ID, "nodes").text
+    assert "</script><b>/nic" in browser.find_element(By.ID, "paths").text
+    assert len(browser.find_elements(By.CSS_SELECTOR, "script, b")) == 2
+    assert browser.get_log("browser") == []

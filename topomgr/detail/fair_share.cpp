@@ -193,12 +193,10 @@ void FairShare::add_flow(Flow flow, std::span<const Use> uses) {
 
 int FairShare::busiest() const {
     int worst = -1;
-    double latest = 0;
+    std::pair<double, double> longest{0, infinity};
     for (int index = 0; index < std::ssize(resources_); ++index) {
-        const Resource& resource = resources_[index];
-        const double busy = resource.load / resource.bandwidth;
-        if (busy > 0 && resource.opens + busy > latest) {
-            latest = resource.opens + busy;
+        if (const std::pair busy(load(index) / bandwidth(index), resources_[index].opens); busy > longest) {
+            longest = busy;
             worst = index;
         }
     }
@@ -207,8 +205,8 @@ int FairShare::busiest() const {
 
 double FairShare::finish_time() const {
     double end = slowest_alone_;
-    if (const int worst = busiest(); worst >= 0) {
-        end = std::max(end, resources_[worst].opens + load(worst) / bandwidth(worst));
+    for (const Resource& resource : resources_) {
+        end = resource.load > 0 ? std::max(end, resource.opens + resource.load / resource.bandwidth) : end;
     }
     return complete_ && !flows_.empty() ? std::max(end, Simulation(*this).run()) : end;
 }

@@ -30,7 +30,8 @@ public:
 
     [[nodiscard]] double bandwidth(int resource) const { return resources_[resource].bandwidth; }
     [[nodiscard]] double load(int resource) const { return resources_[resource].load; }
-    /// The one that would be the last to finish even if it were never idle; -1 if none limits anything.
+    /// The one with the most load for its bandwidth, and of those the last to open; -1 if none limits
+    /// anything.
     [[nodiscard]] int busiest() const;
     /// When the last flow ends. Never less than the busiest resource or the slowest flow alone needs, and
     /// just that if the flows' routes were too many to keep.

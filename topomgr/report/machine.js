@@ -111,7 +111,9 @@ class MachineMaps {
     for (const link of links) {
       const ends = this.segment(link);
       if (ends === null) continue;
-      budget -= 8 + Math.min(this.width, Math.hypot(ends[2] - ends[0], ends[3] - ends[1]));
+      const length = Math.hypot(ends[2] - ends[0], ends[3] - ends[1]);
+      if (length < 0.4 && this.machine.style !== "grid") continue;
+      budget -= 8 + Math.min(this.width, length);
       if (budget < 0) break;
       chosen.push({link, ends});
     }
@@ -163,9 +165,12 @@ class MachineMaps {
     if (machine.style === "tree") this.squares(pen, vertices.slice(0, machine.routers), 1.2 * side, "#59636e");
     if (nodesOnTop) drawNodes();
     this.drawPath(pen, links, nodes, thickness, side);
-    Object.assign(pen, {fillStyle: "#1c2127", font: "11px system-ui, sans-serif", textAlign: "center"});
+    Object.assign(pen, {fillStyle: "#1c2127", strokeStyle: "#fff", lineWidth: 3, font: "11px system-ui, sans-serif", textAlign: "center"});
     if (machine.labels.length <= 64 || this.scale > 0.05) {
-      machine.labels.forEach(({x, y, text}) => pen.fillText(text, this.x(x), this.y(y) - 2));
+      for (const {x, y, text} of machine.labels) {
+        pen.strokeText(text, this.x(x), this.y(y) - 2);
+        pen.fillText(text, this.x(x), this.y(y) - 2);
+      }
     }
     if (!loaded.all) {
       pen.fillText(`The hottest ${count(loaded.chosen.length)} links; zoom in for more`, this.width / 2, this.height - 4);

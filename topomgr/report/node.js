@@ -55,10 +55,10 @@ function drawNode(inside, ranks, placeOf, selected) {
     const column = Math.max(0, die);
     const y = top + dieHeight + 8 + 26 * stacked[column]++;
     const users = ranks.filter((rank) => placeOf(rank).devices.includes(index));
-    const x = left(column) + dieWidth / 2;
-    if (die >= 0) picture.append(svg("line", {x1: x, x2: x, y1: y - 8, y2: y, stroke: "#59636e"}));
+    const stem = `M${left(column) + 6} ${top + dieHeight} V${y + 9} h8`;
+    if (die >= 0) picture.append(svg("path", {d: stem, fill: "none", stroke: "#59636e"}));
     const usedBy = users.length > 0 ? `: rank ${users[0]}${users.length > 1 ? ` +${users.length - 1}` : ""}` : "";
-    box(left(column), y, dieWidth, 18, kind === "nic" ? "#f5d48c" : "#b5e3d4",
+    box(left(column) + 14, y, dieWidth - 14, 18, kind === "nic" ? "#f5d48c" : "#b5e3d4",
         name + (die < 0 ? " (die unknown)" : usedBy), "#1c2127", `${model}; ranks ${users.join(", ") || "none"}`);
   });
   const [width, height] = [left(inside.dies.length) - gap + 1, top + dieHeight + 4 + 26 * largest(stacked)];

@@ -31,6 +31,7 @@ struct Report final : Command {
             return format_report(pattern, allocation, before, {}, model);
         }
         MapOptions map_options = search.options();
+        map_options.time_model = model;
         map_options.current = options.mapping.empty() ? std::nullopt : std::optional(before);
         return format_report(pattern, allocation, before, map_tasks(pattern.total(), allocation, map_options), model);
     }

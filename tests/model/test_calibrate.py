@@ -1,0 +1,51 @@
+"""Real Open MPI over TCP, on a two-leaf tree whose uplink is shaped to 100 Mbit/s."""
+
+import json
+import subprocess
+
+import pytest
+
+TOPOLOGY = "SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\nSwitchName=top Switches=a,b\n"
+PLACEMENTS = {"good": range(8), "bad": [0, 4, 1, 5, 2, 6, 3, 7]}
+
+
+def test_after_calibration_the_model_knows_what_a_bad_placement_costs(topomgr, testbed, tmp_path):
+    def launch(placement, *words):
+        (tmp_path / "hosts").write_text("".join(f"n{host}\n" for host in PLACEMENTS[placement]))
+        mpirun = [testbed / "shaped-network", "--hostfile", "hosts", "--map-by", "seq", "-np", "8"]
+        done = subprocess.run(
+            [*mpirun, *words], cwd=tmp_path, capture_output=True, text=True, timeout=300
+        )
+        assert done.returncode == 0, done.stderr
+        return done
+
+    (tmp_path / "topology.conf").write_text(TOPOLOGY)
+    words = ("calibrate", "--machine", "topology.conf", "-o", "fitted.json", "--json")
+    fit = json.loads(launch("good", topomgr.program, *words).stdout)
+    assert {row["hops"] for row in fit["measurements"]} == {2, 4}
+    assert 0 < fit["median_error"] <= fit["worst_error"]
+    saved = {row["name"]: row for row in topomgr.json("model", "--machine", "fitted.json")}
+    uplink = saved["bandwidth.level2.cable"]
+    assert (uplink["value"], uplink["origin"]) == (pytest.approx(12.5e6, rel=0.4), "measured")
+
+    subprocess.run(["mpicc", "-O2", testbed / "halo.c", "-o", tmp_path / "halo"], check=True)
+    predicted, timed, crossed = {}, {}, {}
+    for name in PLACEMENTS:
+        done = launch(name, "./halo", "8", "1", "1", "262144", "5")
+        timed[name], crossed[name] = float(done.stdout.split()[0]), int(done.stderr.split()[-1])
+        job = ("--machine", "fitted.json", "--allocation", "hosts")
+        predicted[name] = (
+            1e3 * topomgr.json("eval", *job, "--pattern", "halo:8,bytes=262144")["seconds"]
+        )
+    print(f"ms per step: predicted {predicted}, measured {timed}")
+    # Times wander on a busy machine. The bytes that set them do not.
+    ratio = crossed["bad"] / crossed["good"]
+    assert predicted["bad"] / predicted["good"] == pytest.approx(ratio, rel=0.25)
+
+
+def test_one_rank_cannot_calibrate(topomgr, testbed, tmp_path):
+    mpirun = [testbed / "fake-hosts-mpirun", "--host", "a", "-np", "1"]
+    command = [*mpirun, topomgr.program, "calibrate", "-o", tmp_path / "fitted.json"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and "at least 2 ranks" in done.stderr
+    assert not (tmp_path / "fitted.json").exists()

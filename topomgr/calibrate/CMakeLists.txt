@@ -1,0 +1,10 @@
+# The program that `topomgr calibrate` hands over to, so that the command itself links no MPI.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3 COMPONENTS CXX)
+if(MPI_FOUND)
+    add_executable(topomgr-calibrate main.cpp ping_pong.cpp ../cli/output.cpp ../cli/parameters.cpp)
+    topomgr_target_defaults(topomgr-calibrate)
+    target_compile_options(topomgr-calibrate PRIVATE -O1)
+    target_link_libraries(topomgr-calibrate PRIVATE topomgr::topomgr MPI::MPI_CXX fmt::fmt nlohmann_json::nlohmann_json)
+    install(TARGETS topomgr-calibrate)
+endif()

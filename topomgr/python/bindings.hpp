@@ -1,0 +1,70 @@
+#pragma once
+#include "topomgr/job.hpp"
+#include "topomgr/path.hpp"
+#include "topomgr/pattern.hpp"
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <span>
+
+// Arrays cross as plain buffers and not through pybind11/numpy.h, so that one build suits every NumPy.
+namespace topomgr::python {
+namespace py = pybind11;
+using pybind11::literals::operator""_a;
+
+struct Job {
+    JobOptions options;
+    TopoManager ranks;
+    TimeModel model;
+    /// A placement was given or found, so traffic must have just these ranks.
+    bool is_placed = false;
+
+    [[nodiscard]] const Allocation& allocation() const { return ranks.allocation(); }
+    [[nodiscard]] const Network& network() const { return allocation().network(); }
+    [[nodiscard]] Mapping mapping_for(const Pattern& traffic) const {
+        return is_placed ? ranks.mapping()
+                         : Mapping::launcher_order(traffic.total().task_count(), allocation().slot_count());
+    }
+    [[nodiscard]] Job placed(Mapping mapping) const {
+        return {options, {allocation(), std::move(mapping)}, model, true};
+    }
+};
+
+/// A contiguous array's items, for as long as this object lasts.
+template <class Item>
+class View {
+public:
+    explicit View(const py::buffer& array) : info_(array.request(!std::is_const_v<Item>)) {
+        if (info_.itemsize != sizeof(Item) || PyBuffer_IsContiguous(info_.view(), 'C') == 0) {
+            throw py::type_error("expected a contiguous array with items of another size");
+        }
+    }
+    [[nodiscard]] std::span<Item> items() const {
+        return {static_cast<Item*>(info_.ptr), static_cast<std::size_t>(info_.size)};
+    }
+    [[nodiscard]] auto copy() const {
+        return std::vector<std::remove_const_t<Item>>(items().begin(), items().end());
+    }
+
+private:
+    py::buffer_info info_;
+};
+
+/// A copy as a NumPy array of `Number`s, of which an item may hold several.
+template <class Number, class Items>
+py::object to_array(const Items& items) {
+    const auto bytes = std::as_bytes(std::span(items));
+    const py::bytearray copy(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return py::module_::import("numpy").attr("frombuffer")(copy, py::format_descriptor<Number>::format());
+}
+
+template <class Work>
+auto without_gil(Work work) {
+    const py::gil_scoped_release released;
+    return work();
+}
+
+void bind_queries(py::class_<Job>& job);
+void bind_modelling(py::class_<Job>& job);
+} // namespace topomgr::python

@@ -1,0 +1,257 @@
+// Scores, times, mapping, files and pictures.
+#include "topomgr/calibration.hpp"
+#include "topomgr/cost.hpp"
+#include "topomgr/error.hpp"
+#include "topomgr/io/export_file.hpp"
+#include "topomgr/io/placement_file.hpp"
+#include "topomgr/io/report.hpp"
+#include "topomgr/mapper.hpp"
+#include "topomgr/picture.hpp"
+#include "topomgr/python/bindings.hpp"
+#include "topomgr/timing.hpp"
+
+#include <atomic>
+#include <future>
+
+namespace topomgr::python {
+namespace {
+py::dict to_dict(const Step& step) {
+    return py::dict("kind"_a = step.kind, "source"_a = step.from, "target"_a = step.to, "axis"_a = step.axis,
+                    "medium"_a = step.medium, "bandwidth"_a = step.bandwidth, "latency"_a = step.latency,
+                    "assumed"_a = step.assumed);
+}
+
+py::dict trace(const Job& job, const std::string& from, const std::string& to, std::int64_t bytes) {
+    const Path path = path_between(job.ranks, from, to);
+    const MessageTime time = predict_message(path, bytes, job.model);
+    py::list steps;
+    for (const Step& step : path.steps) {
+        steps.append(to_dict(step));
+    }
+    return py::dict("steps"_a = steps, "hops"_a = path.hops, "inside_hops"_a = path.inside_hops,
+                    "connection"_a = path.connection, "seconds"_a = time.seconds,
+                    "overhead"_a = time.overhead, "latency"_a = time.latency, "bandwidth"_a = time.bandwidth);
+}
+
+/// Two ranks for each size.
+py::object message_times(const Job& job, const py::buffer& ranks, const py::buffer& bytes) {
+    const View<const int> pairs(ranks);
+    const View<const std::int64_t> sizes(bytes);
+    std::vector<double> seconds(std::min(sizes.items().size(), pairs.items().size() / 2));
+    without_gil([&] {
+        for (std::size_t i = 0; i < seconds.size(); ++i) {
+            const Path path = path_between_ranks(job.ranks, pairs.items()[2 * i], pairs.items()[2 * i + 1]);
+            seconds[i] = predict_message(path, sizes.items()[i], job.model).seconds;
+        }
+    });
+    return to_array<double>(seconds);
+}
+
+py::dict to_dict(const Bottleneck& bottleneck) {
+    std::vector<std::int64_t> rows;
+    for (const Edge& message : bottleneck.messages) {
+        rows.insert(rows.end(), {message.from, message.to, message.weight});
+    }
+    return py::dict("kind"_a = bottleneck.step.kind, "source"_a = bottleneck.step.from,
+                    "target"_a = bottleneck.step.to, "bandwidth"_a = bottleneck.step.bandwidth,
+                    "bytes"_a = bottleneck.bytes, "busy_seconds"_a = bottleneck.busy_seconds,
+                    "messages"_a = to_array<std::int64_t>(rows));
+}
+
+py::dict evaluate(const Job& job, const Pattern& traffic) {
+    const Mapping mapping = job.mapping_for(traffic);
+    const auto [hops, links, time] = without_gil([&] {
+        return std::tuple(hop_cost(traffic.total(), job.allocation(), mapping),
+                          link_cost(traffic.total(), job.allocation(), mapping, 0),
+                          predict_exchange(traffic, job.allocation(), mapping, job.model));
+    });
+    return py::dict("tasks"_a = mapping.task_count(), "hop_bytes"_a = hops.hop_bytes,
+                    "off_node_bytes"_a = hops.off_node_bytes, "max_link_load"_a = links.max_link_load,
+                    "congestion"_a = links.congestion, "seconds"_a = time.seconds,
+                    "phase_seconds"_a = to_array<double>(time.phase_seconds),
+                    "bottleneck"_a =
+                        time.bottleneck ? std::optional(to_dict(*time.bottleneck)) : std::nullopt);
+}
+
+py::dict describe_links(const Job& job, const py::buffer& array) {
+    const Network& network = job.network();
+    std::vector<int> ids;
+    std::vector<std::string> from, to, axis, medium;
+    std::vector<double> bandwidth, latency;
+    const View<const int> wanted(array);
+    without_gil([&] {
+        for (const int id : wanted.items()) {
+            if (const auto link =
+                    id >= 0 && id < network.link_count() ? network.link(LinkId{id}) : std::nullopt) {
+                ids.push_back(id);
+                from.push_back(network.name_of(link->from));
+                to.push_back(network.name_of(link->to));
+                axis.push_back(link->axis);
+                medium.push_back(link->medium);
+                bandwidth.push_back(job.model.bandwidth(*link));
+                latency.push_back(job.model.latency(*link));
+            }
+        }
+    });
+    return py::dict("link"_a = to_array<int>(ids), "source"_a = from, "target"_a = to, "axis"_a = axis,
+                    "medium"_a = medium, "bandwidth"_a = to_array<double>(bandwidth),
+                    "latency"_a = to_array<double>(latency));
+}
+
+template <class Value>
+Value choose(const py::handle& name, std::initializer_list<std::pair<std::string, Value>> choices) {
+    std::string names;
+    for (const auto& [text, value] : choices) {
+        if (text == name.cast<std::string>()) {
+            return value;
+        }
+        names += " " + text;
+    }
+    throw InputError("expected one of" + names + "; got '" + name.cast<std::string>() + "'");
+}
+
+MapOptions read_map_options(const py::dict& given) {
+    MapOptions options;
+    options.effort = choose<Effort>(
+        given["effort"], {{"fast", Effort::fast}, {"default", Effort::normal}, {"strong", Effort::strong}});
+    options.objective = choose<Objective>(
+        given["objective"],
+        {{"hops", Objective::hops}, {"congestion", Objective::congestion}, {"time", Objective::time}});
+    options.mapper = given["mapper"].cast<std::string>();
+    options.threads = given["threads"].cast<int>();
+    options.seed = given["seed"].cast<std::uint64_t>();
+    options.imbalance = given["imbalance"].cast<double>();
+    options.launcher_slots_only = given["launcher_slots_only"].cast<bool>();
+    options.migration_cost = given["migration_cost"].cast<std::int64_t>();
+    options.time_limit = given["time_limit"].cast<double>();
+    for (const auto& [task, slot] : given["pins"].cast<std::map<int, int>>()) {
+        options.pins.push_back({task, slot});
+    }
+    return options;
+}
+
+/// Python handles signals on its main thread only, so the mapper gets a thread of its own.
+Job map(const Job& job, const Pattern& traffic, const py::dict& given) {
+    std::atomic<bool> interrupted = false;
+    MapOptions options = read_map_options(given);
+    options.current = job.is_placed ? std::optional(job.ranks.mapping()) : std::nullopt;
+    options.time_model = job.model;
+    options.progress = [&](std::string_view, double) {
+        if (interrupted) {
+            throw Error("interrupted");
+        }
+    };
+    auto result = std::async(std::launch::async, [&] {
+        return job.placed(map_tasks(traffic.total(), job.allocation(), options));
+    });
+    while (without_gil([&] { return result.wait_for(std::chrono::milliseconds(50)); }) !=
+           std::future_status::ready) {
+        if (PyErr_CheckSignals() != 0) {
+            interrupted = true;
+            without_gil([&] { result.wait(); });
+            throw py::error_already_set();
+        }
+    }
+    return result.get();
+}
+
+py::tuple fit(Job job, const std::vector<std::tuple<int, int, std::int64_t, double>>& rows) {
+    std::vector<PingPong> measurements;
+    for (const auto& [from, to, bytes, seconds] : rows) {
+        measurements.push_back({from, to, bytes, seconds});
+    }
+    const Calibration result = without_gil([&] { return fit_model(job.ranks, measurements, job.model); });
+    job.model = result.model;
+    return py::make_tuple(job, result.median_error, result.worst_error);
+}
+
+py::list parameters(const Job& job, bool with_links) {
+    const std::span<const Parameter> own = job.model.parameters();
+    py::list rows;
+    for (const Parameter& row :
+         with_links ? job.model.describe(job.network()) : std::vector(own.begin(), own.end())) {
+        rows.append(py::dict("name"_a = row.name, "value"_a = row.value, "unit"_a = row.unit(),
+                             "origin"_a = row.origin, "source"_a = row.source));
+    }
+    return rows;
+}
+
+py::dict draw(const Job& job) {
+    const MachineDrawing drawing = without_gil([&] { return draw_machine(job.network()); });
+    py::list labels;
+    for (const auto& [at, text] : drawing.labels) {
+        labels.append(py::make_tuple(at.x, at.y, text));
+    }
+    return py::dict("style"_a = drawing.style, "routers"_a = to_array<double>(drawing.routers),
+                    "nodes"_a = to_array<double>(drawing.nodes), "links"_a = to_array<double>(drawing.links),
+                    "node_size"_a = drawing.node_size, "labels"_a = labels,
+                    "job_nodes"_a = to_array<std::int32_t>(job.allocation().nodes()));
+}
+} // namespace
+
+void bind_modelling(py::class_<Job>& job) {
+    const py::call_guard<py::gil_scoped_release> no_gil;
+    job.def("path", trace)
+        .def("message_times", message_times)
+        .def("evaluate", evaluate)
+        .def(
+            "predict",
+            [](const Job& self, const Pattern& traffic) {
+                return predict_seconds(traffic, self.allocation(), self.mapping_for(traffic), self.model);
+            },
+            no_gil)
+        .def(
+            "lower_bound",
+            [](const Job& self, const Pattern& traffic) {
+                return hop_bytes_lower_bound(traffic.total(), self.allocation());
+            },
+            no_gil)
+        .def("link_count", [](const Job& self) { return self.network().link_count(); })
+        .def("links", describe_links)
+        .def("link_loads",
+             [](const Job& self, const Pattern& traffic) {
+                 return to_array<std::int64_t>(without_gil([&] {
+                     return link_loads(traffic.total(), self.allocation(), self.mapping_for(traffic));
+                 }));
+             })
+        .def("bytes_by_hops",
+             [](const Job& self, const Pattern& traffic) {
+                 return to_array<std::int64_t>(without_gil([&] {
+                     return bytes_by_hops(traffic.total(), {self.allocation(), self.mapping_for(traffic)});
+                 }));
+             })
+        .def("traffic_image",
+             [](const Job& self, const Pattern& traffic, int cells) {
+                 const Mapping mapping = self.mapping_for(traffic);
+                 return to_array<double>(without_gil([&] {
+                     return traffic_image(traffic.total(), mapping.slots(), mapping.slot_count(), cells);
+                 }));
+             })
+        .def("map", map)
+        .def("fit", fit)
+        .def("parameters", parameters)
+        .def("draw", draw)
+        .def(
+            "placement",
+            [](const Job& self, const std::string& format) {
+                return format_placement(format, self.allocation(), self.ranks.mapping());
+            },
+            no_gil)
+        .def(
+            "export",
+            [](const Job& self, const std::string& format, const std::optional<Pattern>& traffic) {
+                return traffic ? format_export(format, {self.allocation(), self.mapping_for(*traffic)},
+                                               self.model, traffic->total())
+                               : format_export(format, self.ranks, self.model);
+            },
+            no_gil)
+        .def(
+            "report",
+            [](const Job& self, const Pattern& traffic, const Job* after) {
+                return format_report(
+                    traffic, self.allocation(), self.mapping_for(traffic),
+                    after != nullptr ? std::optional(after->mapping_for(traffic)) : std::nullopt, self.model);
+            },
+            no_gil);
+}
+} // namespace topomgr::python

@@ -1,0 +1,242 @@
+// topomgr._core: making jobs and traffic. The package's Python files give it its public form.
+#include "topomgr/error.hpp"
+#include "topomgr/io/graph_file.hpp"
+#include "topomgr/io/hostlist.hpp"
+#include "topomgr/io/model_file.hpp"
+#include "topomgr/io/output_file.hpp"
+#include "topomgr/python/bindings.hpp"
+#include "topomgr/start_up.hpp"
+
+namespace topomgr::python {
+namespace {
+using Settings = std::vector<std::pair<std::string, std::string>>;
+using SavedParameter = std::tuple<std::string, double, std::string, std::string>;
+using SavedBinding = std::tuple<std::vector<int>, std::vector<int>, std::vector<int>, std::optional<int>>;
+using SavedInside = std::pair<std::string, std::vector<SavedBinding>>;
+/// Each node's name in the network and its index among the insides (or -1), the insides, and each slot's
+/// node.
+using SavedAllocation =
+    std::tuple<std::vector<std::string>, std::vector<int>, std::vector<SavedInside>, std::vector<int>>;
+
+JobOptions make_options(const Settings& settings) {
+    JobOptions options = JobOptions::from_environment();
+    for (const auto& [name, value] : settings) {
+        options.set(name, value);
+    }
+    return options;
+}
+
+Job make_job(const JobOptions& options, TopoManager ranks) {
+    const TimeModel model = make_time_model(options, ranks.allocation().network());
+    return {options, std::move(ranks), model, !options.mapping.empty()};
+}
+
+Job live_job(const Settings& settings, int rank, const py::function& all_gather) {
+    const JobOptions options = make_options(settings);
+    const AllGather gather = [&](const std::string& mine) {
+        const py::gil_scoped_acquire held;
+        return all_gather(py::bytes(mine)).cast<std::vector<std::string>>();
+    };
+    return without_gil([&] { return make_job(options, start_up(rank, gather, options)); });
+}
+
+SavedAllocation save_allocation(const Job& job) {
+    const Allocation& allocation = job.allocation();
+    SavedAllocation saved;
+    auto& [names, inside_of, insides, node_of_slot] = saved;
+    std::map<const BoundNode*, int> known{{nullptr, -1}};
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        names.push_back(job.network().node_name(allocation.nodes()[node]));
+        const BoundNode* inside = allocation.inside(node);
+        const auto [entry, is_new] = known.try_emplace(inside, static_cast<int>(insides.size()));
+        inside_of.push_back(entry->second);
+        if (is_new) {
+            insides.push_back({serialize(*inside->layout), {}});
+            for (const Binding& binding : inside->bindings) {
+                insides.back().second.emplace_back(binding.cores, binding.cpus, binding.gpus, binding.nic);
+            }
+        }
+    }
+    for (int slot = 0; slot < allocation.slot_count(); ++slot) {
+        node_of_slot.push_back(allocation.node_of(slot));
+    }
+    return saved;
+}
+
+Job restore_job(const std::string& machine_file, const SavedAllocation& saved) {
+    const auto& [names, inside_of, insides, node_of_slot] = saved;
+    JobOptions options;
+    options.machine = machine_file;
+    const std::shared_ptr<const Network> network = make_network(options, names);
+    std::vector<std::shared_ptr<const BoundNode>> bound;
+    for (const auto& [layout, bindings] : insides) {
+        BoundNode inside{std::make_shared<NodeLayout>(deserialize_node_layout(layout)), {}};
+        for (const auto& [cores, cpus, gpus, nic] : bindings) {
+            inside.bindings.push_back({cores, cpus, gpus, nic});
+        }
+        bound.push_back(std::make_shared<BoundNode>(std::move(inside)));
+    }
+    std::vector<NodeId> ids;
+    std::vector<std::shared_ptr<const BoundNode>> by_node;
+    for (const std::string& name : names) {
+        const int inside = inside_of.at(ids.size());
+        by_node.push_back(inside < 0 ? nullptr : bound.at(inside));
+        ids.push_back(network->node(name));
+    }
+    std::vector<NodeId> slots;
+    for (const int node : node_of_slot) {
+        slots.push_back(ids.at(node));
+    }
+    return {{}, TopoManager(Allocation(network, slots).with_insides(by_node)), TimeModel(*network)};
+}
+
+/// The machine, with the job's nodes in slot order.
+std::string machine_text(const Job& job) {
+    MachineOptions options = job.options;
+    options.hosts = options.allocation = options.ppn = "";
+    for (int slot = 0; slot < job.allocation().slot_count(); ++slot) {
+        options.hosts +=
+            job.network().node_name(job.allocation().nodes()[job.allocation().node_of(slot)]) + " ";
+    }
+    return format_machine(options);
+}
+
+Job with_parameters(Job job, const std::vector<SavedParameter>& parameters, const std::string& settings) {
+    for (const auto& [name, value, origin, source] : parameters) {
+        job.model = job.model.with({name, value, origin, source});
+    }
+    job.model = job.model.with_settings(settings);
+    job.model.require_classes_exist(job.network());
+    return job;
+}
+
+Pattern traffic_from(int tasks, const py::buffer& from, const py::buffer& to, const py::buffer& bytes,
+                     bool directed) {
+    const View<const std::int32_t> senders(from);
+    const View<const std::int32_t> receivers(to);
+    const View<const std::int64_t> sizes(bytes);
+    const py::gil_scoped_release released;
+    std::vector<Edge> edges(sizes.items().size());
+    if (senders.items().size() != edges.size() || receivers.items().size() != edges.size()) {
+        throw InputError("senders, receivers and sizes differ in length");
+    }
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+        edges[i] = {senders.items()[i], receivers.items()[i], sizes.items()[i]};
+    }
+    return directed ? TaskGraph::from_sends(tasks, edges) : TaskGraph::from_edges(tasks, edges);
+}
+
+void bind_traffic(py::module_& module) {
+    const py::call_guard<py::gil_scoped_release> no_gil;
+    py::class_<Pattern>(module, "Traffic")
+        .def_static("from_arrays", traffic_from)
+        .def_static("parse", parse_pattern, no_gil)
+        .def_static(
+            "read",
+            [](const std::string& path, const std::string& format) {
+                return Pattern(read_graph(path, format));
+            },
+            no_gil)
+        .def_static(
+            "in_sequence",
+            [](const std::vector<std::pair<Pattern, std::int64_t>>& parts) {
+                std::vector<Phase> phases;
+                for (const auto& [part, repeats] : parts) {
+                    phases.push_back({part.total(), repeats});
+                }
+                return Pattern(std::move(phases));
+            },
+            no_gil)
+        .def("phases",
+             [](const Pattern& traffic) {
+                 std::vector<std::pair<Pattern, std::int64_t>> parts;
+                 for (const Phase& phase : traffic.phases()) {
+                     parts.emplace_back(phase.traffic, phase.repeats);
+                 }
+                 return parts;
+             })
+        .def("with_loads",
+             [](const Pattern& traffic, const py::buffer& loads) {
+                 return traffic.with_tasks([&](const TaskGraph& graph) {
+                     return graph.with_loads(View<const std::int64_t>(loads).copy());
+                 });
+             })
+        .def("with_coordinates",
+             [](const Pattern& traffic, int dimensions, const py::buffer& values) {
+                 return traffic.with_tasks([&](const TaskGraph& graph) {
+                     return graph.with_coordinates(dimensions, View<const double>(values).copy());
+                 });
+             })
+        .def("sizes",
+             [](const Pattern& traffic) {
+                 const TaskGraph& graph = traffic.total();
+                 return std::tuple(graph.task_count(), graph.edge_count(), graph.total_weight(),
+                                   graph.is_directed());
+             })
+        .def("arrays", [](const Pattern& traffic) {
+            const TaskGraph& graph = traffic.total();
+            return py::dict("offsets"_a = to_array<std::int32_t>(graph.adjacency().offsets),
+                            "neighbours"_a = to_array<std::int32_t>(graph.adjacency().neighbours),
+                            "sent"_a = to_array<std::int64_t>(graph.sent()),
+                            "loads"_a = to_array<std::int64_t>(graph.loads()),
+                            "coordinates"_a = to_array<double>(graph.coordinates()));
+        });
+}
+
+void bind_job(py::class_<Job>& job) {
+    const py::call_guard<py::gil_scoped_release> no_gil;
+    job.def_static("described",
+                   [](const Settings& settings) {
+                       const JobOptions options = make_options(settings);
+                       return without_gil([&] { return make_job(options, make_topo_manager(options)); });
+                   })
+        .def_static("live", live_job)
+        .def_static("restore", restore_job, no_gil)
+        .def("save_allocation", save_allocation, no_gil)
+        .def("machine_text", machine_text, no_gil)
+        .def("with_model_text",
+             [](const Job& self, const std::string& machine) { return format_model(self.model, machine); })
+        .def("with_parameters", with_parameters, no_gil)
+        .def(
+            "with_host_names",
+            [](Job self, const std::vector<std::string>& names) {
+                self.ranks = {self.allocation().with_host_names(names), self.ranks.mapping()};
+                return self;
+            },
+            no_gil)
+        .def(
+            "with_slots",
+            [](const Job& self, const py::buffer& array) {
+                constexpr double any_imbalance = 1e6;
+                auto slots = View<const std::int32_t>(array).copy();
+                return without_gil([&] {
+                    return self.placed({std::move(slots), self.allocation().slot_count(), {}, any_imbalance});
+                });
+            })
+        .def_readonly("is_placed", &Job::is_placed);
+    bind_queries(job);
+    bind_modelling(job);
+}
+} // namespace
+
+PYBIND11_MODULE(_core, module) {
+    const auto& error = py::register_exception<Error>(module, "Error", PyExc_RuntimeError);
+    const py::tuple bases = py::make_tuple(error, py::handle(PyExc_ValueError));
+    py::register_exception<InputError>(module, "InputError", bases);
+    module.attr("version") = TOPOMGR_VERSION;
+    module.def("options", [] {
+        std::vector<std::pair<std::string_view, std::string_view>> rows;
+        for (const auto& option : job_option_table()) {
+            rows.emplace_back(option.name, option.help);
+        }
+        return rows;
+    });
+    module.def("expand_hostlist", expand_hostlist);
+    module.def("fold_hostlist", [](const std::vector<std::string>& hosts) { return fold_hostlist(hosts); });
+    module.def("write_file",
+               [](const std::string& path, const std::string& text) { write_file_atomically(path, text); });
+    bind_traffic(module);
+    py::class_<Job> job(module, "Job");
+    bind_job(job);
+}
+} // namespace topomgr::python

@@ -1,0 +1,40 @@
+"""Where is this rank, how far is it from that one, and how long will the exchange take?
+
+>>> job = topomgr.TopoManager("gemini:11x6x8", ppn=16)
+>>> halo = topomgr.patterns.halo((44, 24, 16), bytes=65536)
+>>> job.evaluate(halo).seconds, job.map(halo).evaluate(halo).seconds
+
+`topomgr.plot`, which needs Matplotlib, is imported on first use.
+"""
+
+import importlib
+from types import ModuleType
+
+from . import patterns
+from ._core import Error, InputError, expand_hostlist, fold_hostlist
+from ._core import version as __version__
+from ._job import TopoManager
+from ._results import Bottleneck, Evaluation, Fit, Path, Table
+from ._traffic import Traffic
+
+__all__ = [
+    "Bottleneck",
+    "Error",
+    "Evaluation",
+    "Fit",
+    "InputError",
+    "Path",
+    "Table",
+    "TopoManager",
+    "Traffic",
+    "__version__",
+    "expand_hostlist",
+    "fold_hostlist",
+    "patterns",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name == "plot":
+        return importlib.import_module(".plot", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,132 @@
+"""Who talks to whom."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arrays, _core
+from ._results import Table
+
+
+def _from_arrays(tasks: int, a: Any, b: Any, sizes: Any, directed: bool) -> _core.Traffic:
+    a, b, sizes = np.broadcast_arrays(a, b, sizes)
+    ends = _arrays.ranks(a), _arrays.ranks(b)
+    return _core.Traffic.from_arrays(tasks, *ends, _arrays.sizes(sizes), directed)
+
+
+def _from_matrix(matrix: Any) -> _core.Traffic:
+    matrix = matrix.tocoo() if hasattr(matrix, "tocoo") else np.asarray(matrix)
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise _core.InputError(f"a traffic matrix must be square, got the shape {matrix.shape}")
+    if not isinstance(matrix, np.ndarray):
+        return _from_arrays(matrix.shape[0], matrix.row, matrix.col, matrix.data, True)
+    rows, columns = np.nonzero(matrix)
+    return _from_arrays(len(matrix), rows, columns, matrix[rows, columns], True)
+
+
+def _from_networkx(graph: Any) -> _core.Traffic:
+    numbered = set(graph) == set(range(len(graph)))
+    task = {node: int(node) if numbered else index for index, node in enumerate(graph)}
+    edges = [(task[a], task[b], size) for a, b, size in graph.edges(data="weight", default=1)]
+    a, b, sizes = zip(*edges) if edges else ((), (), ())
+    return _from_arrays(len(graph), a, b, sizes, graph.is_directed())
+
+
+class Traffic:
+    """The bytes that tasks send each other, in one phase or several. Immutable.
+
+    `source` is one of these, and every method that takes traffic takes them too:
+
+    - a square matrix, dense or SciPy sparse, whose row i holds what task i sends;
+    - a NetworkX graph with `weight`s (default 1). An undirected edge carries its weight both
+      ways. Nodes 0..n-1 are those tasks, and any others are numbered in the graph's order;
+    - the path of any file that `topomgr eval --graph` reads, in `format` if that is given.
+
+    `loads` (one per task) matter when tasks outnumber slots. `coordinates` (one row per task)
+    guide the mapper. `topomgr.patterns` has ready-made traffic.
+    """
+
+    _core: _core.Traffic
+
+    def __init__(
+        self,
+        source: Any,
+        *,
+        format: str = "",
+        loads: ArrayLike | None = None,
+        coordinates: ArrayLike | None = None,
+    ) -> None:
+        if isinstance(source, (Traffic, _core.Traffic)):
+            core = source._core if isinstance(source, Traffic) else source
+        elif isinstance(source, (str, os.PathLike)):
+            core = _core.Traffic.read(os.fspath(source), format)
+        elif hasattr(source, "is_directed"):
+            core = _from_networkx(source)
+        else:
+            core = _from_matrix(source)
+        if loads is not None:
+            core = core.with_loads(_arrays.whole(loads, np.int64, "loads"))
+        if coordinates is not None:
+            rows = np.ascontiguousarray(coordinates, np.float64)
+            core = core.with_coordinates(rows[:1].size, rows)
+        self._core = core
+
+    @classmethod
+    def from_messages(
+        cls,
+        source: ArrayLike,
+        target: ArrayLike,
+        bytes: ArrayLike = 1,
+        *,
+        tasks: int | None = None,
+        both_ways: bool = False,
+    ) -> "Traffic":
+        """From arrays of senders, receivers and sizes. By default the last task is one of them."""
+        if tasks is None:
+            tasks = 1 + max(int(_arrays.ranks(end).max(initial=0)) for end in (source, target))
+        return cls(_from_arrays(tasks, source, target, bytes, not both_ways))
+
+    @classmethod
+    def in_sequence(cls, parts: Iterable[Any]) -> "Traffic":
+        """Traffic in phases: each part starts when the one before has ended."""
+        phases = [phase for part in parts for phase in cls(part)._core.phases()]
+        return cls(_core.Traffic.in_sequence(phases))
+
+    @property
+    def tasks(self) -> int:
+        return self._core.sizes()[0]
+
+    def messages(self) -> Table:
+        """`source`, `target` and `bytes` of all that is sent, with the phases added up."""
+        arrays = self._core.arrays()
+        source = np.repeat(np.arange(self.tasks), np.diff(arrays["offsets"]))
+        table = Table(source=source, target=arrays["neighbours"], bytes=arrays["sent"])
+        return table.take(arrays["sent"] > 0)
+
+    def __repr__(self) -> str:
+        tasks, pairs, total, _ = self._core.sizes()
+        phases = sum(repeats for _, repeats in self._core.phases())
+        return f"<Traffic: {tasks:,} tasks, {pairs:,} pairs, {total:,} bytes, {phases:,} phase(s)>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        phases = []
+        for phase, repeats in self._core.phases():
+            messages, directed = Traffic(phase).messages(), phase.sizes()[3]
+            messages = messages.take(directed | (messages["source"] < messages["target"]))
+            phases.append((list(messages.values()), directed, repeats))
+        arrays = self._core.arrays()
+        extras = {name: arrays[name] for name in ("loads", "coordinates") if arrays[name].size}
+        return {"tasks": self.tasks, "phases": phases, **extras}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        tasks, flat = state["tasks"], state.get("coordinates")
+        phases = [
+            (_from_arrays(tasks, a, b, sizes, directed), repeats)
+            for (a, b, sizes), directed, repeats in state["phases"]
+        ]
+        rows = None if flat is None else flat.reshape(tasks, -1)
+        whole = _core.Traffic.in_sequence(phases)
+        self._core = Traffic(whole, loads=state.get("loads"), coordinates=rows)._core
