@@ -11,6 +11,7 @@ namespace topomgr {
 /// one named as a Cray's nid to the bare number.
 class HostIndex {
 public:
+    void reserve(std::size_t names) { by_name_.reserve(names); }
     /// Throws InputError if another node has the name.
     void add(std::string_view name, NodeId node);
     /// Throws InputError for a short name that fits several nodes.

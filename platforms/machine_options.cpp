@@ -106,6 +106,7 @@ struct Machine {
         } else if (around) {
             sources.passed_over.push_back(around->source + " names no node of this machine");
         }
+        sources.is_whole_machine = !job;
         sources.hosts = job ? job->source : "all of the machine's compute nodes";
     }
 };

@@ -45,6 +45,8 @@ struct MachineSources {
     std::string network;
     /// No job was found or described, so the only host is the one that this process runs on.
     bool is_this_machine = false;
+    /// Nothing names the job's hosts, so it has every compute node.
+    bool is_whole_machine = false;
     /// What was found and could not be used, and why.
     std::vector<std::string> passed_over;
 };

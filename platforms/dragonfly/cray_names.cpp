@@ -11,7 +11,6 @@
 #include <charconv>
 #include <map>
 #include <set>
-#include <utility>
 
 namespace topomgr {
 namespace {
@@ -77,10 +76,10 @@ std::vector<PlacedHost> named_by_place(std::span<const std::string> hosts) {
 }
 
 NodeListing list_aries_preset(Spec& spec, std::span<const std::string> hosts) {
+    constexpr int most_groups = 1024;
     const auto count = [&](const char* key) {
         const auto text = spec.text(key);
-        return text ? within_limit(parse_extents(*text).front(), limits::nodes / aries::nodes_per_group, key)
-                    : 0;
+        return text ? within_limit(parse_extents(*text).front(), most_groups, key) : 0;
     };
     const int groups = count("groups");
     const int columns = count("columns");
@@ -231,12 +230,8 @@ std::optional<NodeListing> list_cray_preset(std::string_view text, std::span<con
 
 bool is_place_table_line(std::string_view line) {
     std::vector<std::string_view> fields;
-    for (auto at = line.begin(); (at = std::find_if_not(at, line.end(), is_separator)) != line.end();) {
-        const auto end = std::find_if(at, line.end(), is_separator);
-        fields.emplace_back(std::exchange(at, end), end);
-    }
-    return !fields.empty() && fields.size() <= 2 && !starts_comment(fields[0][0]) &&
-           (is_xname(fields.back()) || Cname::parse(fields.back()));
+    split_fields(line, fields);
+    return !fields.empty() && fields.size() <= 2 && (is_xname(fields.back()) || Cname::parse(fields.back()));
 }
 
 NodeListing read_place_table(const TextFile& file) {

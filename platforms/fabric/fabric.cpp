@@ -207,6 +207,7 @@ private:
 
     void index_hosts() {
         std::unordered_map<std::size_t, int> hosts_in_cell;
+        index_.reserve(wiring_.hosts.size());
         for (int node = 0; node < node_count(); ++node) {
             const Wiring::Host& each = wiring_.hosts[node];
             index_.add(each.name, NodeId{node});

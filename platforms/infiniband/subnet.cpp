@@ -61,7 +61,9 @@ std::uint64_t guid_in(std::string_view id) {
 std::vector<int> add_switches(const std::vector<Subnet::Device>& devices, Wiring& wiring) {
     std::unordered_map<std::string_view, int> uses;
     for (const Subnet::Device& device : devices) {
-        uses[device.description] += device.kind == Subnet::Kind::network_switch ? 1 : 0;
+        if (device.kind == Subnet::Kind::network_switch) {
+            ++uses[device.description];
+        }
     }
     std::vector<int> switch_of(devices.size(), -1);
     for (std::size_t index = 0; index < devices.size(); ++index) {
@@ -81,6 +83,8 @@ void add_hosts(const std::vector<Subnet::Device>& devices, const std::vector<int
                Wiring& wiring) {
     std::vector<Wiring::Host> unnamed;
     std::unordered_map<std::string, std::size_t> host_named;
+    host_named.reserve(devices.size());
+    wiring.hosts.reserve(devices.size());
     std::int64_t declared = 0;
     std::int64_t declared_unnamed = 0;
     for (const Subnet::Device& device : devices) {

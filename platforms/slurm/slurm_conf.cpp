@@ -102,8 +102,9 @@ private:
         const bool from_scontrol =
             pairs.contains("level") || pairs.contains("blockindex") || pairs.contains("ringindex");
         const auto record = [&](std::string name) {
-            if (name.empty()) {
-                fail("the name is empty");
+            const auto is_odd = [](unsigned char c) { return c == '=' || c > '~'; };
+            if (name.empty() || std::ranges::any_of(name, is_odd)) {
+                fail("expected a name in ASCII, then a plain blank or tab; found {}", quoted(name));
             }
             return SlurmTopology::Record{where, std::move(name), take(pairs, "nodes").value_or("")};
         };

@@ -69,15 +69,8 @@ void Arguments::real(const std::string& name, const std::string& help, double& v
 }
 
 void Arguments::program(std::vector<std::string>& words) {
-    // As a callback, because CLI11 would split a word such as "[a,b]" on its way into a vector.
-    const auto keep = [&words](const CLI::results_t& results) {
-        words = results;
-        return true;
-    };
-    app_->add_option("PROGRAM", keep, "The program and its arguments, after --")
-        ->expected(1, CLI::detail::expected_max_vector_size)
-        ->allow_extra_args(false)
-        ->required();
+    program_ = &words;
+    app_->footer("The program and its arguments follow the options, after --.");
 }
 
 int parse_and_run(int argc, char** argv) {
@@ -92,6 +85,7 @@ int parse_and_run(int argc, char** argv) {
     Context context{JobOptions::from_environment()};
     std::map<std::string, std::string> given;
     Command* chosen = nullptr;
+    std::vector<std::string>* program = nullptr;
     std::sort(commands().begin(), commands().end(),
               [](const auto& a, const auto& b) { return a.order < b.order; });
     for (const CommandEntry& entry : commands()) {
@@ -100,17 +94,28 @@ int parse_and_run(int argc, char** argv) {
             chosen = entry.command.get();
             Arguments arguments(subcommand);
             chosen->declare(arguments);
+            program = arguments.program_words();
             arguments.flag("--json", "Print the result as JSON", context.json);
             declare_job_options(subcommand, given);
         }
     }
+    // A program's words never reach CLI11, which would split "[a,b]" and take "--help" for its own.
+    char** const end = argv + argc;
+    char** const dashes = program == nullptr ? end : std::find(argv, end, std::string_view("--"));
     try {
-        app.parse(argc, argv);
+        app.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
     if (chosen == nullptr) {
         throw UsageError("the command must be the first word");
+    }
+    if (program != nullptr) {
+        if (end - dashes < 2) {
+            throw UsageError("name the program after --, as in: topomgr " + std::string(argv[1]) +
+                             " -- ./app");
+        }
+        program->assign(dashes + 1, end);
     }
     for (const auto& [name, value] : given) {
         context.job.set(name, value);

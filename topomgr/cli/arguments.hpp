@@ -28,9 +28,12 @@ public:
     void real(const std::string& name, const std::string& help, double& value);
     /// A program and its arguments, after "--".
     void program(std::vector<std::string>& words);
+    /// Where they go; null unless program() was called.
+    [[nodiscard]] std::vector<std::string>* program_words() const { return program_; }
 
 private:
     CLI::App* app_;
+    std::vector<std::string>* program_ = nullptr;
 };
 
 /// Parses the command line and runs the command that it names. Returns the exit status.

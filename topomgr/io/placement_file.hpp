@@ -23,6 +23,16 @@ TOPOMGR_API void require_format_fits(std::string_view format, const Allocation& 
 TOPOMGR_API std::string format_placement(std::string_view format, const Allocation& allocation,
                                          const Mapping& mapping);
 
-/// Reads a placement. It knows no loads, so with more tasks than slots it accepts any number in a slot.
+// A placement's format is told by its content, or given as in "hostfile:FILE".
+
+/// Reads a placement in any of the formats. It knows no loads, so with more tasks than slots it accepts any
+/// number in a slot.
 TOPOMGR_API Mapping read_placement(const std::filesystem::path& path, const Allocation& allocation);
+
+/// Each rank's host, if the placement is a host file or a rankfile that names them; otherwise empty.
+TOPOMGR_API std::vector<std::string> read_placement_hosts(const std::filesystem::path& path);
+
+/// The allocation with its slots on the cores that a rankfile gives its ranks. Unchanged for another format,
+/// and on nodes of unknown layout.
+TOPOMGR_API Allocation with_placement_cores(const std::filesystem::path& path, const Allocation& allocation);
 } // namespace topomgr

@@ -1,4 +1,5 @@
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/strings.hpp"
 #include "topomgr/io/placement_file.hpp"
 
 #include <fmt/format.h>
@@ -18,7 +19,26 @@ void write_slots(const Allocation& /*allocation*/, const Mapping& mapping, std::
     }
 }
 
+/// Hosts that are named by numbers can look like the slots of another placement.
+bool hosts_pass_for_other_slots(const Allocation& allocation, const Mapping& mapping) {
+    std::vector<bool> is_taken(allocation.slot_count(), false);
+    bool differs = false;
+    for (const int slot : mapping.slots()) {
+        const auto number = to_integer(allocation.host(allocation.node_of(slot)));
+        if (!number || *number < 0 || *number >= allocation.slot_count() ||
+            (is_taken[*number] && mapping.task_count() <= allocation.slot_count())) {
+            return false;
+        }
+        is_taken[*number] = true;
+        differs |= allocation.node_of(static_cast<int>(*number)) != allocation.node_of(slot);
+    }
+    return differs;
+}
+
 void write_hostfile(const Allocation& allocation, const Mapping& mapping, std::string& out) {
+    if (hosts_pass_for_other_slots(allocation, mapping)) {
+        out += "# hostfile: these numbers are hosts, not slots\n";
+    }
     for (const int slot : mapping.slots()) {
         out.append(allocation.host(allocation.node_of(slot))) += '\n';
     }

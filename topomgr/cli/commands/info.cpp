@@ -1,6 +1,8 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/output.hpp"
+#include "topomgr/discovery.hpp"
 #include "topomgr/io/hostlist.hpp"
+#include "topomgr/io/placement_file.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -18,13 +20,13 @@ const NodeLayout* first_layout(const Allocation& allocation) {
 void describe_job(const Allocation& allocation, const MachineSources& sources, Json& info) {
     std::vector<std::string> hosts;
     std::set<RouterId> routers;
-    for (int node = 0; node < allocation.node_count(); ++node) {
+    for (int node = 0; !sources.is_whole_machine && node < allocation.node_count(); ++node) {
         hosts.push_back(allocation.host(node));
         routers.insert(allocation.network().router_of(allocation.nodes()[node]));
     }
     info["job_nodes"] = allocation.node_count();
-    info["job_routers"] = routers.size();
-    info["hosts"] = fold_hostlist(hosts);
+    info["job_routers"] = sources.is_whole_machine ? Json() : Json(routers.size());
+    info["hosts"] = sources.is_whole_machine ? Json() : Json(fold_hostlist(hosts));
     info["found"] = {{"hosts", sources.hosts}, {"network", sources.network}};
     info["passed_over"] = sources.passed_over;
 }
@@ -92,7 +94,7 @@ void print_text(const TopoManager& job, const Json& info) {
         rows.push_back({"node", "layout not known (--node-layout)"});
     }
     constexpr std::size_t longest_list = 200;
-    const std::string hosts = info["hosts"];
+    const std::string hosts = info["hosts"].is_null() ? "all" : info["hosts"].get<std::string>();
     rows.push_back({"hosts", hosts.substr(0, longest_list) + (hosts.size() > longest_list ? "..." : "")});
     for (const auto& [name, value] : info["facts"].items()) {
         std::string label = name;
@@ -113,8 +115,11 @@ void print_text(const TopoManager& job, const Json& info) {
 struct Info final : Command {
     int run(const Context& context) override {
         MachineSources sources;
-        allocate_nodes(context.job, sources);
-        const TopoManager job = make_topo_manager(context.job);
+        const Allocation allocation = discover_allocation(context.job, sources);
+        const TopoManager job =
+            context.job.mapping.empty()
+                ? TopoManager(allocation)
+                : TopoManager(allocation, read_placement(context.job.mapping, allocation));
         const Json info = describe(job, sources);
         context.json ? print_json(info) : print_text(job, info);
         return 0;

@@ -1,0 +1,1 @@
+topomgr_add_script_tests(launch)

@@ -1,0 +1,199 @@
+"""topomgr run, through stand-in launchers, real Open MPI and a private Slurm."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+JOB = ["--machine", "switch:", "--hosts", "a,b", "--ppn", "2"]
+OPEN_MPI_4 = "mpirun (Open MPI) 4.1.4"
+WHERE = [
+    "sh",
+    "-c",
+    "echo ${OMPI_COMM_WORLD_RANK:-$SLURM_PROCID} $(hostname) "
+    "$(awk '/Cpus_allowed_list/ {print $2}' /proc/self/status)",
+]
+
+
+@pytest.fixture
+def stand_in(tmp_path):
+    def write(body="", version=OPEN_MPI_4):
+        file = tmp_path / "launcher"
+        file.write_text(f'#!/bin/sh\n[ "$1" != --version ] || exec echo "{version}"\n{body}\n')
+        file.chmod(0o755)
+        return ["--launcher", str(file), "--launch-dir", str(tmp_path)]
+
+    return write
+
+
+def test_the_programs_words_arrive_untouched(topomgr, stand_in):
+    program = ["app", "--help", "[a,b]", "", "--", "it's $HOME; `x`", "--json", "-n", "2"]
+    words = ["run", *JOB, *stand_in("printf '%s\\n' \"$@\"")]
+    assert topomgr(*words, "--", *program).stdout.splitlines()[-len(program) :] == program
+    assert (
+        shlex.split(topomgr(*words, "--dry-run", "--", *program).stdout)[-len(program) :] == program
+    )
+    topomgr(*words, status=2)
+    topomgr(*words, "--", status=2)
+
+
+@pytest.mark.parametrize(
+    "version, option",
+    [
+        (OPEN_MPI_4, "--rankfile "),
+        ("mpirun (Open MPI) 5.0.11", "--map-by rankfile:file="),
+        ("HYDRA build details:", " -f "),
+    ],
+)
+def test_a_dry_run_speaks_the_launchers_language(topomgr, stand_in, tmp_path, version, option):
+    done = topomgr(
+        "run",
+        *JOB,
+        *stand_in("touch started", version),
+        "--launcher-arg=-q",
+        "--dry-run",
+        "--",
+        "app",
+    )
+    assert " -q -n 4 " in done.stdout and not (tmp_path / "started").exists()
+    assert len(Path(done.stdout.split(option)[1].split()[0]).read_text().splitlines()) == 4
+
+
+def test_gpus_are_left_to_each_rank(topomgr, stand_in):
+    command = topomgr(
+        "run", *JOB, *stand_in(), "--gpus-per-rank", 1, "--dry-run", "--", "app"
+    ).stdout
+    assert "--map-by seq --bind-to none" in command
+    assert command.endswith(" bind --allowed-only --gpus-per-rank 1 -- app\n")
+
+
+def test_the_exit_status_is_the_launchers(topomgr, stand_in, tmp_path):
+    topomgr("run", *JOB, *stand_in("exit 37"), "--", "app", status=37)
+    topomgr("run", *JOB, *stand_in("kill -TERM $$"), "--", "app", status=-signal.SIGTERM)
+    assert not list(tmp_path.glob(".topomgr-*"))
+    assert (
+        "is not that of srun"
+        in topomgr("run", *JOB, *stand_in(version="other 1"), "--", "app", status=1).stderr
+    )
+    assert "raise --ppn" in topomgr("run", *JOB, *stand_in(), "-n", 5, "--", "app", status=1).stderr
+
+
+@pytest.mark.parametrize("name", ["TERM", "USR1"])
+def test_signals_reach_the_launcher(topomgr, stand_in, tmp_path, name):
+    launcher = stand_in(
+        f"trap 'exit 9' {name}; echo ready; for i in $(seq 600); do sleep 0.1; done"
+    )
+    command = [topomgr.program, "run", *JOB, *launcher, "--stencil", "2x2", "--", "app"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "ready\n"
+        process.send_signal(signal.Signals[f"SIG{name}"])
+        assert process.wait() == 9
+    assert not list(tmp_path.glob(".topomgr-*"))
+
+
+def test_a_first_run_records_the_traffic_for_the_next(topomgr, testbed, tmp_path):
+    subprocess.run(["mpicc", testbed / "halo.c", "-o", tmp_path / "halo"], check=True)
+    words = [
+        "run",
+        "--machine",
+        "switch:",
+        "--hosts",
+        "a,b,a,b",
+        "--launcher",
+        testbed / "fake-hosts-mpirun",
+        "--hosts-only",
+    ]
+    topomgr(*words, "--record", "traffic", "--", "./halo", 4, 1, 1, 10000, 2)
+    assert (
+        "already holds traffic"
+        in topomgr(
+            *words, "--record", "traffic", "--", "./halo", 4, 1, 1, 10000, 2, status=1
+        ).stderr
+    )
+    lines = topomgr(*words, "--graph", "traffic", "--", *WHERE).stdout.splitlines()
+    hosts = [line.split()[1] for line in sorted(lines)]
+    assert (
+        sum(hosts[rank] != hosts[rank - 1] for rank in range(4)) == 2
+    )  # a ring, cut twice and not 4 times
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("sinfo"), reason="needs Slurm and root")
+def test_inside_a_real_allocation(topomgr, testbed, tmp_path):
+    """Four nodes of two cores; one placement is the mapper's, and one turns the cores round."""
+    (tmp_path / "turned").write_text("7\n0\n3\n5\n2\n1\n4\n6\n")
+    where, program = shlex.join(WHERE), shlex.quote(topomgr.program)
+    (tmp_path / "job").write_text(
+        f"""set -e
+{program} info --json >info
+{program} map --stencil 4x2,weights=100x1 -o mapped
+{program} path --json n01 n08 >path
+scontrol show topology >shown
+for launcher in srun mpirun; do
+    {program} run --launcher $launcher --stencil 4x2,weights=100x1 -- {where} >mapped.$launcher
+    {program} run --launcher $launcher --mapping turned -- {where} >turned.$launcher
+done
+{program} run -- sh -c 'exit 5' || echo $? >status
+"""
+    )
+    open_mpi = [
+        "OMPI_ALLOW_RUN_AS_ROOT=1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+        "OMPI_MCA_opal_if_do_not_resolve=1",
+    ]
+    done = subprocess.run(
+        [
+            testbed / "slurm-cluster",
+            "salloc",
+            "-w",
+            "n[01,02,03,08]",
+            "-n",
+            "8",
+            "env",
+            *open_mpi,
+            "bash",
+            "job",
+        ],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+
+    info = json.loads((tmp_path / "info").read_text())
+    assert (info["hosts"], info["ranks"], info["routers"], info["dims"]) == (
+        "n[01-03,08]",
+        8,
+        7,
+        [2, 2, 2],
+    )
+    assert json.loads((tmp_path / "path").read_text())["hops"] == 6
+    assert topomgr.json("path", "--machine", "shown", "n01", "n03")["hops"] == 4
+    assert (tmp_path / "status").read_text() == "5\n"
+    cores = subprocess.check_output(["hwloc-calc", "-N", "core", "all"], text=True)
+    cpus = [
+        set(
+            subprocess.check_output(["hwloc-calc", "--po", "-I", "pu", f"core:{core}"], text=True)
+            .strip()
+            .split(",")
+        )
+        for core in range(min(2, int(cores)))
+    ]
+    for placement in ("mapped", "turned"):
+        slots = [int(slot) for slot in (tmp_path / placement).read_text().split()]
+        for launcher in ("srun", "mpirun"):
+            seen = sorted(
+                line.split()
+                for line in (tmp_path / f"{placement}.{launcher}").read_text().splitlines()
+            )
+            assert [row[1] for row in seen] == [
+                ["n01", "n02", "n03", "n08"][slot // 2] for slot in slots
+            ]
+            assert [set(row[2].replace("-", ",").split(",")) for row in seen] == [
+                cpus[slot % 2] for slot in slots
+            ]

@@ -1,0 +1,33 @@
+#pragma once
+#include "topomgr/binding.hpp"
+#include "topomgr/io/detail/text_file.hpp"
+
+#include <optional>
+
+namespace topomgr {
+/// "rank 4=host slot=1:0-2" of an Open MPI rankfile.
+struct RankLine {
+    /// A name, or "+n3" for the fourth of the job's hosts.
+    std::string host;
+    std::int64_t line = 0;
+
+    /// Cores in hwloc's logical order, counted within the package if there is one.
+    struct Cores {
+        std::optional<int> package;
+        /// Empty for all of them.
+        std::vector<int> numbers;
+        auto operator<=>(const Cores&) const = default;
+    };
+    /// Never empty.
+    std::vector<Cores> parts;
+    /// The numbers are the operating system's CPUs: "slot=p3".
+    bool physical = false;
+
+    /// Throws InputError for a core or package that the node lacks.
+    [[nodiscard]] Binding binding(const NodeLayout& layout) const;
+};
+
+bool is_rankfile_line(std::string_view line);
+/// By rank. Every rank below the highest must be there once.
+std::vector<RankLine> read_rankfile(const TextFile& file);
+} // namespace topomgr
