@@ -54,11 +54,62 @@ struct Placement {
         return items;
     }
 
+    /// Where slots share GPUs, packing tasks would save traffic and idle a GPU. So this deals a node's empty
+    /// slots evenly to the GPUs, and fixes them there.
+    void even_out_gpus(int node, std::vector<Item>& items, Arrangement& at) const {
+        const std::vector<Binding>& bindings = allocation.inside(node)->bindings;
+        struct Share {
+            int load = 0;
+            std::vector<int> movable;
+            std::vector<int> empty;
+        };
+        std::map<std::vector<int>, Share> shares;
+        for (int place = 0; place < std::ssize(items); ++place) {
+            Share& share = shares[bindings[place].gpus];
+            const bool is_empty = tasks_in[allocation.slot_at(node, place)].empty();
+            share.load += is_empty ? 0 : 1;
+            if (!items[place].fixed) {
+                (is_empty ? share.empty : share.movable).push_back(place);
+            }
+        }
+        if (shares.size() == 1 || shares.size() == items.size()) {
+            return;
+        }
+        for (const auto& [gpus, share] : shares) {
+            for (const int place : share.empty) {
+                items[place].fixed = true;
+            }
+        }
+        const auto by_surplus = [](const auto& a, const auto& b) {
+            return std::pair(!a.second.movable.empty(), a.second.load) <
+                   std::pair(!b.second.movable.empty(), b.second.load);
+        };
+        const auto by_need = [](const auto& a, const auto& b) {
+            return std::pair(a.second.empty.empty(), a.second.load) <
+                   std::pair(b.second.empty.empty(), b.second.load);
+        };
+        while (true) {
+            Share& from = std::max_element(shares.begin(), shares.end(), by_surplus)->second;
+            Share& to = std::min_element(shares.begin(), shares.end(), by_need)->second;
+            if (from.movable.empty() || to.empty.empty() || from.load <= to.load + 1) {
+                return;
+            }
+            std::swap(at[from.movable.back()], at[to.empty.back()]);
+            from.movable.pop_back();
+            to.empty.pop_back();
+            --from.load;
+            ++to.load;
+        }
+    }
+
     /// Items that stay in their zone stay in their slot.
     void rearrange(int node, const Zones& zones, double exhaustive_limit,
                    std::vector<std::int32_t>& slot_of_task) const {
         const Arrangement& before = zones.zone_of_place;
-        const Arrangement after = inside::arrange(items_on(node), zones, before, exhaustive_limit);
+        std::vector<Item> items = items_on(node);
+        Arrangement start = before;
+        even_out_gpus(node, items, start);
+        const Arrangement after = inside::arrange(items, zones, start, exhaustive_limit);
         std::vector<std::vector<int>> vacated(zones.count());
         for (int place = static_cast<int>(before.size()) - 1; place >= 0; --place) {
             if (after[place] != before[place]) {

@@ -1,5 +1,6 @@
 #include "topomgr/node_options.hpp"
 
+#include "platforms/discovery/job_hosts.hpp"
 #include "platforms/node/binding/device_assignment.hpp"
 #include "platforms/node/binding/seats.hpp"
 #include "platforms/node/layout_source.hpp"
@@ -65,7 +66,12 @@ Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& op
     if (options.node_layout.empty()) {
         for (const Option<NodeOptions>& option : node_option_table()) {
             if (const std::string& value = options.*option.field; !value.empty() && value != "0") {
-                fail("--{} needs to know the inside of the nodes; give --node-layout", option.name);
+                if (allocation.node_count() > 1 || allocation.host(0) != this_host_name()) {
+                    fail("--{} needs to know the inside of the nodes; give --node-layout", option.name);
+                }
+                NodeOptions here = options;
+                here.node_layout = "local";
+                return with_node_layouts(allocation, here);
             }
         }
         return allocation;

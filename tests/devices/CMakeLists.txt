@@ -5,6 +5,7 @@ add_library(stand-in-runtimes OBJECT stand_in_runtimes.c)
 topomgr_target_defaults(stand-in-runtimes)
 foreach(name cuda nvidia-ml hsa-runtime64 OpenCL)
     add_library(stand-in-${name} SHARED $<TARGET_OBJECTS:stand-in-runtimes>)
+    target_link_libraries(stand-in-${name} PRIVATE Threads::Threads)
     set_target_properties(stand-in-${name} PROPERTIES
         OUTPUT_NAME ${name} SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-ins/${name})
 endforeach()
@@ -14,3 +15,7 @@ topomgr_target_defaults(print-distances)
 target_link_libraries(print-distances PRIVATE topomgr::topomgr topomgr::omp)
 
 topomgr_add_unit_tests(devices)
+
+add_executable(distances-benchmark distances_benchmark.cpp)
+topomgr_target_defaults(distances-benchmark)
+target_link_libraries(distances-benchmark PRIVATE topomgr::topomgr benchmark::benchmark_main)

@@ -118,6 +118,13 @@ def test_nvidia_and_amd_lists_filter_and_reorder(topomgr, written, value, expect
     assert ordinals(topomgr, layout, ROCR_VISIBLE_DEVICES=value) == expected
 
 
+def test_cudas_own_ways_with_a_list(topomgr, written):
+    layout = written(*four("0302 [10de:1db1]", "nvml", "NVIDIAUUID"))
+    assert ordinals(topomgr, layout, CUDA_VISIBLE_DEVICES="1-3") == [None, 0, None, None]
+    assert ordinals(topomgr, layout, CUDA_VISIBLE_DEVICES="0,GPU-ef") == [0, None, None, None]
+    assert ordinals(topomgr, layout, CUDA_VISIBLE_DEVICES="0,1,0") == [None] * 4
+
+
 def test_hip_indexes_what_rocr_leaves(topomgr, written):
     layout = written(*four("0380 [1002:740f]", "rsmi", "AMDUUID"))
     for name in ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"):

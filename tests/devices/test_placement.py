@@ -137,6 +137,13 @@ def test_off_node_traffic_gets_the_gpu_next_to_the_nic(topomgr, written):
     assert [numbers(rank) for rank in ranks] == [[1], [0], [1], [0]]
 
 
+def test_spare_slots_leave_no_gpu_idle(topomgr, written):
+    layout = written(gpus_at(0, 1), gpus_at(2, 3), cores=4)
+    ranks = mapped(topomgr, [(0, 3, 99), (1, 2, 99)], *job(layout, 8))
+    assert sorted(map(numbers, ranks)) == [[0], [1], [2], [3]]
+    assert ranks[0]["package"] == ranks[3]["package"]
+
+
 def test_a_shuffled_halo_on_lassen(topomgr, machine):
     task = random.Random(3).sample(range(64), 64)
     edges = []

@@ -153,6 +153,10 @@ def test_a_policy_needs_a_layout(topomgr):
     )
 
 
+def test_a_policy_for_this_host_alone_takes_its_layout(topomgr):
+    assert topomgr.json("ranks", "--binding", "packed")[0]["cpus"] == cpus(topomgr, "local", 1)[0]
+
+
 def test_xml_reads_the_same_however_it_is_saved(topomgr, saved):
     text = xml_of(TWO)
     second_package = text.rindex('<object type="Package"')

@@ -65,18 +65,28 @@ Device* entry_of(const Devices& devices, std::string_view entry) {
     return unique ? *std::find_if(devices.begin(), devices.end(), matches) : nullptr;
 }
 
+/// CUDA reads an index as far as its digits go, so "0-3" is 0. It takes indices or UUIDs, as the first entry
+/// says.
+std::string_view as_cuda_reads(std::string_view entry, std::string_view list) {
+    const bool takes_uuids = list.starts_with("GPU-") || list.starts_with("MIG-");
+    const bool is_uuid = entry.starts_with("GPU-") || entry.starts_with("MIG-");
+    return takes_uuids != is_uuid ? ""
+           : is_uuid              ? entry
+                                  : entry.substr(0, entry.find_first_not_of("0123456789", 1));
+}
+
 /// A list that filters and reorders, and ends at its first bad entry. For CUDA a repeated entry voids it.
 Devices follow_list(const Devices& devices, const char* variable, const Environment& environment,
-                    bool repeat_hides_all = false) {
+                    bool is_cuda = false) {
     const std::optional<std::string> value = environment(variable);
     if (!value) {
         return devices;
     }
     Devices shown;
     for (const std::string_view entry : split(*value, ',')) {
-        Device* device = entry_of(devices, trim(entry));
+        Device* device = entry_of(devices, is_cuda ? as_cuda_reads(trim(entry), *value) : trim(entry));
         if (device == nullptr || contains(shown, device)) {
-            shown.resize(device != nullptr && repeat_hides_all ? 0 : shown.size());
+            shown.resize(device != nullptr && is_cuda ? 0 : shown.size());
             break;
         }
         shown.push_back(device);

@@ -39,7 +39,7 @@ NodeLayout load(const Topology& topology, const std::string& name, bool allowed_
 
 /// hwloc would take minutes and all memory to build what a slip of the finger asks for.
 void require_modest_size(const std::string& description) {
-    constexpr std::int64_t most_cpus = 16384;
+    constexpr std::int64_t most_cpus = 4096;
     std::int64_t cpus = 1;
     int brackets = 0;
     for (std::size_t at = 0; at < description.size(); ++at) {
