@@ -28,18 +28,17 @@ public:
           folder_(std::move(folder)) {}
 
     Launch plan() {
-        const bool is_open_mpi =
-            options_.launcher == LauncherKind::open_mpi_4 || options_.launcher == LauncherKind::open_mpi_5;
-        // A rankfile holds cores and nothing else, and the other launchers take one list of them for all
-        // nodes.
+        // A rankfile holds cores and nothing else. Open MPI 5.0.11 refuses one with an absolute path, and the
+        // other launchers take one list of cores for all nodes.
         const bool needs_more =
             is_set(job_.gpus_per_rank) || is_set(job_.ranks_per_gpu) || !job_.nics.empty() ||
             !job_.nic_policy.empty() || is_set(job_.threads_per_rank) || is_set(job_.threads_per_core) ||
             !job_.cpu_list.empty() || job_.binding == "thread" || leaves_policy_to_ranks(job_);
-        const bool uses_binder = !options_.hosts_only && (!is_open_mpi || needs_more);
+        const bool fits_rankfile = options_.launcher == LauncherKind::open_mpi_4 && !needs_more;
+        const bool uses_binder = !options_.hosts_only && !fits_rankfile;
         launch_.command = options_.launcher_words;
         add({"-n", std::to_string(mapping_.task_count())});
-        if (is_open_mpi && !uses_binder && !options_.hosts_only) {
+        if (fits_rankfile && !options_.hosts_only) {
             add_rankfile();
         } else {
             add_host_sequence(uses_binder);
@@ -70,12 +69,7 @@ private:
         for (int node = 0; node < allocation_.node_count(); ++node) {
             slots += fmt::format("{} slots={}\n", allocation_.host(node), allocation_.slots_on(node));
         }
-        add({"--hostfile", file("nodes", slots)});
-        if (options_.launcher == LauncherKind::open_mpi_4) {
-            add({"--rankfile", placement("rankfile")});
-        } else {
-            add({"--map-by", "rankfile:file=" + placement("rankfile")});
-        }
+        add({"--hostfile", file("nodes", slots), "--rankfile", placement("rankfile")});
     }
 
     void add_host_sequence(bool unbound) {

@@ -98,7 +98,8 @@ def test_a_slingshot_switch_serves_one_board_of_every_slot(topomgr, tmp_path):
 def test_xtdb2proc_of_an_xe_is_a_gemini(topomgr, tmp_path):
     (tmp_path / "nodes").write_text(
         "".join(
-            f"cpu={nid % 2},slot={nid // 2},cage=0,cab_position=0,cab_row=0,x_coord=0,y_coord=0,z_coord={nid // 2},"
+            f"cpu={nid % 2},slot={nid // 2},cage=0,cab_position=0,cab_row=0,"
+            f"x_coord=0,y_coord=0,z_coord={nid // 2},"
             f"processor_type='compute',processor_id={nid}\n"
             for nid in range(16)
         )

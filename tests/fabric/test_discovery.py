@@ -73,7 +73,8 @@ def test_finds_the_jobs_slots(system, variables, text, source):
                 "etc/slurm/topology.conf": "broken=",
                 "etc/slurm/topology.yaml": """
 - topology: t
-  tree: {switches: [{switch: a, nodes: n1}, {switch: b, nodes: 'n[3-4]'}, {switch: c, children: 'a,b'}]}
+  tree:
+    switches: [{switch: a, nodes: n1}, {switch: b, nodes: 'n[3-4]'}, {switch: c, children: 'a,b'}]
 """,
             },
             "topology.yaml",
@@ -157,7 +158,10 @@ int {0}_meshcoord(unsigned short, place*);
 """
 LIBRARY = """int PMI_Initialized(PMI_BOOL* yes) { *yes = 1; return 0; }
 int {0}_max_dimension(place* at) { *at = (place){4, 2, 7}; return 0; }
-int {0}_meshcoord(unsigned short nid, place* at) { *at = (place){nid / 2, 1, 3}; return nid < 6 ? 0 : -1; }
+int {0}_meshcoord(unsigned short nid, place* at) {
+    *at = (place){nid / 2, 1, 3};
+    return nid < 6 ? 0 : -1;
+}
 """
 PROGRAM = """#include "platforms/discovery/cray_libraries.cpp"
 #include <cstdio>

@@ -70,7 +70,8 @@ def assemble(kind: str, hosts: dict[str, str], links: set[tuple[str, str]]) -> F
 
 def read_ibnetdiscover(path: Path) -> Fabric:
     """The hosts named node..., each of which must have one adapter."""
-    hosts, links = {}, set()
+    hosts: dict[str, str] = {}
+    links = set()
     for record in path.read_text().split("\n\n"):
         for switch in re.findall(r'^Switch\s+\d+ "(\S+)"', record, re.M):
             links |= {(switch, peer) for peer in re.findall(r'^\[\d+\]\s+"(S-\w+)"', record, re.M)}

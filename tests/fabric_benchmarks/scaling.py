@@ -17,7 +17,7 @@ HOSTS_PER_LEAF, LEAVES_PER_POD, PLANES, CORES_PER_PLANE = 25, 20, 16, 8
 SIZES = (5_000, 50_000)
 
 
-def write_ibnetdiscover(hosts: int, path: Path, broken: float = 0) -> None:
+def write_fat_tree(hosts: int, path: Path, broken: float) -> None:
     """A three-level fat-tree, with a fraction of the cables between switches missing."""
     chance = random.Random(1)
     ports: dict[str, list[str]] = {}
@@ -44,8 +44,12 @@ def write_ibnetdiscover(hosts: int, path: Path, broken: float = 0) -> None:
             out.write(f'{kind}\t{len(lines)} "{name}"\t\t# "{name[2:]} mlx5_0"\n{"".join(lines)}\n')
 
 
+def write_ibnetdiscover(hosts: int, path: Path) -> None:
+    write_fat_tree(hosts, path, broken=0)
+
+
 def write_damaged(hosts: int, path: Path) -> None:
-    write_ibnetdiscover(hosts, path, broken=0.01)
+    write_fat_tree(hosts, path, broken=0.01)
 
 
 def write_slurm(hosts: int, path: Path) -> None:

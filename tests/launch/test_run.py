@@ -46,7 +46,7 @@ def test_the_programs_words_arrive_untouched(topomgr, stand_in):
     "version, option",
     [
         (OPEN_MPI_4, "--rankfile "),
-        ("mpirun (Open MPI) 5.0.11", "--map-by rankfile:file="),
+        ("mpirun (Open MPI) 5.0.11", "--hostfile "),
         ("HYDRA build details:", " -f "),
     ],
 )
