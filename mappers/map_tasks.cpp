@@ -112,9 +112,17 @@ private:
 
     /// For when no placement costs more hops than another.
     static Labels any_placement(const Problem& problem, const Hints& hints) {
-        return settle(problem.instance(),
-                      hints.placements.empty() ? Labels(problem.graph.size(), 0) : hints.placements[0])
-            .site_of;
+        if (!hints.placements.empty()) {
+            return settle(problem.instance(), hints.placements[0]).site_of;
+        }
+        Labels site_of;
+        std::vector<Load> room = problem.room.capacities;
+        for (int task = 0, site = 0; task < problem.graph.size(); ++task) {
+            site += room[site] <= 0 && site + 1 < std::ssize(room) ? 1 : 0;
+            room[site] -= problem.graph.loads[task];
+            site_of.push_back(site);
+        }
+        return settle(problem.instance(), std::move(site_of)).site_of;
     }
 
     /// True if the folding leaves nothing to search for.
@@ -134,8 +142,8 @@ private:
             return false;
         }
         const bool anchored = !whole.graph.anchors.empty();
-        const bool finished = folding->seamless && grid.even && grid.share > 0.5 && !anchored &&
-                              (options_.effort != Effort::strong || grid.share > 0.999);
+        const double close_enough = options_.effort != Effort::strong ? 1.2 : grid.share > 0.999 ? 1 : 0;
+        const bool finished = folding->stretch <= close_enough && grid.even && grid.share > 0.5 && !anchored;
         if (finished || has_spare) {
             add_finalist(whole,
                          anchored ? settle(whole.instance(), folding->site_of).site_of : folding->site_of);
@@ -244,7 +252,11 @@ std::vector<std::string> mapper_names() {
 }
 
 Mapping map_tasks(const TaskGraph& graph, const Allocation& allocation, const MapOptions& options) {
-    return {find_slots(graph, allocation, options), allocation.slot_count(), graph.loads(),
-            options.imbalance};
+    Proposal result{0, options.team.member, find_slots(graph, allocation, options)};
+    // The members' clocks stop them at different points, so they take the first one's result.
+    if (options.team.size > 1 && options.time_limit > 0) {
+        options.team.keep_best(result);
+    }
+    return {std::move(result.placement), allocation.slot_count(), graph.loads(), options.imbalance};
 }
 } // namespace topomgr

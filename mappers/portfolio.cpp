@@ -17,16 +17,22 @@ namespace topomgr {
 namespace {
 // Work is counted in sweeps: one proposal for every vertex of the graph at hand.
 
-double total_work(Effort effort, int vertices) {
+double total_work(Effort effort, const Graph& graph) {
     // Small graphs get more, since it costs no noticeable time, and large ones less, to keep time linear.
-    const double size = vertices;
+    const double size = graph.size();
+    const double density =
+        std::pow(std::max(1.0, static_cast<double>(graph.arcs.size()) / size / 8), TUNE(W_DENSE, 0.5));
     if (effort == Effort::fast) {
-        return std::max(TUNE(W_FAST, 40) * std::min(1.0, std::pow(size / 4096, -0.25)), 30'000 / size);
+        return std::max(TUNE(W_FAST, 40) * std::min(1.0, std::pow(size / 4096, -0.25)), 10'000 / size) /
+               density;
     }
     if (effort == Effort::normal) {
-        return std::max(TUNE(W_NORMAL, 900) * std::min(1.0, std::pow(size / 4096, -0.25)), 150'000 / size);
+        return std::max(TUNE(W_NORMAL, 450) * std::min(1.0, std::pow(size / 4096, -0.25)),
+                        TUNE(W_MIN, 70000) / size) /
+               density;
     }
-    return TUNE(W_STRONG, 60'000) * std::min(std::pow(size / 1024, -0.5), std::max(1.0, 128 / size) * 2);
+    return std::max(TUNE(W_STRONG, 60'000) * std::pow(size / 1024, -0.5) / density,
+                    std::min(2e7 / size, 1e4 * size));
 }
 
 /// Runs jobs on the threads and the team, and keeps the cheapest result or, among equals, the first.
@@ -36,10 +42,8 @@ public:
         : team_(team), runner_(runner), vertices_(vertices) {}
 
     Placement run(int jobs, const std::function<Placement(int)>& job) const {
-        // One job is quicker repeated by every member than sent to them.
-        const bool shared = team_.size > 1 && jobs > 1;
-        const int first = shared ? team_.member : 0;
-        const int step = shared ? team_.size : 1;
+        const int first = team_.member;
+        const int step = team_.size;
         std::mutex keeping;
         Placement best;
         int winner = INT32_MAX;
@@ -52,7 +56,7 @@ public:
                 winner = index;
             }
         });
-        if (shared) {
+        if (team_.size > 1) {
             // Doubles that are not negative order as their bits do.
             Proposal proposal{std::bit_cast<std::int64_t>(best.cost), winner, std::move(best.site_of)};
             proposal.placement.resize(vertices_);
@@ -100,8 +104,8 @@ public:
             return p;
         });
 
-        const double left = work_ * TUNE(W_LAST, 0.35);
-        const int rivals = left > 4000 ? 2 : 1;
+        const double left = work_ * last_share();
+        const int rivals = left > 40'000 ? 4 : left > 4000 || (team != nullptr && work_ > 1500) ? 2 : 1;
         const int rounds = static_cast<int>(std::clamp(left / 4000, 1.0, 3.0));
         for (int round = 0; round < rounds && best.cost > 0; ++round) {
             best = phase("refining", rivals, [&](int rival) {
@@ -122,6 +126,9 @@ private:
 
     [[nodiscard]] bool on_tree() const { return instance_.sites.kind == Sites::Kind::tree; }
 
+    /// On a tree the cuts decide the cost, and annealing all levels at once adds little.
+    [[nodiscard]] double last_share() const { return on_tree() ? TUNE(W_LASTT, 0.05) : TUNE(W_LAST, 0.45); }
+
     void choose_starts() {
         const TaskGrid* grid = methods_.grid ? hints_.grid : nullptr;
         std::vector<Start> kinds;
@@ -131,9 +138,9 @@ private:
         const double share = tiled && mostly_grid ? 0.5 : 1;
 
         // What each further start may spend, its construction included.
-        const double work = work_ * (1 - TUNE(W_LAST, 0.35)) * share;
+        const double work = work_ * (1 - last_share()) * share;
         const int count = static_cast<int>(std::clamp(std::sqrt(work / TUNE(W_START, 50)), 1.0, 24.0));
-        const int wanted = count > 4 ? count / 2 * 2 : count;
+        const int wanted = count > 4 ? count / 2 * 2 : std::max(count, work_ > 100 && share == 1 ? 2 : 1);
         start_work_ = work / wanted;
 
         if (tiled && mostly_grid && work_ < 100) {
@@ -206,7 +213,7 @@ private:
     }
 
     Placement by_geometry(const Points& points, Random& random) const {
-        const int tries = static_cast<int>(std::clamp(start_work_ / 20, 2.0, 24.0));
+        const int tries = static_cast<int>(std::clamp(start_work_ / 12, 3.0, 24.0));
         return polish(geometric_cuts(instance_, points, tries, random, runner_), random);
     }
 
@@ -221,7 +228,7 @@ private:
         const Load units =
             std::accumulate(instance_.capacities.begin(), instance_.capacities.end(), Load{0}) / unit;
         tilings_ = find_tilings(grid, unit / heaviest, units);
-        const double work = work_ * (1 - TUNE(W_LAST, 0.35)) * (mostly_grid ? (work_ < 100 ? 1 : 0.5) : 0.15);
+        const double work = work_ * (1 - last_share()) * (mostly_grid ? (work_ < 100 ? 1 : 0.5) : 0.15);
         const std::size_t count = std::min<std::size_t>(tilings_.size(), work > 4000 ? 4 : 1);
         for (std::size_t index = 0; index < count; ++index) {
             starts_.emplace_back([this, &grid, index, unit, each = work / double(count)](Random& random) {
@@ -277,7 +284,7 @@ private:
 
 Placement search(const Instance& instance, const Hints& hints, Methods methods, const MapOptions& options,
                  Runner& runner) {
-    const double work = total_work(options.effort, instance.graph.size());
+    const double work = total_work(options.effort, instance.graph);
     return Search(instance, hints, methods, work, Random(options.seed), runner).run(&options.team);
 }
 } // namespace topomgr

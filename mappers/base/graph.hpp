@@ -40,6 +40,12 @@ struct Graph {
     [[nodiscard]] bool is_pinned(int vertex) const {
         return !anchors.empty() && anchors[vertex].cost == Anchor::pinned;
     }
+    /// So well connected, like a master among workers, that others must not price its moves for it: that
+    /// would take quadratic time.
+    [[nodiscard]] bool is_hub(int vertex) const {
+        const std::size_t degree = first[vertex + 1] - first[vertex];
+        return degree > 128 && degree * loads.size() > 16 * arcs.size();
+    }
     /// The change in what the vertex's anchor costs.
     [[nodiscard]] float anchor_change(int vertex, int from, int to) const {
         if (anchors.empty()) {

@@ -70,6 +70,7 @@ private:
         }
         return sites;
     }
+    [[nodiscard]] bool stays(int vertex) const { return graph_.is_pinned(vertex) || graph_.is_hub(vertex); }
     [[nodiscard]] int site_of(int vertex) const { return room_.site_of_node[node_of_[vertex]]; }
 
     /// Lists the vertices whose traffic crosses a link near the worst, and returns the worst.
@@ -120,7 +121,7 @@ private:
     float attempt(float allowance) {
         const int vertex = random_.below(100) < TUNE(C_FOCUS, 60) ? hot_[random_.below(hot_.size())]
                                                                   : random_.below(graph_.size());
-        if (graph_[vertex].empty() || graph_.is_pinned(vertex)) {
+        if (graph_[vertex].empty() || stays(vertex)) {
             return 0;
         }
         int site =
@@ -138,13 +139,13 @@ private:
                               : members_[to][random_.below(members_[to].size())];
         const Load inflow = graph_.loads[vertex] - (other < 0 ? 0 : graph_.loads[other]);
         if (old_node == new_node || inflow > room(to) || -inflow > room(from) ||
-            (other >= 0 && graph_.is_pinned(other))) {
+            (other >= 0 && stays(other))) {
             return 0;
         }
         if (room_.sites.kind == Sites::Kind::grid &&
             (site == site_of(vertex) ||
              stretch(vertex, site) + (other < 0 ? 0 : stretch(other, site_of(vertex))) >
-                 TUNE(C_STRETCH, 1.5))) {
+                 TUNE(C_STRETCH, 2))) {
             return 0;
         }
         reroute(vertex, new_node);
@@ -230,15 +231,15 @@ void relieve_congestion(const Problem& problem, Labels& slot_of, Random& random,
     Seating tasks = seat_tasks(problem, slots, slot_of);
     const Effort effort = problem.options.effort;
     const double arcs = static_cast<double>(problem.graph.arcs.size()) + 1;
-    const double sweeps = (effort == Effort::fast     ? 15
-                           : effort == Effort::normal ? TUNE(C_SW, 200)
-                                                      : 3000) *
+    const double sweeps = (effort == Effort::fast     ? 8
+                           : effort == Effort::normal ? TUNE(C_SW, 80)
+                                                      : 800) *
                           std::min(4.0, std::pow(arcs / 30'000, -0.6));
     const double per_node =
         static_cast<double>(problem.graph.size()) / static_cast<double>(room.nodes.size());
     if (per_node >= 3) {
         swap_nodes(room, tasks,
-                   {sweeps * TUNE(C_NODE, 0.3) * std::min(per_node, 16.0), TUNE(C_HEAT0, 0.1), 0.05}, random,
+                   {sweeps * TUNE(C_NODE, 0.3) * std::min(per_node, 16.0), TUNE(C_HEAT0, 0.18), 0.05}, random,
                    runner);
     }
     Reliever(room, tasks, random).run({sweeps, TUNE(C_HEAT, 0.1), 0.05}, runner);

@@ -5,8 +5,9 @@
 namespace topomgr {
 struct Folding {
     Labels site_of;
-    /// The tiles are the best there are, and all that touch are one hop apart.
-    bool seamless = false;
+    /// Its cost over that of the best tiles all one hop apart, so 1 leaves nothing to gain. Infinite if sites
+    /// are left partly empty, since shapes other than boxes may then do better.
+    double stretch = INFINITY;
 };
 
 /// Gives each site one tile, and winds each axis of tiles through one or more axes of the machine. Empty

@@ -20,6 +20,9 @@ std::span<const std::int32_t> neighbours_of(const Adjacency& rows, int task) {
 double overlap(const Adjacency& rows, int a, int b) {
     const auto ours = neighbours_of(rows, a);
     const auto theirs = neighbours_of(rows, b);
+    if (std::max(ours.size(), theirs.size()) > most_stencil_edges) {
+        return 0;
+    }
     std::size_t shared = 2;
     for (std::size_t i = 0, j = 0; i < ours.size() && j < theirs.size();) {
         const int mine = ours[i];
@@ -191,6 +194,6 @@ std::optional<TaskGrid> unshuffle_grid(const TaskGraph& tasks) {
     const auto is_close = [&](int task, int arc) {
         return overlap(rows, task, rows.neighbours[arc]) >= 0.95 * std::min(closest, 0.5);
     };
-    return weights.size() <= most_stencil_edges + 1 ? ProductWalk(rows, is_close).run(origin) : std::nullopt;
+    return closest > 0 ? ProductWalk(rows, is_close).run(origin) : std::nullopt;
 }
 } // namespace topomgr

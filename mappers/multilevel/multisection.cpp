@@ -19,7 +19,7 @@ Labels partition(const Instance& instance, double work, const Random& random, Ru
             return;
         }
         Random own = random.fork(attempt);
-        const int runs = static_cast<int>(std::clamp(each / TUNE(T_RUN, 80), 1.0, 24.0));
+        const int runs = static_cast<int>(std::clamp(each / TUNE(T_RUN, 50), 1.0, 24.0));
         const DualBisectionStyle style{{runs, each < 30 ? 2 : 4, 30},
                                        false,
                                        attempt % 2 == 0 ? TUNE(T_SLACK0, 0) : TUNE(T_SLACK1, 0.02)};

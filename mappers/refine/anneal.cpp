@@ -24,9 +24,36 @@ public:
         const std::uint64_t degree = first_[vertex + 1] - first_[vertex];
         const Arc* one = arcs_ + first_[vertex] + ((((bits >> 16) & 0xfff) * degree) >> 12);
         const Arc* two = arcs_ + first_[vertex] + ((((bits >> 28) & 0xfff) * degree) >> 12);
-        const int site = site_of_[(one->weight >= two->weight ? one : two)->to];
+        const int site = site_of_[(one + ((two - one) & -std::ptrdiff_t{two->weight > one->weight}))->to];
         const int beside = near_[site][(bits >> 8) % Sites::near_count];
-        return ((bits >> 11) & 31) < nearby_ ? beside : site;
+        return site ^ ((site ^ beside) & -int{((bits >> 11) & 31) < nearby_});
+    }
+
+    /// Calls judge(vertex, from, to, bits) for each vertex whose proposal is to leave its site. Proposals are
+    /// drawn a batch at a time, without branches, so that their memory accesses overlap.
+    template <class Judge>
+    void sweep(const Labels& vertices, Random& random, Judge judge) const {
+        struct Draw {
+            std::int32_t vertex;
+            std::int32_t to;
+            std::uint64_t bits;
+        };
+        constexpr std::size_t batch = 64;
+        std::array<Draw, batch> draws;
+        for (std::size_t begin = 0; begin < vertices.size(); begin += batch) {
+            std::size_t count = 0;
+            for (const int vertex :
+                 std::span(vertices).subspan(begin, std::min(batch, vertices.size() - begin))) {
+                const std::uint64_t bits = random.next();
+                draws[count] = {vertex, (*this)(vertex, bits), bits};
+                count += draws[count].to != site_of_[vertex] ? 1 : 0;
+            }
+            for (const Draw& draw : std::span(draws).first(count)) {
+                if (const int from = site_of_[draw.vertex]; from != draw.to) {
+                    judge(draw.vertex, from, draw.to, draw.bits);
+                }
+            }
+        }
     }
 
 private:
@@ -122,25 +149,19 @@ void run_swaps(const Instance& instance, const Cooling& cooling, Costs& costs, L
     }
 
     for (Thermostat thermostat(cooling, rises, movable.size(), runner); thermostat.next_sweep();) {
-        for (const int vertex : movable) {
-            const std::uint64_t bits = random.next();
-            const int from = site_of[vertex];
-            const int to = propose(vertex, bits);
-            if (to == from) {
-                continue;
-            }
+        propose.sweep(movable, random, [&](int vertex, int from, int to, std::uint64_t bits) {
             const float allowance = thermostat.allowance(bits) - change(vertex, from, to);
             if (allowance >= 0 && graph.loads[vertex] <= room(to)) {
                 members.move(vertex, to);
                 costs.moved(vertex, from, to);
-                continue;
+                return;
             }
             const Labels& others = members[to];
             if (others.empty()) {
-                continue;
+                return;
             }
             const int other = others[((bits >> 40) * others.size()) >> 24];
-            const float left = allowance - change(other, to, from);
+            const float left = graph.is_hub(other) ? -1 : allowance - change(other, to, from);
             if (left >= 0) {
                 const Load inflow = graph.loads[vertex] - graph.loads[other];
                 if (inflow <= room(to) && -inflow <= room(from) && left >= shared_edge(vertex, other)) {
@@ -149,12 +170,12 @@ void run_swaps(const Instance& instance, const Cooling& cooling, Costs& costs, L
                     costs.moved(other, to, from);
                 }
             }
-        }
+        });
     }
 }
 
 template <class Costs>
-void run_moves(const Instance& instance, const Cooling& cooling, Costs& costs, Labels& site_of, Random random,
+void run_moves(const Instance& instance, Cooling cooling, Costs& costs, Labels& site_of, Random random,
                Runner& runner) {
     const Graph& graph = instance.graph;
     const Proposer propose(instance, site_of, TUNE(M_NEAR, 1) * share_nearby(instance));
@@ -196,6 +217,10 @@ void run_moves(const Instance& instance, const Cooling& cooling, Costs& costs, L
         return excess * excess;
     };
 
+    // Sweeps are cheap where few vertices are on a border, so make more of them.
+    cooling.sweeps *=
+        std::min(TUNE(M_MORE, 3),
+                 std::pow(static_cast<double>(graph.size()) / static_cast<double>(movable.size()), 0.7));
     Thermostat thermostat(cooling, rises, movable.size(), runner);
     std::nth_element(rises.begin(), rises.begin() + std::ssize(rises) / 2, rises.end());
     const float base = float(TUNE(M_STIFF, 0.1)) * rises[rises.size() / 2];
@@ -211,13 +236,7 @@ void run_moves(const Instance& instance, const Cooling& cooling, Costs& costs, L
         static_cast<float>(TUNE(M_TOL, 0.4) * instance.sites.count *
                            std::pow(double(graph.size()) / instance.sites.count, TUNE(M_POW, 0.3)));
     for (int sweep = 1; thermostat.next_sweep(); ++sweep) {
-        for (const int vertex : movable) {
-            const std::uint64_t bits = random.next();
-            const int from = site_of[vertex];
-            const int to = propose(vertex, bits);
-            if (to == from) {
-                continue;
-            }
+        propose.sweep(movable, random, [&](int vertex, int from, int to, std::uint64_t bits) {
             const float size = sizes[vertex];
             const float crowding = penalty(pressures[to] + size) - penalty(pressures[to]) +
                                    penalty(pressures[from] - size) - penalty(pressures[from]);
@@ -228,13 +247,13 @@ void run_moves(const Instance& instance, const Cooling& cooling, Costs& costs, L
                 pressures[from] -= size;
                 costs.moved(vertex, from, to);
             }
-        }
+        });
         float overflow = 0;
         for (int site = 0; site < instance.sites.count; ++site) {
             overflow += std::max(0.0F, pressures[site] - prices[site]);
         }
         const float late = thermostat.progress() * thermostat.progress();
-        const float wanted = tolerated * (1 - float(TUNE(M_END, 0.7)) * late);
+        const float wanted = tolerated * (1 - float(TUNE(M_END, 0.9)) * late);
         const float stiffer =
             overflow > wanted ? stiffness * step : std::max(stiffness / step, base * float(TUNE(M_MIN, 0.1)));
         for (int site = 0; site < instance.sites.count; ++site) {
@@ -263,7 +282,7 @@ void anneal_moves(const Instance& instance, const Cooling& cooling, Labels& site
                   Runner& runner) {
     const Random own(random.next());
     if (cooling.sweeps >= 1 && instance.sites.count > 1) {
-        with_move_costs(instance, site_of, cooling.sweeps, TUNE(M_CACHE, 2),
+        with_move_costs(instance, site_of, cooling.sweeps, TUNE(M_CACHE, 3),
                         [&](auto& costs) { run_moves(instance, cooling, costs, site_of, own, runner); });
     }
 }

@@ -53,10 +53,13 @@ public:
 
 private:
     static constexpr int most_rounds = 60;
+    /// So many vertices on a border are priced to tell what crossing it costs.
+    static constexpr int most_offers = 12;
 
     struct Inlet {
         std::int32_t from;
         float rise;
+        int offers;
     };
     struct Way {
         float cost = INFINITY;
@@ -74,6 +77,7 @@ private:
     [[nodiscard]] bool can_move(int vertex) const {
         return graph_.loads[vertex] > 0 && !graph_.is_pinned(vertex);
     }
+    [[nodiscard]] bool can_flow(int vertex) const { return can_move(vertex) && !graph_.is_hub(vertex); }
     [[nodiscard]] float rise(int vertex, int to) const {
         return costs_.change(vertex, site_of_[vertex], to) +
                graph_.anchor_change(vertex, site_of_[vertex], to);
@@ -100,12 +104,15 @@ private:
             members_[site].size() <= 2 && room(site) <= 0 ? 1.0F / float(members_[site].size()) : 0;
         const auto offer = [&](int vertex, float draw) {
             const int from = site_of_[vertex];
-            if (from == site || !can_move(vertex)) {
+            if (from == site || !can_flow(vertex)) {
                 return;
             }
             if (index_of_[from] < 0) {
                 index_of_[from] = static_cast<std::int32_t>(list.size());
-                list.push_back({from, INFINITY});
+                list.push_back({from, INFINITY, 0});
+            }
+            if (++list[index_of_[from]].offers > most_offers) {
+                return;
             }
             const float correction =
                 void_share > 0 ? void_share * draw * instance_.sites.distance(from, site) : 0;
@@ -113,8 +120,7 @@ private:
                 std::min(list[index_of_[from]].rise, rise(vertex, site) + correction);
         };
         for (const int resident : members_[site]) {
-            const std::span<const Arc> arcs = graph_[resident];
-            for (const Arc& arc : arcs.first(std::min<std::size_t>(arcs.size(), TUNE(RB_ARCS, 8)))) {
+            for (const Arc& arc : graph_[resident]) {
                 offer(arc.to, arc.weight);
             }
         }
@@ -122,7 +128,7 @@ private:
             if (index_of_[near] < 0 && !members_[near].empty()) {
                 const int vertex = members_[near].front();
                 float draw = 0;
-                for (const Arc& arc : graph_[vertex]) {
+                for (const Arc& arc : can_flow(vertex) ? graph_[vertex] : std::span<const Arc>{}) {
                     draw += site_of_[arc.to] == site ? arc.weight : 0;
                 }
                 offer(vertex, draw);
@@ -185,7 +191,7 @@ private:
                                            : -rise(vertex, to) / static_cast<float>(graph_.loads[vertex]));
         };
         for (const int vertex : members_[from]) {
-            if (can_move(vertex)) {
+            if (can_flow(vertex)) {
                 rate(vertex);
             }
         }
@@ -199,7 +205,7 @@ private:
             move(vertex, to);
             moved += graph_.loads[vertex];
             for (const Arc& arc : moved < amount ? graph_[vertex] : std::span<const Arc>{}) {
-                if (site_of_[arc.to] == from && can_move(arc.to)) {
+                if (site_of_[arc.to] == from && can_flow(arc.to)) {
                     rate(arc.to);
                 }
             }

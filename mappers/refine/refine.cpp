@@ -19,7 +19,7 @@ void anneal_levels(const Instance& instance, Cooling cooling, Labels& site_of, R
         Coarsener coarsener;
         Labels cluster_of;
         const Load heaviest =
-            std::max<Load>(2, Load(graph.total_load() / instance.sites.count / TUNE(R_HEAVY, 3)));
+            std::max<Load>(2, Load(graph.total_load() / instance.sites.count / TUNE(R_HEAVY, 5)));
         const int clusters = coarsener.cluster(graph, heaviest, site_of, random, cluster_of);
         if (clusters < 0.7 * graph.size()) {
             Graph coarse;
@@ -33,7 +33,7 @@ void anneal_levels(const Instance& instance, Cooling cooling, Labels& site_of, R
                           random, runner);
             std::transform(cluster_of.begin(), cluster_of.end(), site_of.begin(),
                            [&](int cluster) { return site_of_cluster[cluster]; });
-            cooling.heat *= TUNE(R_FINE, 0.67);
+            cooling.heat *= TUNE(R_FINE, 0.75);
         }
     }
     anneal_moves(instance, cooling, site_of, random, runner);
@@ -56,15 +56,19 @@ Placement anneal(const Instance& instance, Labels site_of, double sweeps, int ge
     const bool roomy = vertices_per_site(instance) >= 3;
     const bool dense =
         8 * std::ssize(instance.graph.arcs) > std::int64_t{instance.graph.size()} * instance.graph.size();
-    const int first_by_swaps = roomy ? gentlest : dense ? 0 : 1;
+    const bool layered = instance.sites.kind == Sites::Kind::tree && instance.sites.levels.size() > 1;
+    const int first_by_swaps = layered && TUNE(LAYERED, 1) ? 0 : roomy ? gentlest : dense ? 0 : 1;
     if (gentleness < first_by_swaps) {
-        const double heat = (roomy ? TUNE(R_HEAT0, 0.18) : TUNE(R_HEAT1, 0.12)) * std::pow(0.4, gentleness);
+        const double heat = (roomy ? TUNE(R_HEAT0, 0.2) : TUNE(R_HEAT1, 0.16)) * std::pow(0.4, gentleness);
         anneal_levels(instance, {sweeps, heat, TUNE(R_RATIO, 0.25)}, site_of, random, runner);
         rebalance(instance, site_of);
         anneal_swaps(instance, {std::max(1.0, sweeps * TUNE(R_POL, 0.1)), 0}, site_of, random, runner);
     } else {
         rebalance(instance, site_of);
-        anneal_swaps(instance, {sweeps, TUNE(S_HEAT, 0.15) * std::pow(0.35, gentleness), TUNE(S_RATIO, 0.15)},
+        anneal_swaps(instance,
+                     {sweeps,
+                      TUNE(S_HEAT, 0.09) * std::pow(0.35, gentleness) * (layered ? TUNE(LAY_HEAT, 0.15) : 1),
+                      TUNE(S_RATIO, 0.15)},
                      site_of, random, runner);
     }
     const double cost = placement_cost(instance, site_of);

@@ -1,0 +1,2 @@
+topomgr_add_unit_tests(mappers)
+topomgr_add_script_tests(mappers)
