@@ -155,7 +155,7 @@ private:
         }
         if (methods_.multisection && !instance_.sites.levels.empty() && instance_.graph.anchors.empty() &&
             (on_tree() || !methods_.multilevel)) {
-            const int units = std::max(1, wanted - added - wanted / 4);
+            const int units = std::max(1, wanted - added - wanted / 8);
             starts_.emplace_back([this, units](Random& random) {
                 return settle(instance_, multisection(instance_, units * start_work_, random, runner_));
             });
@@ -180,7 +180,7 @@ private:
             }
         }
         for (const Labels& given : hints_.placements) {
-            starts_.emplace_back([this, &given](Random& /*random*/) { return settle(instance_, given); });
+            starts_.emplace_back([this, &given](Random& random) { return by_mending(given, random); });
         }
     }
 
@@ -198,6 +198,17 @@ private:
         }
         const double sweeps = start_work_ * TUNE(P_SW, 0.2) * (per_site >= 3 ? 1 : 2);
         return anneal_or_keep(instance_, std::move(site_of), sweeps, random, runner_);
+    }
+
+    /// Under a migration cost the current placement is the likely winner, once its plain faults are mended.
+    Placement by_mending(const Labels& given, Random& random) const {
+        Placement placement = settle(instance_, given);
+        if (!instance_.graph.anchors.empty()) {
+            anneal_swaps(instance_, {std::clamp(start_work_, 10.0, 100.0), 0}, placement.site_of, random,
+                         runner_);
+            placement.cost = placement_cost(instance_, placement.site_of);
+        }
+        return placement;
     }
 
     Placement by_bisection(int variant, Random& random) const {

@@ -106,9 +106,13 @@ TEST(EveryMapper, KeepsToCapacityAndPinsAndRepeatsItself) {
             const Mapping mapping = map_tasks(graph, allocation, options);
             RC_ASSERT(within_capacity(graph, mapping));
             RC_ASSERT(*std::max_element(mapping.slots().begin(), mapping.slots().end()) < usable);
-            RC_ASSERT(options.pins.empty() || mapping.slot_of(options.pins[0].task) == options.pins[0].slot);
+            for (const Pin& pin : options.pins) {
+                RC_ASSERT(mapping.slot_of(pin.task) == pin.slot);
+            }
             options.threads = 2;
-            RC_ASSERT(name != "auto" || slots_of(map_tasks(graph, allocation, options)) == slots_of(mapping));
+            if (name == "auto") {
+                RC_ASSERT(slots_of(map_tasks(graph, allocation, options)) == slots_of(mapping));
+            }
             options.objective = Objective::hops;
         }
     }));
