@@ -16,7 +16,8 @@ namespace {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr std::size_t fixed_parameters = 7;
 constexpr std::size_t efficiency_index = 2;
-constexpr std::array<std::string_view, 10> classes_of_any_machine{"link", "die", "nic", "host-bridge", "pcie", "nvlink", "xgmi", "xelink", "card", "smpt"};
+constexpr std::array<std::string_view, 10> classes_of_any_machine{
+    "link", "die", "nic", "host-bridge", "pcie", "nvlink", "xgmi", "xelink", "card", "smpt"};
 
 std::vector<Parameter> bare_links() {
     return {{"overhead", 0, "assumed", "no software cost; topomgr calibrate measures it"},
@@ -233,7 +234,7 @@ std::vector<Parameter> TimeModel::describe(const Network& network) const {
         if (find_for("bandwidth", link) == nullptr) {
             listed.push_back({"bandwidth." + class_of(link), bandwidth(link),
                               published_rate ? "published" : "assumed",
-                              published_rate ? "lane rates from LDMS, times link_efficiency"
+                              published_rate ? "lane rate (LDMS) x assumed lanes x link_efficiency"
                                              : "the machine's description, times link_efficiency"});
         }
         if (find_for("latency", link) == nullptr) {

@@ -28,7 +28,7 @@ struct TOPOMGR_API Parameter {
 ///   link_efficiency      the fraction of a link's raw rate that carries payload
 ///   die_latency          of a link between two dies
 ///   local_overhead       software's part in a message within a node
-///   local_bandwidth      of one message within a node
+///   local_bandwidth      of one message between two ranks of a node
 ///   distance_bias        a message's share of a busy link goes as its route's latency to the minus this
 ///
 /// "bandwidth.CLASS" and "latency.CLASS" replace the machine's own figures for a class of steps, and the

@@ -17,6 +17,10 @@ MessageTime predict_message(const Path& path, std::int64_t bytes, const TimeMode
     MessageTime time;
     time.overhead = model.value(local ? "local_overhead" : "overhead");
     time.bandwidth = model.value(local ? "local_bandwidth" : "injection_bandwidth");
+    // Devices of one node move data between them without the copy that a core makes.
+    if (local && path.bottleneck() > 0 && std::ranges::count(path.steps, "core", &Step::kind) < 2) {
+        time.bandwidth = std::numeric_limits<double>::infinity();
+    }
     if (!local && time.bandwidth < std::numeric_limits<double>::infinity()) {
         time.limiting_step = static_cast<int>(first_outside - path.steps.begin());
     }

@@ -183,3 +183,21 @@ def test_a_bad_file_is_refused(topomgr, tmp_path, text, cause):
 def test_bad_settings_and_patterns_are_refused(topomgr, option, value, cause):
     words = {"--pattern": "ring:8", option: value}
     assert cause in topomgr("eval", *RING, *sum(words.items(), ()), status=1).stderr
+
+
+def test_gpus_are_limited_by_their_links_and_not_by_a_copy_in_memory(topomgr, data):
+    job = (*RING, "--node-layout", data / "corpus/hwloc/dgx2-nvswitch-v2.xml")
+    path = topomgr.json("path", "gpu0", "gpu5", "--bytes", 150_000_000, *job)
+    assert (path["connection"], path["seconds"]) == ("NV6", approx(1e-3))
+
+
+def test_a_path_between_coprocessors_names_their_scif_nodes(topomgr, data):
+    job = (*RING, "--node-layout", data / "corpus/hwloc/knc-2x-mic-ivybridge-v1.xml")
+    path = topomgr.json("path", "mic0", "mic1", "--bytes", 2**34 + 1, *job)
+    assert (path["scif"], path["smpt_entries"]) == ({"from": 1, "to": 2}, 2)
+
+
+def test_traffic_that_a_network_spreads_is_spread_in_time_too(exchange):
+    # Two chassis of two routers: half goes each way round, so each link carries 5,000 bytes.
+    result = exchange([(0, 3, 10000)], "--machine", "dragonfly:1x2x2x1")
+    assert result["seconds"] == approx(200e-9 + 1e-6)

@@ -130,6 +130,7 @@ def test_paths_and_message_times():
 
 
 def test_groups_of_ranks():
+    assert TopoManager("torus:16", hosts=[0, 4, 9, 15]).select(2) == ["0", "15"]
     job = TopoManager("fattree:2x2", hosts=[0, 2, 1, 3])
     parts = job.partition(2)
     assert parts[0] == parts[2] != parts[1] == parts[3]

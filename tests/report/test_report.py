@@ -155,3 +155,10 @@ def test_a_host_named_script_is_shown_as_text(browser, build_dir, tmp_path, monk
     assert "</script><b>/nic" in browser.find_element(By.ID, "paths").text
     assert len(browser.find_elements(By.CSS_SELECTOR, "script, b")) == 2
     assert browser.get_log("browser") == []
+
+
+def test_with_too_many_routes_the_page_finds_a_shortest_and_says_so(topomgr, browser, show):
+    job = ("--machine", "dragonfly:64x1x16x16")
+    show(*job)
+    check_paths(topomgr, browser, job, 16384, count=3)
+    assert "a shortest route" in browser.find_element(By.ID, "paths").text

@@ -2,6 +2,7 @@
 #include "topomgr/groups.hpp"
 #include "topomgr/python/bindings.hpp"
 #include "topomgr/python/wide_hops.hpp"
+#include "topomgr/selection.hpp"
 
 namespace topomgr::python {
 namespace {
@@ -154,6 +155,10 @@ void bind_queries(py::class_<Job>& job) {
                  return hosts;
              })
         .def("slots", [](const Job& self) { return to_array<std::int32_t>(self.ranks.mapping().slots()); })
+        .def("select",
+             [](const Job& self, int count) {
+                 return without_gil([&] { return select_compact_nodes(self.allocation(), count).nodes; });
+             })
         .def("locate_all", locate_all)
         .def("hop", [](const Job& self, int a, int b) { return self.ranks.hops(a, b); })
         .def("hops", hops)

@@ -36,7 +36,7 @@ void print_text(const Score& score, const Network& network, std::int64_t lower_b
     if (score.links->hottest.empty()) {
         return;
     }
-    rows = {{"hottest links", "to", "axis", "medium", "bytes", "time"}};
+    rows = {{"hottest links", "to", "axis", "medium", "bytes", "at raw rate"}};
     for (const LinkBytes& load : score.links->hottest) {
         const Link link = *network.link(load.link);
         rows.push_back({network.name_of(link.from), network.name_of(link.to), link.axis, link.medium,

@@ -164,6 +164,11 @@ class TopoManager:
         names = "kind source target axis medium bandwidth latency assumed"
         return Path(steps=Table.from_rows(path.pop("steps"), names), **path)
 
+    def select(self, nodes: int) -> list[str]:
+        """That many of `hosts`, as near to each other as can be found."""
+        hosts = self.hosts
+        return [hosts[node] for node in self._core.select(nodes)]
+
     def partition(self, parts: int, whole_nodes: bool = False) -> Array:
         """The part of every rank, when the job is cut into compact parts of equal size."""
         return self._core.partition(self._or_all(None), parts, whole_nodes)
