@@ -96,15 +96,19 @@ public:
         }
     }
 
-    /// Sorts along the longest extent of a grid, or down a hierarchy, and returns the axis that decides.
+    /// Sorts along the axis of a grid that they spread out on most, or down a hierarchy, and returns the axis
+    /// that decides.
     std::size_t line_up(Pieces pieces) const {
         std::size_t longest = 0;
-        for (std::size_t axis = 0, length = 0; is_grid_ && axis < network_.axes().size(); ++axis) {
-            const auto [low, high] = std::minmax_element(pieces.begin(), pieces.end(), [&](Piece a, Piece b) {
-                return a.site->at[axis] < b.site->at[axis];
-            });
-            if (const std::size_t span = high->site->at[axis] - low->site->at[axis]; span > length) {
-                length = span;
+        double widest = 0;
+        for (std::size_t axis = 0; is_grid_ && axis < network_.axes().size(); ++axis) {
+            double sum = 0, squares = 0;
+            for (const Piece& piece : pieces) {
+                sum += piece.site->at[axis];
+                squares += double(piece.site->at[axis]) * piece.site->at[axis];
+            }
+            if (const double spread = squares * double(pieces.size()) - sum * sum; spread > widest) {
+                widest = spread;
                 longest = axis;
             }
         }

@@ -16,7 +16,8 @@ struct Renumbering {
     HopCost after;
 };
 
-/// Task k of the graph is rank k's work. Nothing moves unless that lowers the cost.
+/// Task k of the graph is rank k's work. Nothing moves unless that lowers hop-bytes or, failing that, the
+/// traffic between nodes or dies.
 TOPOMGR_API Renumbering renumber_ranks(const TaskGraph& graph, const Allocation& allocation,
                                        const MapOptions& options = {});
 

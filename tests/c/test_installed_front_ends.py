@@ -37,10 +37,20 @@ def require(prefix, package):
     "compiler, source, packages, runs",
     [
         ("cc -std=c99", "tests/c/c_interface_test.c", "topomgr-c", True),
-        ("c++ -std=c++11", "examples/charm_block_mapper/charm_block_mapper.cpp", "topomgr-charm", True),
+        (
+            "c++ -std=c++11",
+            "examples/charm_block_mapper/charm_block_mapper.cpp",
+            "topomgr-charm",
+            True,
+        ),
         ("gfortran", "tests/fortran/module_test.f90", "topomgr-fortran", True),
         ("mpicc", "tests/mpi/charm-live.c", "topomgr-mpi topomgr-charm", False),
-        ("mpifort", "examples/fortran_caller/fortran_caller.f90", "topomgr-fortran topomgr-mpi", False),
+        (
+            "mpifort",
+            "examples/fortran_caller/fortran_caller.f90",
+            "topomgr-fortran topomgr-mpi",
+            False,
+        ),
         ("mpifort -DBINDING=3", "tests/mpi/probe.F90", "topomgr-reorder", False),
     ],
 )
@@ -49,8 +59,12 @@ def test_pkg_config(prefix, tmp_path, compiler, source, packages, runs):
     if not shutil.which(compiler.split()[0]):
         pytest.skip(f"no {compiler}")
     env = os.environ | {"PKG_CONFIG_PATH": str(folder)}
-    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", *packages.split()], env=env, text=True)
-    subprocess.run([*compiler.split(), ROOT / source, *flags.split(), "-o", "user"], cwd=tmp_path, check=True)
+    flags = subprocess.check_output(
+        ["pkg-config", "--cflags", "--libs", *packages.split()], env=env, text=True
+    )
+    subprocess.run(
+        [*compiler.split(), ROOT / source, *flags.split(), "-o", "user"], cwd=tmp_path, check=True
+    )
     libraries = subprocess.check_output(["ldd", tmp_path / "user"], text=True)
     assert f"lib{packages.split()[0]}.so" in libraries and "not found" not in libraries
     if runs:
@@ -61,7 +75,11 @@ def test_pkg_config(prefix, tmp_path, compiler, source, packages, runs):
 def test_cmake_components(prefix, tmp_path):
     require(prefix, "topomgr-mpi")
     (tmp_path / "CMakeLists.txt").write_text(PROJECT)
-    subprocess.run(["cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}"], cwd=tmp_path, check=True)
+    subprocess.run(
+        ["cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}"], cwd=tmp_path, check=True
+    )
     subprocess.run(["cmake", "--build", "build", "-j1"], cwd=tmp_path, check=True)
-    output = subprocess.check_output([tmp_path / "build/charm"], env={"TOPOMGR_MACHINE": "torus:4x4x4"})
+    output = subprocess.check_output(
+        [tmp_path / "build/charm"], env={"TOPOMGR_MACHINE": "torus:4x4x4"}
+    )
     assert b"3072 hops" in output

@@ -53,7 +53,9 @@ class Recorded:
         return total
 
     def row(self, call, start=""):
-        return next(row for row in self.rows if row["call"] == call and row["arguments"].startswith(start))
+        return next(
+            row for row in self.rows if row["call"] == call and row["arguments"].startswith(start)
+        )
 
 
 @pytest.fixture
@@ -74,7 +76,9 @@ def test_every_right_answer_and_every_corrected_defect(recorded):
     for row in partitions:
         (order,) = recorded.ask([f"createPartitions {row['arguments']};{len(recorded.hosts)}"])
         nids = row["result"].split(",")
-        assert numbers(order) == [r for nid in nids for r, host in enumerate(recorded.hosts) if host == nid]
+        assert numbers(order) == [
+            r for nid in nids for r, host in enumerate(recorded.hosts) if host == nid
+        ]
 
 
 @pytest.mark.parametrize("name", RECORDED_JOBS)
@@ -88,7 +92,9 @@ def test_trees_and_partitions_compare_well_with_charms(recorded):
     members = recorded.row("treeParents")["arguments"].split(";")[1]
     edges = recorded.ask([f"nodeTree {member},0,4;{members}" for member in numbers(members)])
     parents = {member: numbers(edge)[0] for member, edge in zip(numbers(members), edges)}
-    children = {child: member for member, edge in zip(parents, edges) for child in numbers(edge)[1:]}
+    children = {
+        child: member for member, edge in zip(parents, edges) for child in numbers(edge)[1:]
+    }
     assert parents == children | {0: -1}
     print("tree", recorded.hops(children.items()))
     assert recorded.hops(children.items()) <= int(recorded.row("treeTotalHops")["result"])
@@ -107,16 +113,24 @@ def test_trees_and_partitions_compare_well_with_charms(recorded):
 
 
 def check(ask, expected, *dimensions, **variables):
-    assert ask([call for call, _ in expected], *dimensions, **variables) == [result for _, result in expected]
+    assert ask([call for call, _ in expected], *dimensions, **variables) == [
+        result for _, result in expected
+    ]
 
 
 def test_without_a_network_all_hosts_are_equally_far(ask):
-    expected = [(f"getHopsBetweenRanks 0,{pe}", "2") for pe in (1, 2, 3)] + [("CmiNumPhysicalNodes -", "4")]
+    expected = [(f"getHopsBetweenRanks 0,{pe}", "2") for pe in (1, 2, 3)] + [
+        ("CmiNumPhysicalNodes -", "4")
+    ]
     check(ask, expected, machine="switch:", hosts="a,b,c,d,a,b")
 
 
 def test_explicit_dimensions_describe_their_own_machine(ask):
-    expected = [("rankToCoordinates 7", "3,0,0,1"), ("getHopsBetweenRanks 0,7", "1"), ("getDimNY -", "1")]
+    expected = [
+        ("rankToCoordinates 7", "3,0,0,1"),
+        ("getHopsBetweenRanks 0,7", "1"),
+        ("getDimNY -", "1"),
+    ]
     check(ask, expected, 4, 1, 2, 2, machine="gemini:11x6x8", ppn=16)
 
 
@@ -141,7 +155,7 @@ def test_threads_and_a_second_init(ask):
 
 def test_bad_arguments_are_reported_and_touch_no_memory(ask):
     expected = [
-        ("rankToCoordinates 8", "there is no rank 8; the job has ranks 0..7"),
+        ("rankToCoordinates 8", "there is no PE 8; the job has PEs 0..7"),
         ("TopoManager_getPeCoordinates -1", "-1,-1,-1,-1"),
         ("createPartitions 4,2;8", ",".join(["-1"] * 8)),
         ("CmiNumPesOnPhysicalNode 8", "0"),
@@ -149,14 +163,28 @@ def test_bad_arguments_are_reported_and_touch_no_memory(ask):
         ("TopoManager_init 9", "empty"),
     ]
     check(ask, expected, machine="torus:8")
-    for cause in ["no rank -1", "no scheme 4", "no node 8", "1 is not a member", "9 PEs do not fit"]:
+    for cause in [
+        "no rank -1",
+        "no scheme 4",
+        "no node 8",
+        "1 is not a member",
+        "9 PEs do not fit",
+    ]:
         assert cause in ask.errors
 
 
 def test_long_axes_meshes_and_five_dimensions(ask):
-    edges = [numbers(line) for line in ask([f"peTree {pe},3,2" for pe in range(40)], machine="mesh:40")]
-    assert sorted(child for edge in edges for child in edge[1:]) == [pe for pe in range(40) if pe != 3]
-    expected = [("absX 40", "40"), ("areNeighbors 20,1,39,0", "1"), ("sortRanksByHops 9,0,0;0,39,8", "2,0,1")]
+    edges = [
+        numbers(line) for line in ask([f"peTree {pe},3,2" for pe in range(40)], machine="mesh:40")
+    ]
+    assert sorted(child for edge in edges for child in edge[1:]) == [
+        pe for pe in range(40) if pe != 3
+    ]
+    expected = [
+        ("absX 40", "40"),
+        ("areNeighbors 20,1,39,0", "1"),
+        ("sortRanksByHops 9,0,0;0,39,8", "2,0,1"),
+    ]
     check(ask, expected + [("partitionPEs 2;30,1,31,0", "0,2,0,1,30,31")], machine="mesh:40")
     expected = [
         ("getNumDims -", "5"),
@@ -167,4 +195,16 @@ def test_long_axes_meshes_and_five_dimensions(ask):
         ("coordinatesToRank 1,1,12,1", "-1"),
     ]
     check(ask, expected, machine="torus:2x2x3x2x2", ppn=2)
-    check(ask, [("coordinatesToRank6 1,1,1,0,0,0", "7"), ("coordinatesToRank6 1,1,1,1,0,0", "-1")], 2, 2, 2, 1)
+    check(
+        ask,
+        [("coordinatesToRank6 1,1,1,0,0,0", "7"), ("coordinatesToRank6 1,1,1,1,0,0", "-1")],
+        2,
+        2,
+        2,
+        1,
+    )
+
+
+def test_a_small_job_on_a_large_machine(ask):
+    expected = [("coordinatesToRank 1,2,0,1", "3"), ("coordinatesToRank 2,2,0,0", "-1")]
+    check(ask, expected, machine="torus:24x24x24", hosts="0,49", ppn=2)

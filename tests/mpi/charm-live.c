@@ -1,4 +1,4 @@
-/* The Charm++ drop-in from C, on the job that MPI started. */
+/* The Charm++ drop-in from C, on the job that MPI started. An argument names a file for the allocation. */
 #include "PhysicalNodes.h"
 #include "topomgr/mpi/charm.h"
 
@@ -13,5 +13,10 @@ int main(int argc, char** argv) {
     TopoManager_getPeCoordinates(pe, at);
     get_topo_tree_nbs(0, &parent, &child_count, &children);
     printf("PE %d: t %d of %d, host %d, parent %d\n", pe, at[3], dims[3], CmiPhysicalNodeID(pe), parent);
+    if (argc > 1 && pe == 0) {
+        FILE* file = fopen(argv[1], "w");
+        TopoManager_printAllocation(file);
+        fclose(file);
+    }
     return status;
 }

@@ -8,15 +8,23 @@ import pytest
 
 @pytest.fixture
 def launch(testbed, tmp_path):
-    def run(hosts, *words, env=None, script="fake-hosts-mpirun", flags=("--bind-to", "none"), shape=None):
+    def run(hosts, *words, env=None, script="fake-hosts-mpirun", shape=None):
         """Starts a rank on each of `hosts`, a string such as "a b a". Only the ranks get `env`."""
         (tmp_path / "hosts").write_text("\n".join(hosts.split()) + "\n")
-        command = [testbed / script, "--hostfile", "hosts", "--map-by", "seq", "-np", len(hosts.split())]
+        command = [
+            testbed / script,
+            "--hostfile",
+            "hosts",
+            "--map-by",
+            "seq",
+            "-np",
+            len(hosts.split()),
+        ]
         if script == "fake-hosts-mpirun":
-            command += flags
+            command += ["--bind-to", "none"]
         # No test should find the network of the machine that it runs on.
         settings = {"TOPOMGR_SYSTEM_ROOT": tmp_path} | (env or {})
-        command += ["--mca", "topo", "basic", "env", *(f"{k}={v}" for k, v in settings.items()), *words]
+        command += ["env", *(f"{k}={v}" for k, v in settings.items()), *words]
         outer = {k: v for k, v in os.environ.items() if not k.startswith(("TOPOMGR_", "SLURM_"))}
         done = subprocess.run(
             ["timeout", "200", *map(str, command)],

@@ -4,7 +4,9 @@ import pytest
 
 
 def test_runtime_start_up(launch, program, two_leaves):
-    lines = launch("n0 n4 n0 n1", program("example-runtime-start-up"), env=two_leaves).stdout.splitlines()
+    lines = launch(
+        "n0 n4 n0 n1", program("example-runtime-start-up"), env=two_leaves
+    ).stdout.splitlines()
     assert [line for line in lines if line.startswith("rank")] == [
         "rank 0 on n0: parent -1, steals from 2 3 1",
         "rank 1 on n4: parent 0, steals from 0 2 3",
@@ -32,3 +34,9 @@ def test_charm_on_a_live_job(launch, program):
         "PE 1: t 1 of 3, host 1, parent 0",
         "PE 2: t 2 of 3, host 0, parent 0",
     ]
+
+
+def test_charm_prints_a_live_allocation_as_recorded(launch, program, data, tmp_path):
+    launch(" ".join(f"h{rank % 5}" for rank in range(18)), program("charm-live"), "allocation.txt")
+    recorded = data / "facts/charm-golden/flat-5hosts-cyclic/allocation.txt"
+    assert (tmp_path / "allocation.txt").read_bytes() == recorded.read_bytes()

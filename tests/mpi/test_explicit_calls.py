@@ -10,7 +10,9 @@ import pytest
 def scenarios(launch, program):
     def run(hosts, *names, before=(), **keywords):
         """For each scenario, what each rank saw."""
-        ranks = json.loads(launch(hosts, *before, program("mpi-scenarios"), *names, **keywords).stdout)
+        ranks = json.loads(
+            launch(hosts, *before, program("mpi-scenarios"), *names, **keywords).stdout
+        )
         return {name: [rank[name] for rank in ranks] for name in names}
 
     return run
@@ -44,7 +46,7 @@ def test_start_up_sees_real_hosts_and_shares_tables(scenarios, two_leaves):
 
 
 def test_network_is_discovered_from_what_each_node_knows(scenarios):
-    script = "h=$(hostname); SLURM_TOPOLOGY_ADDR=top.leaf${h%?}.$h exec \"$@\""
+    script = 'h=$(hostname); SLURM_TOPOLOGY_ADDR=top.leaf${h%?}.$h exec "$@"'
     env = {"SLURM_TOPOLOGY_ADDR_PATTERN": "switch.switch.node"}
     seen = scenarios("a1 b1 a2 b1", "start", before=["sh", "-c", script, "-"], env=env)
     assert column(seen["start"], "hops") == [0, 4, 2, 4]
@@ -81,7 +83,9 @@ def test_one_ranks_bad_argument_fails_on_all(scenarios):
         assert row["off_node"] == [20_000_000_000, 10_000_000_000]
 
 
-@pytest.mark.parametrize("hosts, before, after", [("a a a b b", 2, 2), ("a b a b a", 4, 2), ("a", 0, 0)])
+@pytest.mark.parametrize(
+    "hosts, before, after", [("a a a b b", 2, 2), ("a b a b a", 4, 2), ("a", 0, 0)]
+)
 def test_uneven_nodes_and_one_rank(scenarios, hosts, before, after):
     seen = scenarios(hosts, "ring", "short_ring", "splits")
     for old, row in enumerate(seen["ring"]):
@@ -94,7 +98,9 @@ def test_uneven_nodes_and_one_rank(scenarios, hosts, before, after):
         assert column(seen["short_ring"], "data") == column(seen["short_ring"], "rank")
 
 
-@pytest.mark.parametrize("first, t", [(["start"], [0, 1, 0, 1, 2, 3, 2, 3]), ([], [1, 1, 1, 1, 0, 0, 0, 0])])
+@pytest.mark.parametrize(
+    "first, t", [(["start"], [0, 1, 0, 1, 2, 3, 2, 3]), ([], [1, 1, 1, 1, 0, 0, 0, 0])]
+)
 def test_sub_communicators(scenarios, first, t):
     hosts = "a a b b a a b b"
     rows = scenarios(hosts, *first, "halves")["halves"]

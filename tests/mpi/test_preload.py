@@ -33,7 +33,14 @@ def test_fortran(launch, preload, tmp_path, binding):
     """The second binding is linked with the library, and the others have it preloaded."""
     library = preload["LD_PRELOAD"]
     linked = ["-Wl,--no-as-needed", library, f"-Wl,-rpath,{library.parent}"] if binding == 2 else []
-    compiler = ["mpifort", f"-DBINDING={binding}", HERE / "probe.F90", *linked, "-o", tmp_path / "probe"]
+    compiler = [
+        "mpifort",
+        f"-DBINDING={binding}",
+        HERE / "probe.F90",
+        *linked,
+        "-o",
+        tmp_path / "probe",
+    ]
     subprocess.run(compiler, check=True)
     done = launch(ROUND_ROBIN, tmp_path / "probe", env={} if linked else preload)
     assert done.stdout.splitlines() == ["0 wrong, 8 off-node"] * 3
@@ -49,7 +56,10 @@ def test_report_mode_moves_nothing_and_places_the_next_launch(launch, program, p
     done = launch(ROUND_ROBIN, *probe, env=preload | {"TOPOMGR_REORDER": "report"})
     assert off_node_edges(done) == [16] * 4
     assert "share one switch" in done.stderr and "off-node bytes 16 -> 8" in done.stderr
-    assert off_node_edges(launch((tmp_path / "topomgr.hostfile").read_text(), *probe)) == [8] * 4
+    hosts = (tmp_path / "topomgr.hostfile").read_text()
+    assert (
+        off_node_edges(launch(hosts, *probe, env=preload | {"TOPOMGR_REORDER": "off"})) == [8] * 4
+    )
 
 
 @pytest.mark.parametrize(
@@ -57,7 +67,10 @@ def test_report_mode_moves_nothing_and_places_the_next_launch(launch, program, p
     [
         ({"TOPOMGR_MACHINE": "torus:4"}, "rank 0 on 'a': this torus machine has no node 'a'"),
         ({"TOPOMGR_REORDER": "yes"}, "TOPOMGR_REORDER is apply, report or off, not 'yes'"),
-        ({"TOPOMGR_REORDER": "report", "TOPOMGR_REORDER_FILE": "no/folder"}, "no placement is written"),
+        (
+            {"TOPOMGR_REORDER": "report", "TOPOMGR_REORDER_FILE": "no/folder"},
+            "no placement is written",
+        ),
     ],
 )
 def test_a_failure_is_reported_and_the_program_goes_on(launch, program, preload, setting, message):
@@ -81,7 +94,10 @@ print(hex(made.value))
 """
     libraries = f"{preload['LD_PRELOAD']} {(build_dir / 'lib/libother-mpi.so').resolve()}"
     done = subprocess.run(
-        [sys.executable, "-c", caller], env={"LD_PRELOAD": libraries}, capture_output=True, text=True
+        [sys.executable, "-c", caller],
+        env={"LD_PRELOAD": libraries},
+        capture_output=True,
+        text=True,
     )
     assert done.stdout == "0x44000004\n"
     assert "built for Open MPI, but this program uses 'MPICH Version: 0.0'" in done.stderr

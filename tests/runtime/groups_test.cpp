@@ -131,6 +131,15 @@ TEST(Islands, OnlyTheQueryWithoutARouteFails) {
     EXPECT_THAT([&] { return job.hops(0, 2); }, Refuses("no route"));
 }
 
+TEST(Renumbering, MovesRanksWithinANodeOnlyForAGain) {
+    const Allocation node = allocate("torus:1", "", 4, "pack:2 numa:1 core:2 pu:1");
+    const Mapping crossed =
+        renumber_ranks(TaskGraph::from_edges(4, std::vector<Edge>{{0, 2}, {1, 3}}), node).placement;
+    EXPECT_EQ(crossed.slot_of(0) / 2, crossed.slot_of(2) / 2);
+    EXPECT_TRUE(renumber_ranks(TaskGraph::from_edges(4, std::vector<Edge>{{0, 1}, {2, 3}}), node)
+                    .placement.is_identity());
+}
+
 TEST(ChooseGrid, CutsTheAxisWithTheLeastTrafficMost) {
     const Allocation one_node = allocate("torus:1", "", 12);
     EXPECT_THAT(choose_grid(std::vector<DomainAxis>(2), one_node), ElementsAre(4, 3));

@@ -107,6 +107,17 @@ TEST(Queries, AJobTooLargeForAWordPerRankGivesTheSameHops) {
     }
 }
 
+TEST(Divisor, FloatsAreExactAtEveryStepUpToTheirLimit) {
+    for (int divisor = 1; divisor <= Divisor::largest_for_floats; divisor += 1 + divisor / 50) {
+        const Divisor by(divisor);
+        for (int quotient = Divisor::largest_for_floats / divisor, left = 500; quotient > 0 && left-- > 0;
+             --quotient) {
+            ASSERT_EQ(by.divide_as_float(quotient * divisor), quotient);
+            ASSERT_EQ(by.divide_as_float(quotient * divisor - 1), quotient - 1);
+        }
+    }
+}
+
 TEST(Divisor, IsExactUpToTheLimitOnRanks) {
     constexpr std::uint32_t top = limits::ranks - 1;
     for (const std::uint32_t divisor : {1U, 3U, 7U, 24U, 25'000U, 65'537U, top, top + 1}) {

@@ -10,8 +10,9 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (argc != 6 || atoi(argv[1]) * atoi(argv[2]) * atoi(argv[3]) != size) {
-        if (rank == 0)
+        if (rank == 0) {
             fprintf(stderr, "usage: halo PX PY PZ BYTES STEPS (PX*PY*PZ ranks)\n");
+        }
         MPI_Finalize();
         return 2;
     }
@@ -30,8 +31,9 @@ int main(int argc, char** argv) {
         int n = 0;
         for (int face = 0; face < 6; face++) {
             const int d = face / 2, at = rank / stride[d] % dim[d];
-            if (dim[d] == 1)
+            if (dim[d] == 1) {
                 continue;
+            }
             const int to = (at + (face % 2 ? dim[d] - 1 : 1)) % dim[d];
             const int peer = rank + (to - at) * stride[d], count = step < 0 ? 1 : bytes;
             MPI_Irecv(in + (size_t)face * bytes, count, MPI_CHAR, peer, face ^ 1, MPI_COMM_WORLD,
@@ -42,8 +44,9 @@ int main(int argc, char** argv) {
     }
     double mine = MPI_Wtime() - start, slowest;
     MPI_Reduce(&mine, &slowest, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
-    if (rank == 0)
+    if (rank == 0) {
         printf("%.3f ms per step\n", 1e3 * slowest / steps);
+    }
     free(in);
     free(out);
     MPI_Finalize();

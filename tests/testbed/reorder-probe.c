@@ -26,11 +26,13 @@ static void report(const char* what, MPI_Comm comm) {
     MPI_Allgather(mine, NAME, MPI_CHAR, host, NAME, MPI_CHAR, comm);
     for (int r = 0; r < size; r++) {
         neighbours(r, peer);
-        for (int k = 0; k < 4; k++)
+        for (int k = 0; k < 4; k++) {
             cut += strcmp(host[r], host[peer[k]]) != 0;
+        }
     }
-    if (rank == 0)
+    if (rank == 0) {
         printf("%-20s moved %d, off-node edges %d of %d\n", what, moved, cut / 2, 2 * size);
+    }
     fflush(stdout);
     free(host);
 }
@@ -41,8 +43,9 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(world, &rank);
     MPI_Comm_size(world, &size);
     if (argc != 3 || (rows = atoi(argv[1])) * (columns = atoi(argv[2])) != size) {
-        if (rank == 0)
+        if (rank == 0) {
             fprintf(stderr, "usage: reorder-probe ROWS COLUMNS (ROWS*COLUMNS ranks)\n");
+        }
         MPI_Finalize();
         return 2;
     }

@@ -1,7 +1,8 @@
 /* Charm++'s TopoManager on top of topomgr, for C99 and C++11. docs/charm.md lists the differences.
  *
  * A PE is a worker, and a process holds one or more. The job is the one that TopoManager_install() was given,
- * or else the one that the TOPOMGR_ variables describe. Nothing here communicates.
+ * or else the one that the TOPOMGR_ variables describe. Nothing here communicates. Any thread may query, but
+ * not while another changes the job.
  *
  * The class throws a std::runtime_error for a bad argument or an unknown machine. The C calls cannot, so they
  * write the cause to standard error and give -1, or a count of 0. */

@@ -17,15 +17,6 @@ std::shared_ptr<const Machine> explicit_torus(int x, int y, int z, int t) {
     return std::make_shared<const Machine>(topomgr::TopoManager(allocate_nodes(options)), 1, true);
 }
 
-/// The axes from `last` on as one, with `last` varying fastest.
-int folded(const Machine& machine, const Point& point, int last) {
-    int position = 0;
-    for (int axis = machine.axis_count() - 1; axis >= last; --axis) {
-        position = position * machine.axes()[axis].extent + point[axis];
-    }
-    return position;
-}
-
 /// The inverse of folded(), and then the PE there.
 int pe_at_folded(const Machine& machine, Point point, int last, int t) {
     for (int axis = last; axis + 1 < machine.axis_count(); ++axis) {
@@ -89,11 +80,11 @@ void TopoManager::rankToCoordinates(int pe, int& x, int& y, int& z) const {
 }
 
 void TopoManager::rankToCoordinates(int pe, int& x, int& y, int& z, int& t) const {
-    const Point point = machine_->coordinates(pe);
+    const std::array<int, 4> point = machine_->xyzt(pe);
     x = point[0];
     y = point[1];
-    z = folded(*machine_, point, 2);
-    t = point[machine_->axis_count()];
+    z = point[2];
+    t = point[3];
 }
 
 void TopoManager::rankToCoordinates(int pe, int& a, int& b, int& c, int& d, int& e, int& t) const {

@@ -3,6 +3,7 @@
 
 #include "topomgr/charm/TopoManager.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -26,6 +27,8 @@ struct Instance {
     std::recursive_mutex mutex;
     Request request;
     Built built;
+    /// Counts changes, so that a thread takes the lock only once after each.
+    std::atomic<unsigned> generation = 1;
 };
 
 Instance& instance() {
@@ -62,14 +65,19 @@ void change_request(const Change& change) {
     const std::lock_guard lock(instance().mutex);
     change(instance().request);
     instance().built = {};
+    ++instance().generation;
 }
 } // namespace
 
-std::shared_ptr<const Machine> shared_machine() {
-    auto& [mutex, request, built] = instance();
-    const std::lock_guard lock(mutex);
-    if (!built.machine) {
-        built.machine = std::make_shared<const Machine>(job_of_pes(request), request.threads, false);
+const std::shared_ptr<const Machine>& shared_machine() {
+    thread_local unsigned known_generation = 0;
+    auto& [mutex, request, built, generation] = instance();
+    if (known_generation != generation) {
+        const std::lock_guard lock(mutex);
+        if (!built.machine) {
+            built.machine = std::make_shared<const Machine>(job_of_pes(request), request.threads, false);
+        }
+        known_generation = generation;
     }
     return built.machine;
 }
@@ -115,7 +123,9 @@ void TopoManager_init(int numpes) {
         // Charm++ programs call this from every thread, so a repeat must not pull the instance from under
         // them.
         const std::lock_guard lock(instance().mutex);
-        if (instance().request.pes != numpes) {
+        const auto& machine = instance().built.machine;
+        const bool has_them = machine && machine->job().rank_count() == numpes;
+        if (instance().request.pes != numpes && !has_them) {
             change_request([&](Request& request) { request.pes = numpes; });
         }
     }

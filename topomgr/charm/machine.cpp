@@ -20,6 +20,14 @@ TopoManager in_launcher_order(const TopoManager& job) {
 }
 } // namespace
 
+int folded(const Machine& machine, const Point& point, int last) {
+    int position = 0;
+    for (int axis = machine.axis_count() - 1; axis >= last; --axis) {
+        position = position * machine.axes()[axis].extent + point[axis];
+    }
+    return position;
+}
+
 Machine::Machine(const TopoManager& job, int threads, bool is_explicit)
     : job_(in_launcher_order(job)), threads_(threads), is_explicit_(is_explicit),
       is_one_switch_(job.allocation().network().kind() == "switch"),
@@ -30,8 +38,22 @@ Machine::Machine(const TopoManager& job, int threads, bool is_explicit)
     axes_.resize(std::max(3, network_axes_), {"", 1, true});
     // Charm++'s programs expect to find a ring of hosts where no network is known. Hops never come from it.
     axes_[0].wraps |= is_one_switch_;
+    index_sites();
+}
+
+void Machine::index_sites() {
+    const double places = double(axes_[0].extent) * axes_[1].extent * axes_[2].extent;
+    if (axis_count() == 3 && places <= 16.0 * sites_.node_count()) {
+        site_at_xyz_.assign(static_cast<std::size_t>(places), -1);
+    }
+    xyz_of_site_.reserve(sites_.node_count());
     for (int site = 0; site < sites_.node_count(); ++site) {
         t_size_ = std::max(t_size_, sites_.slots_on(site));
+        const Point at = coordinates(sites_.slot_at(site, 0));
+        xyz_of_site_.push_back({at[0], at[1], folded(*this, at, 2)});
+        if (!site_at_xyz_.empty()) {
+            site_at_xyz_[(at[0] * axes_[1].extent + at[1]) * axes_[2].extent + at[2]] = site;
+        }
     }
 }
 
@@ -67,14 +89,33 @@ Point Machine::coordinates(int pe) const {
     return point;
 }
 
-int Machine::pe_at(const int* coordinates, int t) const {
-    const auto host = first_node_at({coordinates, static_cast<std::size_t>(network_axes_)});
-    if (!host ||
-        std::any_of(coordinates + network_axes_, coordinates + axis_count(), [](int c) { return c != 0; })) {
-        return -1;
+std::array<int, 4> Machine::xyzt(int pe) const {
+    if (pe < 0 || pe >= job_.rank_count()) {
+        throw InputError("there is no PE " + std::to_string(pe) + "; the job has PEs 0.." +
+                         std::to_string(job_.rank_count() - 1));
     }
-    const int site = ports_ == 1 ? *host : sites_.node_of(job_.allocation().slot_at(*host, 0));
-    return t >= 0 && t < sites_.slots_on(site) ? sites_.slot_at(site, t) : -1;
+    const auto [x, y, z] = xyz_of_site_[sites_.node_of(pe)];
+    return {x, y, z, sites_.place_of(pe)};
+}
+
+int Machine::site_at(const int* coordinates) const {
+    std::size_t index = 0;
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+        if (coordinates[axis] < 0 || coordinates[axis] >= axes_[axis].extent) {
+            return -1;
+        }
+        index = index * axes_[axis].extent + coordinates[axis];
+    }
+    if (!site_at_xyz_.empty()) {
+        return site_at_xyz_[index];
+    }
+    const auto host = first_node_at({coordinates, static_cast<std::size_t>(network_axes_)});
+    return host ? sites_.node_of(job_.allocation().slot_at(*host, 0)) : -1;
+}
+
+int Machine::pe_at(const int* coordinates, int t) const {
+    const int site = site_at(coordinates);
+    return site >= 0 && t >= 0 && t < sites_.slots_on(site) ? sites_.slot_at(site, t) : -1;
 }
 
 int Machine::distance_along(int axis, int offset) const {

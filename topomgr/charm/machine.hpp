@@ -28,6 +28,8 @@ public:
 
     /// One for each of axes(), then t.
     [[nodiscard]] Point coordinates(int pe) const;
+    /// With the axes beyond the third folded into z.
+    [[nodiscard]] std::array<int, 4> xyzt(int pe) const;
     /// -1 where the job has none.
     [[nodiscard]] int pe_at(const int* coordinates, int t) const;
     [[nodiscard]] int distance_along(int axis, int offset) const;
@@ -38,6 +40,9 @@ private:
     /// The job's first node at these coordinates.
     [[nodiscard]] std::optional<int> first_node_at(std::span<const int> coordinates) const;
     [[nodiscard]] Allocation merge_ports() const;
+    void index_sites();
+    /// -1 where the job has none.
+    [[nodiscard]] int site_at(const int* coordinates) const;
 
     TopoManager job_;
     int threads_;
@@ -50,8 +55,14 @@ private:
     /// The PEs again, with all the nodes at one coordinate counted as one. A PE's place there is its t.
     Allocation sites_;
     int t_size_ = 0;
+    std::vector<std::array<int, 3>> xyz_of_site_;
+    /// By x, then y, then z. Empty for a job that is small for its machine, and beyond three axes.
+    std::vector<int> site_at_xyz_;
 };
 
+/// The axes from `last` on as one, with `last` varying fastest.
+int folded(const Machine& machine, const Point& point, int last);
+
 /// The process's own, built on first use.
-std::shared_ptr<const Machine> shared_machine();
+const std::shared_ptr<const Machine>& shared_machine();
 } // namespace topomgr::charm

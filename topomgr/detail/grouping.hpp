@@ -11,16 +11,25 @@ class Divisor {
 public:
     explicit Divisor(std::uint32_t divisor = 1)
         : shift_(bits + std::bit_width(divisor - 1)),
-          factor_(static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + divisor - 1) / divisor)) {}
+          factor_(static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + divisor - 1) / divisor)),
+          reciprocal_(1.0F / float(divisor)) {}
 
     [[nodiscard]] std::uint32_t divide(std::uint32_t number) const {
         return static_cast<std::uint32_t>(std::uint64_t{number} * factor_ >> shift_);
+    }
+    /// Takes fewer vector instructions. Up to this number, two roundings cannot carry the quotient across the
+    /// half that is added.
+    static constexpr int largest_for_floats = 1 << 21;
+    [[nodiscard]] int divide_as_float(int number) const {
+        const float centred = float(number) + 0.5F;
+        return static_cast<int>(centred * reciprocal_);
     }
 
 private:
     static constexpr std::uint32_t bits = std::bit_width(std::uint64_t{limits::ranks} - 1);
     std::uint32_t shift_;
     std::uint32_t factor_;
+    float reciprocal_;
 };
 
 /// Items 0..n-1 in groups, ascending within each: the slots or ranks of every node. Items that are dealt to
@@ -32,6 +41,7 @@ public:
     Grouping(int items, int groups, int block);
     Grouping(std::span<const std::int32_t> group_of_item, int groups);
 
+    [[nodiscard]] bool is_dealt() const { return block_ > 0; }
     [[nodiscard]] int item_count() const { return items_; }
     [[nodiscard]] int largest_size() const { return largest_; }
     [[nodiscard]] int size(int group) const {
@@ -69,11 +79,16 @@ public:
             }
             return;
         }
-        for (std::size_t i = 0; i < count; ++i) {
-            groups[i] = by_block_.divide(items[i]);
+        if (items_ > Divisor::largest_for_floats) {
+            for (std::size_t i = 0; i < count; ++i) {
+                groups[i] = group_of(items[i]);
+            }
+            return;
         }
-        for (std::size_t i = 0; i < (one_round_ ? 0 : count); ++i) {
-            groups[i] -= by_groups_.divide(groups[i]) * groups_;
+        const bool is_cyclic = block_ == 1;
+        for (std::size_t i = 0; i < count; ++i) {
+            const int turn = is_cyclic ? items[i] : by_block_.divide_as_float(items[i]);
+            groups[i] = one_round_ ? turn : turn - by_groups_.divide_as_float(turn) * groups_;
         }
     }
 
@@ -84,8 +99,6 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_dealt() const { return block_ > 0; }
-
     int items_ = 0;
     int groups_ = 0;
     int block_ = 0;

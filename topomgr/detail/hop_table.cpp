@@ -2,7 +2,16 @@
 
 #include "topomgr/detail/network_shape.hpp"
 
+#include <utility>
+
 namespace topomgr {
+namespace {
+template <class Lane, std::size_t lanes>
+struct Vector {
+    using Type [[gnu::vector_size(lanes * sizeof(Lane))]] = Lane;
+};
+} // namespace
+
 Instructions best_instructions() {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
@@ -94,16 +103,17 @@ int HopTable::operator()(int a, int b) const {
     return hops;
 }
 
-/// Plain loops over chunks that stay in the first-level cache, compiled once per instruction set.
+/// Works through chunks that stay in the first-level cache. It is compiled once per instruction set.
 struct HopTable::Batch {
     static constexpr std::size_t chunk = 256;
-    using Words = std::array<std::uint32_t, chunk>;
 
     const HopTable& table;
     const Grouping& ranks;
     std::span<const int> a;
     std::span<const int> b;
     std::span<int> out;
+    /// Working out a node costs less than the cache misses of a word per rank, but looking one up does not.
+    bool by_rank = !table.rank_keys_.empty() && !ranks.is_dealt();
 
     /// Where each rank's key is, or null if a rank is out of range.
     [[gnu::always_inline]] const int* find_keys(const int* of_ranks, std::size_t count, int* nodes) const {
@@ -114,91 +124,92 @@ struct HopTable::Batch {
         if (highest >= static_cast<std::uint32_t>(ranks.item_count())) {
             return nullptr;
         }
-        if (!table.rank_keys_.empty()) {
+        if (by_rank) {
             return of_ranks;
         }
         ranks.groups_of(of_ranks, count, nodes);
         return nodes;
     }
 
-    [[gnu::always_inline]] static void gather(const std::uint32_t* __restrict keys,
-                                              const int* __restrict nodes, std::size_t count,
-                                              std::uint32_t* __restrict found) {
-        for (std::size_t i = 0; i < count; ++i) {
-            found[i] = keys[nodes[i]];
-        }
-    }
-
-    /// Replaces each byte of `to` by its distance from that of `from`.
-    [[gnu::always_inline]] static void axis_distances(const Words& from, Words& to, const Words& extents,
-                                                      const Words& open, std::size_t count) {
-        const auto bytes = [](const Words& words) { return reinterpret_cast<const std::uint8_t*>(&words); };
-        auto* result = reinterpret_cast<std::uint8_t*>(&to);
-        for (std::size_t i = 0; i < 4 * count; ++i) {
-            const std::uint8_t x = bytes(from)[i];
-            const std::uint8_t y = result[i];
-            const std::uint8_t gap = (x > y ? x : y) - (x < y ? x : y);
-            const std::uint8_t around = std::uint8_t(bytes(extents)[i] - gap) | bytes(open)[i];
-            result[i] = gap < around ? gap : around;
-        }
-    }
-
-    [[gnu::always_inline]] bool run() const {
-        alignas(64) std::array<int, chunk> from_nodes, to_nodes;
-        alignas(64) std::array<Words, 2> from, extents, open;
-        alignas(64) Words to;
-        const bool one_origin = a.size() == 1;
-        const std::size_t longest = std::min(chunk, b.size());
-        const std::size_t stride = table.keys_.size() / table.words_;
-        const std::uint32_t* keys =
-            (table.rank_keys_.empty() ? table.keys_ : table.rank_keys_).words<std::uint32_t>().data();
-        const int* origin = one_origin ? find_keys(a.data(), 1, from_nodes.data()) : nullptr;
-        if (one_origin && origin == nullptr) {
-            return false;
-        }
-        for (int word = 0; word < table.words_; ++word) {
-            std::fill_n(extents[word].begin(), longest, table.extents_[word]);
-            std::fill_n(open[word].begin(), longest, table.open_[word]);
-            if (one_origin) {
-                std::fill_n(from[word].begin(), longest, keys[word * stride + *origin]);
+    /// Adds the hops that one word of the keys accounts for, a vector at a time. Keys are loaded one by one,
+    /// which beats gather instructions on AMD's processors.
+    template <bool one_origin, std::size_t... lane>
+    [[gnu::always_inline]] void add_hops(const int* from, const int* to, int word, std::size_t first,
+                                         std::size_t count, std::index_sequence<lane...> /*lanes*/) const {
+        constexpr std::size_t lanes = sizeof...(lane);
+        using Words = typename Vector<std::uint32_t, lanes>::Type;
+        using Bytes = typename Vector<std::uint8_t, 4 * lanes>::Type;
+        const FlatTable& all_keys = by_rank ? table.rank_keys_ : table.keys_;
+        const std::uint32_t* keys = all_keys.words<std::uint32_t>().data() + word * (all_keys.size() / 2);
+        const Bytes extents = Bytes(Words{} + table.extents_[word]);
+        const Bytes open = Bytes(Words{} + table.open_[word]);
+        const Words origin = Words{} + keys[from[0]];
+        const int levels = table.levels_;
+        const int* const from_ranks = a.data();
+        const int* const to_ranks = b.data();
+        const std::size_t last = b.size() - 1;
+        int* const hops = &out[first];
+        for (std::size_t i = 0; i < count; i += lanes) {
+            const Words x = one_origin ? origin : Words{keys[std::uint32_t(from[i + lane])]...};
+            const Words y{keys[std::uint32_t(to[i + lane])]...};
+            // The next chunk's ranks are read in a burst, which would otherwise wait for memory.
+            const std::size_t ahead = std::min(first + i + 2 * chunk, last);
+            __builtin_prefetch(one_origin ? to_ranks : from_ranks + ahead);
+            __builtin_prefetch(to_ranks + ahead);
+            __builtin_prefetch(hops - first + ahead, 1);
+            Words sum{};
+            if (word > 0) {
+                std::memcpy(&sum, hops + i, sizeof sum);
             }
+            if (levels == 0) {
+                const Bytes p = Bytes(x), q = Bytes(y);
+                const Bytes gap = (p > q ? p : q) - (p < q ? p : q);
+                const Bytes around = (extents - gap) | open;
+                const Words axes = Words(gap < around ? gap : around);
+                const Words pairs = (axes & 0x00ff00ffU) + (axes >> 8 & 0x00ff00ffU);
+                sum += (pairs + (pairs << 16)) >> 16;
+            }
+            for (int level = 0; level < levels; ++level) {
+                sum += Words((x ^ y) >= table.level_starts_[level]) & 2;
+            }
+            std::memcpy(hops + i, &sum, sizeof sum);
         }
-        for (std::size_t done = 0; done < b.size(); done += chunk) {
-            const std::size_t count = std::min(chunk, b.size() - done);
-            const int* from_keys = one_origin ? origin : find_keys(&a[done], count, from_nodes.data());
-            const int* to_keys = find_keys(&b[done], count, to_nodes.data());
-            if (from_keys == nullptr || to_keys == nullptr) {
+    }
+
+    template <std::size_t lanes>
+    [[gnu::always_inline]] bool run() const {
+        constexpr std::make_index_sequence<lanes> each_lane;
+        alignas(64) std::array<int, chunk> from_nodes, to_nodes;
+        const bool one_origin = a.size() == 1;
+        const std::size_t whole = b.size() / lanes * lanes;
+        for (std::size_t done = 0; done < whole; done += chunk) {
+            const std::size_t count = std::min(chunk, whole - done);
+            const int* from = find_keys(&a[one_origin ? 0 : done], one_origin ? 1 : count, from_nodes.data());
+            const int* to = find_keys(&b[done], count, to_nodes.data());
+            if (from == nullptr || to == nullptr) {
                 return false;
             }
-            int* __restrict hops = &out[done];
             for (int word = 0; word < table.words_; ++word) {
-                if (!one_origin) {
-                    gather(keys + word * stride, from_keys, count, from[word].data());
-                }
-                gather(keys + word * stride, to_keys, count, to.data());
-                if (table.shape_ == Shape::grid) {
-                    axis_distances(from[word], to, extents[word], open[word], count);
-                    for (std::size_t i = 0; i < count; ++i) {
-                        hops[i] = (word == 0 ? 0 : hops[i]) + sum_of_bytes(to[i]);
-                    }
-                }
+                one_origin ? add_hops<true>(from, to, word, done, count, each_lane)
+                           : add_hops<false>(from, to, word, done, count, each_lane);
             }
-            for (int level = 0; level < table.levels_; ++level) {
-                const std::uint32_t start = table.level_starts_[level];
-                for (std::size_t i = 0; i < count; ++i) {
-                    hops[i] = (level == 0 ? 0 : hops[i]) + ((from[0][i] ^ to[i]) >= start ? 2 : 0);
-                }
+        }
+        for (std::size_t i = whole; i < b.size(); ++i) {
+            const int from = a[one_origin ? 0 : i];
+            if (std::max<std::uint32_t>(from, b[i]) >= static_cast<std::uint32_t>(ranks.item_count())) {
+                return false;
             }
+            out[i] = table(ranks.group_of(from), ranks.group_of(b[i]));
         }
         return true;
     }
 
 #ifdef __x86_64__
     [[gnu::target("avx2")]] bool run_avx2() const {
-        return run();
+        return run<8>();
     }
     [[gnu::target("avx512bw,avx512vl,avx512dq")]] bool run_avx512() const {
-        return run();
+        return run<16>();
     }
 #endif
 };
@@ -211,6 +222,6 @@ bool HopTable::between_ranks(const Grouping& ranks, std::span<const int> a, std:
         return instructions == Instructions::avx512 ? batch.run_avx512() : batch.run_avx2();
     }
 #endif
-    return batch.run();
+    return batch.run<4>();
 }
 } // namespace topomgr
