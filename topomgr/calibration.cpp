@@ -132,7 +132,8 @@ TimeModel fit_latencies(const std::vector<PairResult>& pairs, TimeModel model) {
         for (const auto& [name, count] : pair.makeup.latencies) {
             const auto of_link = pair.makeup.in_force.find(name);
             const double value = of_link != pair.makeup.in_force.end() ? of_link->second : model.value(name);
-            const auto entry = unknowns.try_emplace({!name.ends_with("overhead"), name}, Unknown{Column(pairs.size()), value});
+            const auto entry = unknowns.try_emplace({!name.ends_with("overhead"), name},
+                                                    Unknown{Column(pairs.size()), value});
             entry.first->second.column[residual.size()] = count / seconds;
         }
         residual.push_back(1 - predict_message(pair.path, bytes, model).seconds / seconds);
@@ -212,7 +213,8 @@ std::vector<PingPong> plan_ping_pongs(const TopoManager& job, int pairs, std::in
     return plan;
 }
 
-Calibration fit_model(const TopoManager& job, std::span<const PingPong> measurements, const TimeModel& start) {
+Calibration fit_model(const TopoManager& job, std::span<const PingPong> measurements,
+                      const TimeModel& start) {
     if (measurements.empty()) {
         fail("there are no measurements to fit");
     }
@@ -233,7 +235,8 @@ Calibration fit_model(const TopoManager& job, std::span<const PingPong> measurem
     Calibration result{fit_latencies(pairs, fit_bandwidths(pairs, start)), {}};
     std::vector<double> errors;
     for (const auto& [from, to, bytes, seconds] : measurements) {
-        result.predicted.push_back(predict_message(pairs[index_of[{from, to}]].path, bytes, result.model).seconds);
+        result.predicted.push_back(
+            predict_message(pairs[index_of[{from, to}]].path, bytes, result.model).seconds);
         errors.push_back(std::abs(result.predicted.back() / seconds - 1));
     }
     result.median_error = median(errors);

@@ -61,7 +61,8 @@ private:
         const double pitch = side / std::max<double>(columns, 1.5);
         drawing_.node_size = 0.9 * pitch;
         for (int node = 0; node < network_.node_count(); ++node) {
-            const Point offset = cell(network_.port(NodeId{node}), columns) + -0.5 * Point{columns - 1.0, rows - 1.0};
+            const Point offset =
+                cell(network_.port(NodeId{node}), columns) + -0.5 * Point{columns - 1.0, rows - 1.0};
             drawing_.nodes[node] = drawing_.routers[int(network_.router_of(NodeId{node}))] + pitch * offset;
         }
     }
@@ -91,7 +92,9 @@ private:
         for (int id = 0; id < std::ssize(drawing_.links); ++id) {
             const int axis = id / 2 % axis_count;
             const int slant = (axis - 1) / 2;
-            const double angle = std::numbers::pi * (axis < 2 ? axis / 2.0 : axis == 2 ? -0.25 : (axis % 2 == 1 ? 0.25 : -0.25) / slant);
+            const double angle = std::numbers::pi * (axis < 2    ? axis / 2.0
+                                                     : axis == 2 ? -0.25
+                                                                 : (axis % 2 == 1 ? 0.25 : -0.25) / slant);
             const double length = id % 2 == 0 ? 0.5 : -0.5;
             if (graph_.exists(id)) {
                 const Point start = at(graph_.from[id]);
@@ -117,9 +120,10 @@ private:
             most = std::max(most, nodes_of[leaf].size());
         }
         const double per_leaf = static_cast<double>(most);
-        const int columns = network_.node_count() <= 32
-                                ? static_cast<int>(most)
-                                : ceiling(std::min(per_leaf, std::sqrt(4 * per_leaf / static_cast<double>(leaf_at.size()))));
+        const int columns =
+            network_.node_count() <= 32
+                ? static_cast<int>(most)
+                : ceiling(std::min(per_leaf, std::sqrt(4 * per_leaf / static_cast<double>(leaf_at.size()))));
         const double width = static_cast<double>(leaf_at.size()) * (columns + 0.5);
         std::vector<int> leaves;
         for (const auto& [key, leaf] : leaf_at) {
@@ -167,16 +171,19 @@ private:
             std::ranges::sort(order);
             layer.clear();
             for (const auto& [x, router] : order) {
-                at(router) = {(static_cast<double>(layer.size()) + 0.5) * width / static_cast<double>(order.size()),
+                at(router) = {(static_cast<double>(layer.size()) + 0.5) * width /
+                                  static_cast<double>(order.size()),
                               -level * width / 5};
                 layer.push_back(router);
             }
         }
         draw_straight_links();
-        // Lines to the nodes of a block would hide each other, so each has a stub: up on the left, down on the right.
+        // Lines to the nodes of a block would hide each other, so each has a stub: up on the left, down on
+        // the right.
         const bool in_blocks = std::ranges::any_of(drawing_.nodes, [](Point node) { return node.y > 2; });
         for (int id = 0; in_blocks && id < std::ssize(drawing_.links); ++id) {
-            if (const int node = std::max(graph_.from[id], graph_.to[id]); graph_.exists(id) && node >= graph_.routers) {
+            if (const int node = std::max(graph_.from[id], graph_.to[id]);
+                graph_.exists(id) && node >= graph_.routers) {
                 const double side = node == graph_.from[id] ? -0.15 : 0.15;
                 drawing_.links[id] = {at(node) + Point{side, -0.25}, at(node) + Point{side, -0.68}};
             }
@@ -201,8 +208,10 @@ private:
         int turn = 0;
         for (const auto& [group, routers] : groups) {
             const double angle = 2 * std::numbers::pi * turn++ / count - std::numbers::pi;
-            const Point corner = radius * Point{std::cos(angle), std::sin(angle)} + -0.5 * Point{columns - 1.0, columns - 1.0};
-            drawing_.labels.push_back({corner + Point{(columns - 1) / 2.0, -0.5}, fmt::format("{} {}", network_.axes().front().name, group)});
+            const Point corner =
+                radius * Point{std::cos(angle), std::sin(angle)} + -0.5 * Point{columns - 1.0, columns - 1.0};
+            drawing_.labels.push_back({corner + Point{(columns - 1) / 2.0, -0.5},
+                                       fmt::format("{} {}", network_.axes().front().name, group)});
             int index = 0;
             for (const auto& entry : routers) {
                 at(entry.second) = corner + cell(index++, columns);

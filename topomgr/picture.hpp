@@ -41,8 +41,8 @@ TOPOMGR_API MachineDrawing draw_machine(const Network& network);
 /// Entry h holds the weight of the task pairs that are h hops apart.
 TOPOMGR_API std::vector<std::int64_t> bytes_by_hops(const TaskGraph& graph, const TopoManager& job);
 
-/// The bytes sent, added up in `cells` rows of `cells`, with senders as rows. Task t counts at positions[t] of
-/// `extent` positions, such as its slot.
+/// The bytes sent, added up in `cells` rows of `cells`, with senders as rows. Task t counts at positions[t]
+/// of `extent` positions, such as its slot.
 TOPOMGR_API std::vector<double> traffic_image(const TaskGraph& graph, std::span<const std::int32_t> positions,
                                               int extent, int cells);
 } // namespace topomgr

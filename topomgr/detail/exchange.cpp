@@ -36,13 +36,15 @@ std::vector<std::int32_t> Exchange::find_sites(const Mapping& mapping) {
     std::vector<std::int32_t> site_of_slot(allocation_.slot_count());
     for (int node = 0; node < allocation_.node_count(); ++node) {
         const BoundNode* inside = allocation_.inside(node);
-        NodeWays* ways = inside != nullptr ? &ways_.try_emplace(inside, allocation_, node).first->second : nullptr;
+        NodeWays* ways =
+            inside != nullptr ? &ways_.try_emplace(inside, allocation_, node).first->second : nullptr;
         const int first = static_cast<int>(sites_.size());
         for (int site = 0; site < (ways != nullptr ? ways->site_count() : 1); ++site) {
             sites_.push_back({node, ways, site});
         }
         for (int place = 0, places = allocation_.slots_on(node); place < places; ++place) {
-            site_of_slot[allocation_.slot_at(node, place)] = first + (ways != nullptr ? ways->site_of(place) : 0);
+            site_of_slot[allocation_.slot_at(node, place)] =
+                first + (ways != nullptr ? ways->site_of(place) : 0);
         }
     }
     std::vector<std::int32_t> site_of_task(mapping.task_count());
@@ -164,7 +166,8 @@ Step Exchange::describe(int resource) const {
         step.from.insert(0, host);
         step.to.insert(0, host);
     } else {
-        step = {"injection", host + "/nic", network.name_of(network.router_of(allocation_.nodes()[place.node])), "", ""};
+        step = {"injection", host + "/nic",
+                network.name_of(network.router_of(allocation_.nodes()[place.node])), "", ""};
     }
     if (place.kind == Kind::ejection) {
         std::swap(step.from, step.to);

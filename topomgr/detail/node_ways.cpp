@@ -6,10 +6,10 @@ namespace topomgr {
 namespace {
 TopoManager nameless_copy(const Allocation& allocation, int node) {
     const std::shared_ptr<const BoundNode> borrowed(std::shared_ptr<void>(), allocation.inside(node));
-    return TopoManager(
-        Allocation(allocation.shared_network(), allocation.nodes().subspan(node, 1), allocation.slots_on(node))
-            .with_insides({borrowed})
-            .with_host_names({""}));
+    return TopoManager(Allocation(allocation.shared_network(), allocation.nodes().subspan(node, 1),
+                                  allocation.slots_on(node))
+                           .with_insides({borrowed})
+                           .with_host_names({""}));
 }
 } // namespace
 
@@ -18,7 +18,8 @@ NodeWays::NodeWays(const Allocation& allocation, int node)
       bare_node_("host:" + allocation.network().node_name(allocation.nodes()[node])) {
     std::map<std::vector<int>, int> site_of_way;
     for (int place = 0; place < allocation.slots_on(node); ++place) {
-        const auto [entry, is_new] = site_of_way.emplace(trace(std::to_string(place), bare_node_), site_count());
+        const auto [entry, is_new] =
+            site_of_way.emplace(trace(std::to_string(place), bare_node_), site_count());
         site_of_place_.push_back(entry->second);
         if (is_new) {
             first_place_.push_back(place);
@@ -29,7 +30,9 @@ NodeWays::NodeWays(const Allocation& allocation, int node)
 const std::vector<int>& NodeWays::way(int from, int to) {
     const auto [entry, is_new] = ways_.try_emplace({from, to});
     if (is_new) {
-        const auto end = [&](int site) { return site == network ? bare_node_ : std::to_string(first_place_[site]); };
+        const auto end = [&](int site) {
+            return site == network ? bare_node_ : std::to_string(first_place_[site]);
+        };
         entry->second = trace(end(from), end(to));
     }
     return entry->second;

@@ -11,7 +11,8 @@ std::string xml_text(std::string_view text) {
     std::string result;
     for (const unsigned char c : text) {
         const bool special = c == '<' || c == '>' || c == '&' || c == '"';
-        result += special ? fmt::format("&#{};", int{c}) : std::string(1, c < ' ' ? ' ' : static_cast<char>(c));
+        result +=
+            special ? fmt::format("&#{};", int{c}) : std::string(1, c < ' ' ? ' ' : static_cast<char>(c));
     }
     return result;
 }
@@ -35,9 +36,11 @@ std::string format_export(std::string_view format, const TopoManager& job, const
         return format_simgrid_platform(allocation, model);
     }
     if (format != "graphml" && format != "dot") {
-        fail("unknown export format {}; the formats are {}", quoted(format), fmt::join(export_formats(), ", "));
+        fail("unknown export format {}; the formats are {}", quoted(format),
+             fmt::join(export_formats(), ", "));
     }
-    const auto loads = traffic ? link_loads(*traffic, allocation, job.mapping()) : std::vector<std::int64_t>{};
+    const auto loads =
+        traffic ? link_loads(*traffic, allocation, job.mapping()) : std::vector<std::int64_t>{};
     return format == "dot" ? format_dot(job, model, loads) : format_graphml(job, model, loads);
 }
 } // namespace topomgr

@@ -13,8 +13,8 @@ namespace topomgr {
 /// "simgrid" (a platform), "simgrid-hosts" (its host file, one line per rank), "graphml" and "dot".
 TOPOMGR_API std::vector<std::string> export_formats();
 
-/// Up to this many nodes a SimGrid platform lists every route. Above it, it lists the links, and SimGrid finds
-/// shortest routes of its own.
+/// Up to this many nodes a SimGrid platform lists every route. Above it, it lists the links, and SimGrid
+/// finds shortest routes of its own.
 inline constexpr int most_nodes_with_simgrid_routes = 512;
 
 /// The job's machine and placement for another tool, with the model's bandwidths and latencies. With

@@ -40,7 +40,7 @@ struct Export final : Command {
     std::string output;
 };
 
-const bool registered =
-    register_command<Export>(76, "export", "Write the machine and placement for SimGrid, or as GraphML or DOT");
+const bool registered = register_command<Export>(
+    76, "export", "Write the machine and placement for SimGrid, or as GraphML or DOT");
 } // namespace
 } // namespace topomgr::cli

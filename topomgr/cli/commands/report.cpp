@@ -20,8 +20,8 @@ struct Report final : Command {
     [[nodiscard]] std::string page(const JobOptions& options) const {
         if (!traffic.given()) {
             const TopoManager job = make_topo_manager(options);
-            return format_report(TaskGraph::from_edges(job.rank_count(), {}), job.allocation(), job.mapping(), {},
-                                 make_time_model(options, job.allocation().network()));
+            return format_report(TaskGraph::from_edges(job.rank_count(), {}), job.allocation(), job.mapping(),
+                                 {}, make_time_model(options, job.allocation().network()));
         }
         const Pattern pattern = traffic.load_pattern();
         const Allocation allocation = make_allocation(options);
@@ -33,7 +33,8 @@ struct Report final : Command {
         MapOptions map_options = search.options();
         map_options.time_model = model;
         map_options.current = options.mapping.empty() ? std::nullopt : std::optional(before);
-        return format_report(pattern, allocation, before, map_tasks(pattern.total(), allocation, map_options), model);
+        return format_report(pattern, allocation, before, map_tasks(pattern.total(), allocation, map_options),
+                             model);
     }
 
     int run(const Context& context) override {

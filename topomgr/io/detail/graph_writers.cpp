@@ -14,14 +14,16 @@ struct Writer {
 };
 
 std::string id_of(LinkEnd end) {
-    return std::visit([&](auto id) { return fmt::format("{}{}", end.index() == 0 ? 'r' : 'n', int(id)); }, end);
+    return std::visit([&](auto id) { return fmt::format("{}{}", end.index() == 0 ? 'r' : 'n', int(id)); },
+                      end);
 }
 
 void write_vertices(const TopoManager& job, const Writer& writer, std::string& out) {
     const Allocation& allocation = job.allocation();
     const Network& network = allocation.network();
     for (int router = 0; router < network.router_count(); ++router) {
-        writer.vertex(out, id_of(RouterId{router}), {{"label", network.router_name(RouterId{router})}, {"kind", "router"}});
+        writer.vertex(out, id_of(RouterId{router}),
+                      {{"label", network.router_name(RouterId{router})}, {"kind", "router"}});
     }
     std::vector<int> position(network.node_count(), -1);
     for (int node = 0; node < allocation.node_count(); ++node) {
@@ -102,7 +104,8 @@ std::string dot_attributes(const Attributes& attributes) {
 }
 } // namespace
 
-std::string format_graphml(const TopoManager& job, const TimeModel& model, std::span<const std::int64_t> loads) {
+std::string format_graphml(const TopoManager& job, const TimeModel& model,
+                           std::span<const std::int64_t> loads) {
     constexpr std::array<std::array<std::string_view, 3>, 11> keys{{{"node", "label", "string"},
                                                                     {"node", "kind", "string"},
                                                                     {"node", "coordinates", "string"},
@@ -117,15 +120,16 @@ std::string format_graphml(const TopoManager& job, const TimeModel& model, std::
     std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                        "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
     for (const auto& [owner, name, type] : keys) {
-        text += fmt::format(" <key id=\"{0}_{1}\" for=\"{2}\" attr.name=\"{1}\" attr.type=\"{3}\"/>\n", owner[0],
-                            name, owner, type);
+        text += fmt::format(" <key id=\"{0}_{1}\" for=\"{2}\" attr.name=\"{1}\" attr.type=\"{3}\"/>\n",
+                            owner[0], name, owner, type);
     }
     const Writer writer{
         [](std::string& out, const std::string& id, const Attributes& attributes) {
             out += fmt::format("  <node id=\"{}\">{}</node>\n", id, graphml_data('n', attributes));
         },
         [](std::string& out, const std::string& from, const std::string& to, const Attributes& attributes) {
-            out += fmt::format("  <edge source=\"{}\" target=\"{}\">{}</edge>\n", from, to, graphml_data('e', attributes));
+            out += fmt::format("  <edge source=\"{}\" target=\"{}\">{}</edge>\n", from, to,
+                               graphml_data('e', attributes));
         }};
     return text + " <graph edgedefault=\"directed\">\n" + write_graph(job, model, loads, writer) +
            " </graph>\n</graphml>\n";
