@@ -32,9 +32,7 @@ private:
 };
 
 struct ProbeOptions {
-    /// "cuda", "opencl", or "auto" for CUDA where it shows a device.
-    std::string runtime = "auto";
-    /// The position in that runtime's list. OpenCL's has GPUs and accelerators before CPUs.
+    /// The position in OpenCL's list, which has GPUs and accelerators before CPUs.
     int device = 0;
     /// Round trips of each kind from each NUMA node; fewer are made if time runs short.
     int samples = 2000;

@@ -147,20 +147,13 @@ def check_bind(cards: list[dict[str, str]]) -> None:
 
 
 def check_probe() -> None:
-    for _ in range(3):
-        print(run(TOPOMGR, "probe", "--runtime", "cuda", "--samples", "20000"))
-    result = ask("probe", "--runtime", "cuda")
-    check("every flag answered", all(row["flag"]["samples"] > 0 for row in result["rows"]), True)
-    check("the probe names the GPU", result["id"] in [d["id"] for d in ask("devices")], True)
-    # The launch then waits for the kernel, which gets no request and must end by its own clock.
-    words = [TOPOMGR, "probe", "--runtime", "cuda", "--time-limit", "0.3"]
-    env = os.environ | {"CUDA_LAUNCH_BLOCKING": "1"}
-    done = subprocess.run(words, env=env, capture_output=True, text=True, timeout=60)
-    check("it gives up cleanly", (done.returncode, "has been stopped" in done.stderr), (1, True))
-    if any("OpenCL" in device["runtimes"] for device in ask("devices")):
-        print(run(TOPOMGR, "probe", "--runtime", "opencl", "--samples", "20000"))
-    else:
+    if not any("OpenCL" in device["runtimes"] for device in ask("devices")):
         print("skip OpenCL shows no GPU")
+        return
+    print(run(TOPOMGR, "probe", "--samples", "20000"))
+    result = ask("probe")
+    check("the probe names the GPU", result["id"] in [d["id"] for d in ask("devices")], True)
+    check("it knows of a watchdog or of none", result["watchdog"] is not None, True)
 
 
 def main() -> int:

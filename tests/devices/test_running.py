@@ -156,7 +156,7 @@ def pocl(tmp_path_factory):
 
 
 def test_probe_runs_on_pocl(topomgr, pocl):
-    words = ("probe", "--runtime", "opencl", "--samples", 50, "--time-limit", 20)
+    words = ("probe", "--samples", 50, "--time-limit", 20)
     result = topomgr.json(*words, "--kernel-us", 1e8, env=pocl)
     for row in result["rows"]:
         assert row["cpu"] in CPUS
@@ -166,18 +166,10 @@ def test_probe_runs_on_pocl(topomgr, pocl):
     assert (result["runtime"], result["advice"], result["watchdog"]) == ("OpenCL", "launch", None)
 
 
-def test_probe_reports_a_watchdog_and_then_advises_launches(topomgr, stand_ins):
-    words = ("probe", "--samples", 5, "--kernel-us", 0)
-    result = topomgr.json(*words, env=stand_ins(CUDA="7777:01:00.0") | {"STAND_IN_WATCHDOG": "1"})
-    assert (result["runtime"], result["id"], result["watchdog"]) == ("CUDA", "7777:01:00.0", True)
-    assert result["rows"][0]["flag"]["samples"] > 0
-    assert (result["poll_up_to"], result["advice"]) == (None, "launch")
-
-
 def test_probe_gives_up_when_the_kernel_never_answers(topomgr, pocl):
     # This device runs a kernel inside the call that launches it, so no flag is ever raised.
     env = pocl | {"POCL_DEVICES": "basic"}
-    done = topomgr("probe", "--runtime", "opencl", "--time-limit", 0.2, env=env, status=1)
+    done = topomgr("probe", "--time-limit", 0.2, env=env, status=1)
     assert "did not answer within 0.2 s, and has been stopped" in done.stderr and not done.stdout
-    done = topomgr("probe", "--runtime", "opencl", "--device", 9, env=env, status=1)
+    done = topomgr("probe", "--device", 9, env=env, status=1)
     assert "no device 9" in done.stderr

@@ -48,10 +48,10 @@ RoundTrips sample(int wanted, double seconds, RoundTrip round_trip) {
 class Session {
 public:
     Session(ProbeOptions options, ShownDevice device, ProbeResult result)
-        : options_(std::move(options)), device_(std::move(device)), result_(std::move(result)) {}
+        : options_(options), device_(std::move(device)), result_(std::move(result)) {}
 
     ProbeResult run() {
-        target_ = result_.runtime == "CUDA" ? open_cuda_target(options_.device) : open_opencl_target(device_);
+        target_ = open_opencl_target(device_);
         result_.watchdog = target_->has_watchdog();
         result_.no_flag_because = target_->why_no_flags();
         const double limit =
@@ -130,19 +130,11 @@ private:
     Flags* flags_ = nullptr;
 };
 
-RuntimeView chosen_runtime(const std::string& name) {
-    if (name != "auto" && name != "cuda" && name != "opencl") {
-        fail("expected the runtime auto, cuda or opencl, found {}", quoted(name));
-    }
-    RuntimeView view = name == "opencl" ? RuntimeView() : cuda_view();
-    if (name != "cuda" && view.devices.empty()) {
-        view = opencl_view(true);
-    }
+RuntimeView opencl_devices() {
+    RuntimeView view = opencl_view(true);
     if (view.devices.empty()) {
-        throw Error(fmt::format("nothing to probe: {} {}", view.name,
-                                !view.installed        ? "is not installed"
-                                : view.failure.empty() ? "shows no device"
-                                                       : "did not start: " + view.failure));
+        throw Error(view.installed ? "nothing to probe: OpenCL shows no device"
+                                   : "nothing to probe: OpenCL is not installed");
     }
     return view;
 }
@@ -171,7 +163,7 @@ ProbeResult probe_device(const ProbeOptions& options) {
         !(options.time_limit > 0 && options.time_limit <= 600)) {
         fail("a probe takes 1 to 10,000,000 samples and a time limit above 0 and up to 600 s");
     }
-    const RuntimeView view = chosen_runtime(options.runtime);
+    const RuntimeView view = opencl_devices();
     if (options.device < 0 || options.device >= std::ssize(view.devices)) {
         fail("{} shows devices 0 to {}, so no device {}", view.name, view.devices.size() - 1, options.device);
     }

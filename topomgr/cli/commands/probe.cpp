@@ -68,9 +68,7 @@ void print_text(const ProbeResult& result, double kernel_seconds) {
 
 struct Probe final : Command {
     void declare(Arguments& arguments) override {
-        arguments.choice("--runtime", {"auto", "cuda", "opencl"},
-                         "CUDA where it shows a device, or else OpenCL", options.runtime);
-        arguments.integer("--device", "Its number in that runtime (default: 0)", device);
+        arguments.integer("--device", "Its number in OpenCL, GPUs first (default: 0)", device);
         arguments.real("--kernel-us", "The length of your kernel, in microseconds (default: 10)", kernel_us);
         arguments.integer("--samples", "Round trips of each kind (default: 2000)", samples, 1, 10'000'000);
         arguments.real("--time-limit",
