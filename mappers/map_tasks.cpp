@@ -2,7 +2,7 @@
 #include "mappers/congestion/relieve.hpp"
 #include "mappers/grid/fold.hpp"
 #include "mappers/inside_node.hpp"
-#include "mappers/portfolio.hpp"
+#include "mappers/portfolio/search.hpp"
 #include "mappers/problem.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/detail/fail.hpp"

@@ -22,7 +22,7 @@ std::vector<std::int32_t> node_of_tasks(const TaskGraph& graph, const Allocation
 }
 
 /// Calls visit(from, to, bytes) once for each ordered pair of different nodes with any `arc_bytes`, which
-/// saves a distance or a route for every further pair of tasks on them.
+/// saves a route for every further pair of tasks on them.
 template <class Visit>
 void for_each_node_pair(const Adjacency& rows, std::span<const std::int64_t> arc_bytes,
                         const std::vector<std::int32_t>& node_of, int nodes, Visit visit) {
@@ -52,15 +52,19 @@ HopCost hop_cost(const TaskGraph& graph, const Allocation& allocation, const Map
     HopCost cost;
     std::visit(
         [&](const auto& distance) {
-            const auto add = [&](int from, int to, std::int64_t bytes) {
-                if (from < to) {
-                    const std::int64_t term = checked_multiply(bytes, distance(from, to), "hop-bytes");
-                    cost.hop_bytes = checked_add(cost.hop_bytes, term, "hop-bytes");
-                    cost.off_node_bytes += bytes;
-                }
-            };
             const Adjacency& rows = graph.adjacency();
-            for_each_node_pair(rows, rows.weights, node_of, allocation.node_count(), add);
+            for (int task = 0; task < graph.task_count(); ++task) {
+                const int node = node_of[task];
+                for (int arc = rows.offsets[task + 1];
+                     arc-- > rows.offsets[task] && rows.neighbours[arc] > task;) {
+                    if (const int other = node_of[rows.neighbours[arc]]; other != node) {
+                        const std::int64_t term =
+                            checked_multiply(rows.weights[arc], distance(node, other), "hop-bytes");
+                        cost.hop_bytes = checked_add(cost.hop_bytes, term, "hop-bytes");
+                        cost.off_node_bytes += rows.weights[arc];
+                    }
+                }
+            }
         },
         allocation.metric());
     return cost;

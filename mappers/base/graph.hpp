@@ -11,6 +11,17 @@ using Load = std::int64_t;
 /// A site, a cluster or a side for every vertex.
 using Labels = std::vector<std::int32_t>;
 
+/// values[i] for each i of `indices`.
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, const Labels& indices) {
+    std::vector<T> result;
+    result.reserve(indices.size());
+    for (const int index : indices) {
+        result.push_back(values[index]);
+    }
+    return result;
+}
+
 /// The search weighs in floats, which keeps an arc in 8 bytes. Candidates are compared in exact integers.
 struct Arc {
     std::int32_t to;

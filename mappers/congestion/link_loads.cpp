@@ -1,5 +1,4 @@
 #include "mappers/congestion/link_loads.hpp"
-#include "mappers/base/tune.hpp"
 
 #include <algorithm>
 #include <numeric>

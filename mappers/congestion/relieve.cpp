@@ -1,5 +1,4 @@
 #include "mappers/congestion/relieve.hpp"
-#include "mappers/base/tune.hpp"
 
 #include "mappers/congestion/link_loads.hpp"
 #include "mappers/refine/members.hpp"
@@ -27,9 +26,7 @@ public:
         : room_(room), seating_(seating), graph_(seating.sent), random_(random), loads_(room),
           members_(graph_, static_cast<int>(seating.node_of_seat.size()), seating.seat_of),
           seats_at_(sites_of_seats(), room.sites.count) {
-        for (const int seat : seating.seat_of) {
-            node_of_.push_back(seating.node_of_seat[seat]);
-        }
+        node_of_ = gather(seating.node_of_seat, seating.seat_of);
         for (int vertex = 0; vertex < graph_.size(); ++vertex) {
             for (const Arc& arc : graph_[vertex]) {
                 loads_.add_flow(node_of_[vertex], node_of_[arc.to], arc.weight);
@@ -63,13 +60,7 @@ public:
     }
 
 private:
-    [[nodiscard]] Labels sites_of_seats() const {
-        Labels sites;
-        for (const int node : seating_.node_of_seat) {
-            sites.push_back(room_.site_of_node[node]);
-        }
-        return sites;
-    }
+    [[nodiscard]] Labels sites_of_seats() const { return gather(room_.site_of_node, seating_.node_of_seat); }
     [[nodiscard]] bool stays(int vertex) const { return graph_.is_pinned(vertex) || graph_.is_hub(vertex); }
     [[nodiscard]] int site_of(int vertex) const { return room_.site_of_node[node_of_[vertex]]; }
 
@@ -80,7 +71,7 @@ private:
         for (int vertex = 0; vertex < graph_.size() && worst > 0; ++vertex) {
             for (const Arc& arc : graph_[vertex]) {
                 if (arc.weight > 0 &&
-                    loads_.worst_on_route(node_of_[vertex], node_of_[arc.to]) > TUNE(C_HOT, 0.85) * worst) {
+                    loads_.worst_on_route(node_of_[vertex], node_of_[arc.to]) > 0.85 * worst) {
                     hot_.push_back(vertex);
                     hot_.push_back(arc.to);
                 }
@@ -119,8 +110,8 @@ private:
     /// Proposes a move or a swap, and makes it if it strains the links by at most `allowance` more. Returns
     /// that rise, or 0 if the proposal was not worth routing.
     float attempt(float allowance) {
-        const int vertex = random_.below(100) < TUNE(C_FOCUS, 60) ? hot_[random_.below(hot_.size())]
-                                                                  : random_.below(graph_.size());
+        const int vertex =
+            random_.below(100) < 60 ? hot_[random_.below(hot_.size())] : random_.below(graph_.size());
         if (graph_[vertex].empty() || stays(vertex)) {
             return 0;
         }
@@ -144,8 +135,7 @@ private:
         }
         if (room_.sites.kind == Sites::Kind::grid &&
             (site == site_of(vertex) ||
-             stretch(vertex, site) + (other < 0 ? 0 : stretch(other, site_of(vertex))) >
-                 TUNE(C_STRETCH, 2))) {
+             stretch(vertex, site) + (other < 0 ? 0 : stretch(other, site_of(vertex))) > 2)) {
             return 0;
         }
         reroute(vertex, new_node);
@@ -191,9 +181,7 @@ Seating seat_tasks(const Problem& problem, const Labels& slots, const Labels& sl
         seat_of_slot[slot] = static_cast<std::int32_t>(seating.node_of_seat.size());
         seating.node_of_seat.push_back(problem.room.allocation.node_of(slot));
     }
-    for (const int slot : slot_of) {
-        seating.seat_of.push_back(seat_of_slot[slot]);
-    }
+    seating.seat_of = gather(seat_of_slot, slot_of);
     return seating;
 }
 
@@ -232,18 +220,15 @@ void relieve_congestion(const Problem& problem, Labels& slot_of, Random& random,
     const Effort effort = problem.options.effort;
     const double arcs = static_cast<double>(problem.graph.arcs.size()) + 1;
     const double sweeps = (effort == Effort::fast     ? 8
-                           : effort == Effort::normal ? TUNE(C_SW, 80)
+                           : effort == Effort::normal ? 80
                                                       : 800) *
                           std::min(4.0, std::pow(arcs / 30'000, -0.6));
     const double per_node =
         static_cast<double>(problem.graph.size()) / static_cast<double>(room.nodes.size());
     if (per_node >= 3) {
-        swap_nodes(room, tasks,
-                   {sweeps * TUNE(C_NODE, 0.3) * std::min(per_node, 16.0), TUNE(C_HEAT0, 0.18), 0.05}, random,
-                   runner);
+        swap_nodes(room, tasks, {sweeps * 0.3 * std::min(per_node, 16.0), 0.18, 0.05}, random, runner);
     }
-    Reliever(room, tasks, random).run({sweeps, TUNE(C_HEAT, 0.1), 0.05}, runner);
-    std::transform(tasks.seat_of.begin(), tasks.seat_of.end(), slot_of.begin(),
-                   [&](int seat) { return slots[seat]; });
+    Reliever(room, tasks, random).run({sweeps, 0.1, 0.05}, runner);
+    slot_of = gather(slots, tasks.seat_of);
 }
 } // namespace topomgr

@@ -1,4 +1,3 @@
-#include "mappers/base/tune.hpp"
 #include "mappers/geometry/points.hpp"
 
 #include <algorithm>
@@ -141,7 +140,7 @@ void smooth(const Graph& graph, Column& column) {
 } // namespace
 
 Points embed(const Graph& graph, int dimensions, Random& random) {
-    const int pivots = std::min(graph.size(), int(TUNE(E_PIVOTS, 16)));
+    const int pivots = std::min(graph.size(), 16);
     const Points columns = pivot_distances(graph, pivots, random);
     Points products(pivots, Column(pivots));
     for (int a = 0; a < pivots; ++a) {
@@ -157,7 +156,7 @@ Points embed(const Graph& graph, int dimensions, Random& random) {
             add_scaled(column, columns[pivot], direction[pivot]);
         }
         const double spread = std::max(std::sqrt(dot(column, column)), 1e-20);
-        if (points.empty() || spread > TUNE(E_FLAT, 0.1) * spreads.front()) {
+        if (points.empty() || spread > 0.1 * spreads.front()) {
             scale(column, 1 / spread);
             points.push_back(std::move(column));
             spreads.push_back(spread);
@@ -166,7 +165,7 @@ Points embed(const Graph& graph, int dimensions, Random& random) {
     for (int round = 0; round < 2; ++round) {
         for (std::size_t a = 0; a < points.size(); ++a) {
             for (std::size_t b = a + 1; b < points.size(); ++b) {
-                if (spreads[b] > TUNE(E_ROT, 0.5) * spreads[a]) {
+                if (spreads[b] > 0.5 * spreads[a]) {
                     square_up(points[a], points[b]);
                 }
             }
@@ -174,7 +173,7 @@ Points embed(const Graph& graph, int dimensions, Random& random) {
     }
     for (std::size_t axis = 0; axis < points.size(); ++axis) {
         scale(points[axis], std::sqrt(spreads[axis]));
-        for (int round = 0; round < TUNE(E_SMOOTH, 3); ++round) {
+        for (int round = 0; round < 3; ++round) {
             smooth(graph, points[axis]);
         }
     }

@@ -24,6 +24,10 @@ struct TaskGrid {
     double share = 0;
     /// Whether each axis has all its edges, at about one weight.
     bool even = false;
+
+    static constexpr double dominant_share = 0.6;
+    /// Whether the grid is most of what a mapper needs to know.
+    [[nodiscard]] bool is_dominant() const { return even && share > dominant_share; }
 };
 
 /// Calls visit(task, coordinates) for every cell in order.

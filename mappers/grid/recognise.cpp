@@ -77,14 +77,18 @@ bool weigh(const TaskGraph& tasks, TaskGrid& grid) {
     for (std::size_t axis = 1; axis < tallies.size(); ++axis) {
         tallies[axis].stride = tallies[axis - 1].stride * grid.axes[axis - 1].extent;
     }
-    for_each_cell(grid, [&](int task, const std::vector<int>& at) {
+    for (int task = 0; task < count; ++task) {
         for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
             const int ahead = cell_of[rows.neighbours[arc]] - cell_of[task];
             for (std::size_t axis = 0; axis < tallies.size() && ahead >= tallies[axis].stride; ++axis) {
                 AxisTally& tally = tallies[axis];
                 const int last = grid.axes[axis].extent - 1;
-                const bool is_step = ahead == tally.stride && at[axis] < last;
-                if (is_step || (ahead == last * tally.stride && at[axis] == 0)) {
+                if (ahead != tally.stride && ahead != last * tally.stride) {
+                    continue;
+                }
+                const int position = cell_of[task] / tally.stride % (last + 1);
+                const bool is_step = ahead == tally.stride && position < last;
+                if (is_step || (position == 0 && ahead != tally.stride)) {
                     ++(is_step ? tally.steps : tally.wraps);
                     tally.weight += static_cast<double>(rows.weights[arc]);
                     tally.least = std::min(tally.least, rows.weights[arc]);
@@ -92,7 +96,7 @@ bool weigh(const TaskGraph& tasks, TaskGrid& grid) {
                 }
             }
         }
-    });
+    }
     grid.even = true;
     for (std::size_t index = 0; index < tallies.size(); ++index) {
         GridAxis& axis = grid.axes[index];

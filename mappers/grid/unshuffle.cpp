@@ -133,6 +133,15 @@ private:
             const std::int32_t* const done = now + (layer > start ? -area : area);
             now[origin_cell_] = line[layer];
             for (std::size_t step = 0; step < steps_before; ++step) {
+                // Shuffled tasks' rows are all over memory, so ask for them well before they are needed.
+                if (step + 16 < steps_before) {
+                    __builtin_prefetch(&rows_.offsets[now[steps_[step + 16].first]]);
+                    __builtin_prefetch(&rows_.offsets[done[steps_[step + 16].second]]);
+                    for (const int task : {now[steps_[step + 8].first], done[steps_[step + 8].second]}) {
+                        __builtin_prefetch(rows_.neighbours.data() + rows_.offsets[task]);
+                        __builtin_prefetch(rows_.weights.data() + rows_.offsets[task]);
+                    }
+                }
                 const auto [from, to] = steps_[step];
                 if ((now[to] = fourth_corner(now[from], done[to], done[from])) < 0) {
                     return false;

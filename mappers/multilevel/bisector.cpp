@@ -1,5 +1,4 @@
 #include "mappers/multilevel/bisector.hpp"
-#include "mappers/base/tune.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -54,7 +53,7 @@ Bisector::Score Bisector::run(LoadRange range, const BisectEffort& effort, Rando
 
 /// Returns the depth of the coarsest level.
 int Bisector::coarsen(LoadRange range, Random& random) {
-    const int small_enough = TUNE(B_SMALL, 32);
+    constexpr int small_enough = 32;
     const Load total = levels_[0].graph->total_load();
     const Load smaller_side = std::min(range.most, total - range.least);
     const Load heaviest = std::max<Load>(std::min(total / (small_enough / 2), smaller_side / 2), 2);
@@ -80,10 +79,8 @@ int Bisector::coarsen(LoadRange range, Random& random) {
 void Bisector::enter(int depth, LoadRange range) {
     level_ = &levels_[depth];
     const std::vector<Load>& loads = level_->graph->loads;
-    heaviest_ = *std::max_element(loads.begin(), loads.end());
-    const Load widening =
-        depth == 0 ? 0
-                   : std::max<Load>(0, Load(heaviest_ * TUNE(B_WIDE, 0.5)) - (range.most - range.least) / 2);
+    const Load heaviest = *std::max_element(loads.begin(), loads.end());
+    const Load widening = depth == 0 ? 0 : std::max<Load>(0, heaviest / 2 - (range.most - range.least) / 2);
     range_ = {range.least - widening, range.most + widening};
 }
 
@@ -160,17 +157,14 @@ void Bisector::grow(int seed) {
 }
 
 void Bisector::refine(int patience) {
-    for (int pass = 0; pass < TUNE(B_PASSES, 4) && refine_once(patience); ++pass) {
+    for (int pass = 0; pass < 4 && refine_once(patience); ++pass) {
     }
 }
 
 /// The side that is too full or else has the better move; -1 if it has none left.
 int Bisector::side_to_leave() {
-    // One vertex of overshoot lets a pass trade vertices under an exact balance.
-    const Load leeway = Load(heaviest_ * TUNE(B_LEEWAY, 0));
-    const int forced = load_of_first_ > range_.most + leeway    ? 0
-                       : load_of_first_ < range_.least - leeway ? 1
-                                                                : -1;
+
+    const int forced = load_of_first_ > range_.most ? 0 : load_of_first_ < range_.least ? 1 : -1;
     if (forced >= 0) {
         for (int vertex = 0, empty = heaps_[forced].empty(); empty != 0 && vertex < std::ssize(side_);
              ++vertex) {

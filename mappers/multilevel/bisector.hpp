@@ -59,7 +59,7 @@ private:
     Coarsener coarsener_;
     const Level* level_ = nullptr;
     LoadRange range_;
-    Load heaviest_ = 0;
+
     Load load_of_first_ = 0;
     double cost_ = 0;
     std::vector<char> side_;

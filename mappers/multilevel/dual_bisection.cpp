@@ -1,5 +1,4 @@
 #include "mappers/multilevel/dual_bisection.hpp"
-#include "mappers/base/tune.hpp"
 
 #include "mappers/base/domains.hpp"
 #include "topomgr/detail/buckets.hpp"

@@ -1,5 +1,4 @@
 #include "mappers/multilevel/multisection.hpp"
-#include "mappers/base/tune.hpp"
 
 #include "mappers/multilevel/dual_bisection.hpp"
 #include "mappers/refine/refine.hpp"
@@ -11,7 +10,7 @@ namespace topomgr {
 namespace {
 /// The fewest edges between parts: the best of some tries, each cut with slack, annealed and repaired.
 Labels partition(const Instance& instance, double work, const Random& random, Runner& runner) {
-    const int tries = static_cast<int>(std::clamp(std::sqrt(work / TUNE(T_TRY, 60)), 1.0, 16.0));
+    const int tries = static_cast<int>(std::clamp(std::sqrt(work / 60), 1.0, 16.0));
     const double each = work / tries;
     std::vector<Placement> results(tries);
     runner.for_each(tries, [&](int attempt) {
@@ -19,13 +18,11 @@ Labels partition(const Instance& instance, double work, const Random& random, Ru
             return;
         }
         Random own = random.fork(attempt);
-        const int runs = static_cast<int>(std::clamp(each / TUNE(T_RUN, 50), 1.0, 24.0));
-        const DualBisectionStyle style{{runs, each < 30 ? 2 : 4, 30},
-                                       false,
-                                       attempt % 2 == 0 ? TUNE(T_SLACK0, 0) : TUNE(T_SLACK1, 0.02)};
-        results[attempt] = anneal_or_keep(instance, dual_bisection(instance, style, own, runner),
-                                          each * TUNE(T_SW0, 0.15), own, runner);
-        refine(instance, results[attempt], each * TUNE(T_SW, 0.3), own, runner);
+        const int runs = static_cast<int>(std::clamp(each / 50, 1.0, 24.0));
+        const DualBisectionStyle style{{runs, each < 30 ? 2 : 4, 30}, false, attempt % 2 == 0 ? 0 : 0.02};
+        results[attempt] =
+            anneal_or_keep(instance, dual_bisection(instance, style, own, runner), each * 0.15, own, runner);
+        refine(instance, results[attempt], each * 0.3, own, runner);
     });
     Placement best;
     for (Placement& result : results) {

@@ -41,8 +41,7 @@ void anneal_groups(const Instance& instance, const Cooling& cooling, Labels& sit
     const double before = placement_cost(coarse, site_of_group);
     anneal_swaps(coarse, cooling, site_of_group, random, runner);
     if (placement_cost(coarse, site_of_group) < before) {
-        std::transform(group_of.begin(), group_of.end(), site_of.begin(),
-                       [&](int group) { return site_of_group[group]; });
+        site_of = gather(site_of_group, group_of);
     }
 }
 } // namespace topomgr

@@ -1,5 +1,4 @@
 #include "mappers/refine/rebalance.hpp"
-#include "mappers/base/tune.hpp"
 
 #include "mappers/multilevel/gain_heap.hpp"
 #include "mappers/refine/members.hpp"
@@ -22,16 +21,13 @@ public:
         for (const Arc& arc : graph_.arcs) {
             total += arc.weight;
         }
-        step_cost_ = static_cast<float>(TUNE(RB_STEP, 0.3) * (total + 1) /
-                                        (static_cast<double>(graph_.arcs.size()) + 1));
+        step_cost_ = static_cast<float>(0.3 * (total + 1) / (static_cast<double>(graph_.arcs.size()) + 1));
         leavers_.reset(graph_.size());
     }
 
     void run() {
         Load least = std::numeric_limits<Load>::max();
         int rounds = 0;
-        if (TUNE(V, 0) > 2)
-            std::fprintf(stderr, "      excess %ld of %d sites", total_excess(), sites_);
         for (int stalls = 0; stalls < 3 && rounds < most_rounds; ++rounds) {
             const Load excess = total_excess();
             if (excess == 0) {
@@ -40,11 +36,10 @@ public:
             stalls += excess < least ? 0 : 1;
             least = std::min(least, excess);
             for (const int source : find_ways()) {
-                drain(source);
+                // Detours are blind to cost, so they wait until the cheapest ways are used up.
+                drain(source, rounds >= 6);
             }
         }
-        if (TUNE(V, 0) > 2)
-            std::fprintf(stderr, " rounds %d left %ld\n", rounds, total_excess());
         for (int site = 0; site < sites_; ++site) {
             while (room(site) < 0 && jump(site)) {
             }
@@ -172,11 +167,51 @@ private:
         return sources;
     }
 
-    void drain(int source) {
-        Load amount = std::min(-room(source), room(ways_[source].end));
-        for (int site = source; amount > 0 && ways_[site].next >= 0; site = ways_[site].next) {
-            const Load moved = pass_on(site, ways_[site].next, amount);
-            amount = std::min(moved, -room(ways_[site].next));
+    /// The sites from `start` to the first with room in a short breadth-first search; empty if it finds none.
+    Labels detour_from(int start) {
+        constexpr std::size_t widest = 48;
+        std::vector<std::pair<int, int>> reached{{start, -1}};
+        index_of_[start] = 0;
+        int head = 0;
+        for (; head < std::ssize(reached) && room(reached[head].first) <= 0; ++head) {
+            for (const int near : instance_.sites.near[reached[head].first]) {
+                if (reached.size() < widest && std::exchange(index_of_[near], 0) < 0) {
+                    reached.emplace_back(near, head);
+                }
+            }
+        }
+        for (const auto& entry : reached) {
+            index_of_[entry.first] = -1;
+        }
+        Labels path;
+        for (int at = head < std::ssize(reached) ? head : -1; at >= 0; at = reached[at].second) {
+            path.insert(path.begin(), reached[at].first);
+        }
+        return path;
+    }
+
+    /// Many ways lead to one end, so once that is full they go on to room nearby.
+    void drain(int source, bool may_detour) {
+        while (room(source) < 0) {
+            const int end = ways_[source].end;
+            const Labels rest = room(end) > 0 || may_detour ? detour_from(end) : Labels{};
+            if (rest.empty()) {
+                return;
+            }
+            Labels path;
+            for (int site = source; site != end; site = ways_[site].next) {
+                path.push_back(site);
+            }
+            path.insert(path.end(), rest.begin(), rest.end());
+            const Load before = room(source);
+            Load amount = std::min(-before, room(path.back()));
+            for (std::size_t step = 1; step < path.size() && amount > 0; ++step) {
+                const Load moved = pass_on(path[step - 1], path[step], amount);
+                amount = std::min(moved, -room(path[step]));
+            }
+            if (room(source) <= before || amount > 0) {
+                return;
+            }
         }
     }
 

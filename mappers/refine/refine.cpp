@@ -1,5 +1,4 @@
 #include "mappers/refine/refine.hpp"
-#include "mappers/base/tune.hpp"
 
 #include "mappers/refine/rebalance.hpp"
 
@@ -7,19 +6,15 @@
 
 namespace topomgr {
 namespace {
-double vertices_per_site(const Instance& instance) {
-    return static_cast<double>(instance.graph.size()) / instance.sites.count;
-}
 
 /// Anneals clusters of vertices within sites first, coarsest first, since they move what single ones cannot.
 void anneal_levels(const Instance& instance, Cooling cooling, Labels& site_of, Random& random,
                    Runner& runner) {
     const Graph& graph = instance.graph;
-    if (vertices_per_site(instance) > TUNE(R_COARSE, 6) && cooling.sweeps >= TUNE(R_MINSW, 10)) {
+    if (instance.vertices_per_site() > 6 && cooling.sweeps >= 10) {
         Coarsener coarsener;
         Labels cluster_of;
-        const Load heaviest =
-            std::max<Load>(2, Load(graph.total_load() / instance.sites.count / TUNE(R_HEAVY, 5)));
+        const Load heaviest = std::max<Load>(2, graph.total_load() / instance.sites.count / 4);
         const int clusters = coarsener.cluster(graph, heaviest, site_of, random, cluster_of);
         if (clusters < 0.7 * graph.size()) {
             Graph coarse;
@@ -29,11 +24,10 @@ void anneal_levels(const Instance& instance, Cooling cooling, Labels& site_of, R
                 site_of_cluster[cluster_of[vertex]] = site_of[vertex];
             }
             anneal_levels({coarse, instance.sites, instance.capacities},
-                          {cooling.sweeps * TUNE(R_GROW, 1.5), cooling.heat, cooling.ratio}, site_of_cluster,
-                          random, runner);
-            std::transform(cluster_of.begin(), cluster_of.end(), site_of.begin(),
-                           [&](int cluster) { return site_of_cluster[cluster]; });
-            cooling.heat *= TUNE(R_FINE, 0.75);
+                          {cooling.sweeps * 1.5, cooling.heat, cooling.ratio}, site_of_cluster, random,
+                          runner);
+            site_of = gather(site_of_cluster, cluster_of);
+            cooling.heat *= 0.75;
         }
     }
     anneal_moves(instance, cooling, site_of, random, runner);
@@ -53,22 +47,20 @@ Placement settle(const Instance& instance, Labels site_of) {
 Placement anneal(const Instance& instance, Labels site_of, double sweeps, int gentleness, Random& random,
                  Runner& runner) {
     // Single moves mix faster, but swaps keep a good placement intact, and suit small dense problems.
-    const bool roomy = vertices_per_site(instance) >= 3;
+    // A site's price cannot hold a whole subtree to its capacity, so layered trees take gentle swaps too.
+    const bool roomy = instance.is_roomy();
     const bool dense =
         8 * std::ssize(instance.graph.arcs) > std::int64_t{instance.graph.size()} * instance.graph.size();
     const bool layered = instance.sites.kind == Sites::Kind::tree && instance.sites.levels.size() > 1;
-    const int first_by_swaps = layered && TUNE(LAYERED, 1) ? 0 : roomy ? gentlest : dense ? 0 : 1;
+    const int first_by_swaps = layered ? 0 : roomy ? gentlest : dense ? 0 : 1;
     if (gentleness < first_by_swaps) {
-        const double heat = (roomy ? TUNE(R_HEAT0, 0.2) : TUNE(R_HEAT1, 0.16)) * std::pow(0.4, gentleness);
-        anneal_levels(instance, {sweeps, heat, TUNE(R_RATIO, 0.25)}, site_of, random, runner);
+        const double heat = (roomy ? 0.2 : 0.16) * std::pow(0.4, gentleness);
+        anneal_levels(instance, {sweeps, heat, 0.25}, site_of, random, runner);
         rebalance(instance, site_of);
-        anneal_swaps(instance, {std::max(1.0, sweeps * TUNE(R_POL, 0.1)), 0}, site_of, random, runner);
+        anneal_swaps(instance, {std::max(1.0, sweeps * 0.1), 0}, site_of, random, runner);
     } else {
         rebalance(instance, site_of);
-        anneal_swaps(instance,
-                     {sweeps,
-                      TUNE(S_HEAT, 0.09) * std::pow(0.35, gentleness) * (layered ? TUNE(LAY_HEAT, 0.15) : 1),
-                      TUNE(S_RATIO, 0.15)},
+        anneal_swaps(instance, {sweeps, 0.09 * std::pow(0.35, gentleness) * (layered ? 0.15 : 1), 0.15},
                      site_of, random, runner);
     }
     const double cost = placement_cost(instance, site_of);
@@ -77,7 +69,7 @@ Placement anneal(const Instance& instance, Labels site_of, double sweeps, int ge
 
 Placement anneal_or_keep(const Instance& instance, Labels site_of, double sweeps, Random& random,
                          Runner& runner) {
-    if (sweeps < TUNE(P_MIN, 15)) {
+    if (sweeps < 15) {
         rebalance(instance, site_of);
         anneal_swaps(instance, {sweeps, 0}, site_of, random, runner);
         return settle(instance, std::move(site_of));
@@ -90,14 +82,12 @@ Placement anneal_or_keep(const Instance& instance, Labels site_of, double sweeps
 }
 
 void refine(const Instance& instance, Placement& placement, double sweeps, Random& random, Runner& runner) {
-    const double probe = sweeps * TUNE(R_PROBE, 0.12);
+    const double probe = sweeps * 0.12;
     int gentleness = 0;
     for (; gentleness < gentlest && !runner.out_of_time() && probe >= 4; ++gentleness) {
         Placement trial = anneal(instance, placement.site_of, probe, gentleness, random, runner);
         sweeps -= probe;
-        const bool promising = trial.cost < TUNE(R_OK, 1.03) * placement.cost;
-        if (TUNE(V, 0) > 1)
-            std::fprintf(stderr, "   probe %d %.0f -> %.0f\n", gentleness, placement.cost, trial.cost);
+        const bool promising = trial.cost < 1.03 * placement.cost;
         placement.keep_better(std::move(trial));
         if (promising) {
             break;

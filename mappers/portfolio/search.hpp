@@ -21,7 +21,13 @@ struct Hints {
 };
 
 /// Builds first placements by the methods that suit the instance, refines each briefly, and spends the rest
-/// of the effort on the best. Work is counted, not timed, so threads and teams do not change the result.
+/// of the effort on the best. Work is counted in sweeps, not timed, so threads and teams do not change the
+/// result.
 Placement search(const Instance& instance, const Hints& hints, Methods methods, const MapOptions& options,
                  Runner& runner);
+
+/// The same as a step of another search, for `work` sweeps: proposals for each vertex of the instance's
+/// graph.
+Placement search_within(const Instance& instance, const Hints& hints, Methods methods, double work,
+                        const Random& random, Runner& runner);
 } // namespace topomgr

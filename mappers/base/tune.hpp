@@ -1,9 +1,0 @@
-#pragma once
-#include <cstdio>
-#include <cstdlib>
-#include <ctime>
-#define TUNE(name, value)                                                                                    \
-    ([] {                                                                                                    \
-        static const double v = std::getenv(#name) ? std::atof(std::getenv(#name)) : (value);                \
-        return v;                                                                                            \
-    }())

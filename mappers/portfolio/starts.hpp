@@ -1,0 +1,12 @@
+#pragma once
+#include "mappers/portfolio/search.hpp"
+
+namespace topomgr {
+/// Builds a first placement and refines it briefly.
+using Start = std::function<Placement(Random&)>;
+
+/// The starts that suit the instance, sharing `work` sweeps between them. There is at least one if any method
+/// is allowed or a placement is given. They refer to the arguments.
+std::vector<Start> choose_starts(const Instance& instance, const Hints& hints, Methods methods, double work,
+                                 Runner& runner);
+} // namespace topomgr
