@@ -1,6 +1,7 @@
 #include "topomgr/job.hpp"
 
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/discovery.hpp"
 #include "topomgr/io/model_file.hpp"
 #include "topomgr/io/placement_file.hpp"
 
@@ -63,7 +64,8 @@ void JobOptions::set(std::string_view name, std::string value) {
 }
 
 Allocation make_allocation(const JobOptions& options) {
-    return with_node_layouts(allocate_nodes(options), options);
+    MachineSources sources;
+    return discover_allocation(options, sources);
 }
 
 TopoManager make_topo_manager(const JobOptions& options) {

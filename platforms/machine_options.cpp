@@ -4,7 +4,9 @@
 #include "platforms/discovery/site_network.hpp"
 #include "platforms/registry.hpp"
 #include "platforms/saved/machine_file.hpp"
+#include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/host_names.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
@@ -14,6 +16,14 @@
 
 namespace topomgr {
 namespace {
+std::optional<int> slots_per_node(const MachineOptions& options) {
+    const auto ppn = to_integer(trim(options.ppn));
+    if (!options.ppn.empty() && (!ppn || *ppn < 1 || *ppn > limits::ranks)) {
+        fail("--ppn: expected a whole number from 1 to {}, found {}", limits::ranks, quoted(options.ppn));
+    }
+    return ppn ? std::optional(static_cast<int>(*ppn)) : std::nullopt;
+}
+
 std::optional<JobHosts> given_hosts(const MachineOptions& options) {
     if (!options.allocation.empty()) {
         if (!options.hosts.empty()) {
@@ -24,8 +34,12 @@ std::optional<JobHosts> given_hosts(const MachineOptions& options) {
     if (options.hosts.empty()) {
         return std::nullopt;
     }
-    JobHosts job =
-        mention_all(in_context("--hosts", [&] { return expand_hostlist(options.hosts); }), "--hosts");
+    const int ppn = slots_per_node(options).value_or(1);
+    const auto expand = [&] {
+        within_limit(hostlist_size(options.hosts) * std::int64_t{ppn}, limits::ranks, "slots");
+        return expand_hostlist(options.hosts);
+    };
+    JobHosts job = mention_all(in_context("--hosts", expand), "--hosts");
     if (job.mentions.empty()) {
         fail("--hosts: no hosts in {}", quoted(options.hosts));
     }
@@ -157,18 +171,11 @@ std::vector<NodeId> compute_nodes(const Network& network) {
     return nodes;
 }
 
-std::optional<int> slots_per_node(const MachineOptions& options) {
-    const auto ppn = to_integer(trim(options.ppn));
-    if (!options.ppn.empty() && (!ppn || *ppn < 1 || *ppn > limits::ranks)) {
-        fail("--ppn: expected a whole number from 1 to {}, found {}", limits::ranks, quoted(options.ppn));
-    }
-    return ppn ? std::optional(static_cast<int>(*ppn)) : std::nullopt;
-}
-
 Allocation allocate(const Machine& machine, const MachineOptions& options) {
     const std::optional<int> ppn = slots_per_node(options);
     const Network& network = *machine.network;
     if (!machine.job) {
+        within_limit(std::int64_t{network.node_count()} * ppn.value_or(1), limits::ranks, "slots");
         return {machine.network, compute_nodes(network), ppn.value_or(1)};
     }
     const FoundNodes found(network, *machine.job, options);

@@ -53,16 +53,17 @@ struct Map final : Command {
         if (context.json && output.empty()) {
             throw UsageError("--json prints the scores on standard output, so the placement needs -o FILE");
         }
-        const TaskGraph graph = traffic.load();
+        const Pattern pattern = traffic.load_pattern();
+        const TaskGraph& graph = pattern.total();
         const Allocation allocation = make_allocation(context.job);
         require_format_fits(format, allocation, graph.task_count());
         const Mapping current = current_mapping(context.job, allocation, graph);
         const bool with_links = context.json || search.options().objective != Objective::hops;
         const TimeModel model = make_time_model(context.job, allocation.network());
-        const Score before(graph, allocation, current, with_links, model);
+        const Score before(pattern, allocation, current, with_links, model);
         const Mapping mapping = find_mapping(
             graph, allocation, context.job.mapping.empty() ? std::nullopt : std::optional(current), model);
-        const Score after(graph, allocation, mapping, with_links, model);
+        const Score after(pattern, allocation, mapping, with_links, model);
         const std::int64_t bound = hop_bytes_lower_bound(graph, allocation);
 
         const std::string text = format_placement(format, allocation, mapping);
