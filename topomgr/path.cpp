@@ -275,15 +275,6 @@ std::int64_t Path::smpt_entries(std::int64_t bytes) const {
     return translated ? ((std::max<std::int64_t>(bytes, 1) - 1) >> page_bits) + 1 : 0;
 }
 
-double Path::seconds(std::int64_t bytes) const {
-    double latency = 0;
-    for (const Step& step : steps) {
-        latency += step.latency;
-    }
-    const double narrowest = bottleneck();
-    return latency + (narrowest > 0 ? static_cast<double>(bytes) / narrowest : 0);
-}
-
 Path path_between_ranks(const TopoManager& job, int from, int to) {
     return trace(job.allocation().network(), rank_end(job, from), rank_end(job, to));
 }

@@ -49,8 +49,6 @@ struct TOPOMGR_API Path {
     /// The 16 GiB entries of the sending card's SMPT, of which it has 32, that a transfer needs when it
     /// starts on an entry's boundary. Elsewhere it may need one more. 0 unless the sender is a Xeon Phi.
     [[nodiscard]] std::int64_t smpt_entries(std::int64_t bytes) const;
-    /// The steps' latencies, plus `bytes` over the narrowest step. Software overhead is not included.
-    [[nodiscard]] double seconds(std::int64_t bytes) const;
 };
 
 TOPOMGR_API Path path_between_ranks(const TopoManager& job, int from, int to);

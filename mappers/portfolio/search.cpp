@@ -17,7 +17,7 @@ double total_work(Effort effort, const Graph& graph) {
         return std::max(40 * std::min(1.0, std::pow(size / 4096, -0.25)), 10'000 / size) / density;
     }
     if (effort == Effort::normal) {
-        return std::max(420 * std::min(1.0, std::pow(size / 16'000, -0.45)), 60'000 / size) / density;
+        return std::max(480 * std::min(1.0, std::pow(size / 16'000, -0.45)), 60'000 / size) / density;
     }
     return std::max(60'000 * std::pow(size / 1024, -0.5) / density, std::min(2e7 / size, 1e4 * size));
 }
@@ -36,6 +36,16 @@ Placement run(const Instance& instance, const Hints& hints, Methods methods, dou
         Random own = random.fork(index);
         return starts[index](own);
     });
+
+    // A given placement that comes close unrefined may well lie in a better valley.
+    for (const Labels& given : hints.placements) {
+        if (work > 100 && placement_cost(instance, given) < 1.4 * best.cost) {
+            best.keep_better(contest("placing", work > 1500 ? 2 : 1, [&](int attempt) {
+                Random own = random.fork(~std::uint64_t(attempt));
+                return polish(instance, given, 12 * std::sqrt(work), own, runner);
+            }));
+        }
+    }
 
     const bool worth_threads = refining > 4000 || (team != nullptr && work > 1500);
     const int rivals = refining > 40'000 ? 4 : worth_threads ? 2 : 1;

@@ -132,7 +132,7 @@ void add_general(const Instance& instance, const Hints& hints, Methods methods, 
                  std::vector<Start>& starts) {
     const bool on_tree = instance.sites.kind == Sites::Kind::tree;
     const bool has_rival = !starts.empty() && hints.grid->is_dominant();
-    const int wanted = start_count(work, has_rival || work < 30 ? 1 : 2);
+    const int wanted = start_count(work, (has_rival && on_tree) || work < 30 ? 1 : 2);
     const Builder builder{instance, work / wanted, runner};
     int added = 0;
 
@@ -162,11 +162,17 @@ void add_general(const Instance& instance, const Hints& hints, Methods methods, 
 }
 } // namespace
 
+Placement polish(const Instance& instance, Labels site_of, double work, Random& random, Runner& runner) {
+    return Builder{instance, work, runner}.polish(std::move(site_of), random);
+}
+
 std::vector<Start> choose_starts(const Instance& instance, const Hints& hints, Methods methods, double work,
                                  Runner& runner) {
     std::vector<Start> starts;
     const bool is_grid = hints.grid != nullptr && hints.grid->is_dominant();
-    const double for_tiles = !is_grid ? 0.15 : work < work_for_more_than_tiles ? 1 : 0.5;
+    const double for_tiles = !is_grid || !instance.is_roomy()  ? 0.15
+                             : work < work_for_more_than_tiles ? 1
+                                                               : 0.4;
     if (methods.grid && hints.grid != nullptr) {
         add_tilings(instance, *hints.grid, for_tiles * work, runner, starts);
     }

@@ -52,9 +52,9 @@ Placement anneal(const Instance& instance, Labels site_of, double sweeps, int ge
     const bool dense =
         8 * std::ssize(instance.graph.arcs) > std::int64_t{instance.graph.size()} * instance.graph.size();
     const bool layered = instance.sites.kind == Sites::Kind::tree && instance.sites.levels.size() > 1;
-    const int first_by_swaps = layered ? 0 : roomy ? gentlest : dense ? 0 : 1;
+    const int first_by_swaps = layered ? 0 : roomy ? gentlest : dense ? 0 : 2;
     if (gentleness < first_by_swaps) {
-        const double heat = (roomy ? 0.2 : 0.16) * std::pow(0.4, gentleness);
+        const double heat = (roomy ? 0.2 : 0.12) * std::pow(0.4, gentleness);
         anneal_levels(instance, {sweeps, heat, 0.25}, site_of, random, runner);
         rebalance(instance, site_of);
         anneal_swaps(instance, {std::max(1.0, sweeps * 0.1), 0}, site_of, random, runner);

@@ -122,6 +122,8 @@ def within_memory(topomgr, megabytes, *words):
         ["--stencil", "4", "--machine", "torus:65536x65536"],
         ["--stencil", "4", "--machine", "gemini:256x256x256"],
         ["--stencil", "4", "--hosts", "n[0-999999999]"],
+        ["--stencil", "4", "--hosts", "n[1-16000000]", "--ppn", "100"],
+        ["--stencil", "4", "--machine", "torus:256x256x256", "--ppn", "1000"],
         ["--stencil", "4", "--allocation", "hosts"],
         ["--graph", "large", "--machine", "torus:4"],
         ["--graph", "large.gz", "--machine", "torus:4"],
