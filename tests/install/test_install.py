@@ -93,10 +93,13 @@ def test_headers_include_only_each_other_and_the_standard_library(headers):
             assert re.fullmatch(r'<[a-z_]+>|"topomgr/(io/)?\w+\.hpp"', included), header
 
 
-def test_only_names_in_public_headers_are_exported(library, headers):
+def test_only_names_in_public_headers_are_exported(prefix, library, headers):
     public = set(re.findall(r"\w+", " ".join(header.read_text() for header in headers)))
     symbols = run("nm", "--dynamic", "--demangle", "--defined-only", "-j", library).splitlines()
     assert any(symbol.startswith("topomgr::make_allocation") for symbol in symbols)
-    for symbol in symbols:
+    c_header = (prefix / "include/topomgr/distances/distances.h").read_text()
+    c_functions = set(re.findall(r"^\w.* (topomgr_\w+)\(.*\);$", c_header, re.MULTILINE))
+    assert c_functions <= set(symbols)
+    for symbol in set(symbols) - c_functions:
         name = re.match(r"((typeinfo|typeinfo name|vtable) for )?topomgr::(\w+)", symbol)
         assert name and name[3] in public, symbol

@@ -46,7 +46,8 @@ def test_front_ends_include_no_detail_of_the_library():
     assert [pair for pair in pairs if is_front_end(pair[0]) and pair[1].startswith(details)] == []
 
 
-def test_only_the_mpi_front_end_includes_mpi():
+def test_only_the_mpi_front_end_and_the_calibration_program_include_mpi():
+    allowed = ("topomgr/mpi/", "topomgr/calibrate/")
     pairs = includes("topomgr", "platforms", "mappers")
     users = [path for path, header in pairs if header == "mpi.h"]
-    assert [path for path in users if not path.startswith("topomgr/mpi/")] == []
+    assert [path for path in users if not path.startswith(allowed)] == []
