@@ -77,6 +77,14 @@ public:
                                        : any_placement(problem, hints);
             add_finalist(problem, site_of);
         }
+        // The search kept to the nodes that the job is on, but moving it all may be worth its price.
+        if (options_.migration_cost > 0 && !refines_only &&
+            std::ssize(problem.room.nodes) < allocation_.node_count()) {
+            MapOptions afresh = options_;
+            afresh.migration_cost = 0;
+            afresh.time_limit = options_.time_limit > 0 ? std::max(runner_.time_left(), 1e-9) : 0;
+            finalists_.push_back(checked(Call(tasks_, allocation_, afresh).by_search(member)));
+        }
         return arranged_inside(best_for_objective());
     }
 
@@ -125,6 +133,14 @@ private:
         return settle(problem.instance(), std::move(site_of)).site_of;
     }
 
+    /// Whether the traffic off the grid's axes is negligible or, like a stencil's diagonals, travels little
+    /// further.
+    static bool rest_is_local(const Problem& problem, const TaskGrid& grid, const Folding& folding) {
+        const double rest =
+            grid.share > 1 - 1e-9 ? 0 : placement_cost(problem.instance(), folding.site_of) - folding.cost;
+        return grid.share > 0.5 && rest <= folding.cost * std::max(0.05, 3 * (1 - grid.share) / grid.share);
+    }
+
     /// True if the folding leaves nothing to search for.
     bool fold(const Problem& problem, const TaskGrid& grid, Hints& hints) {
         if (!std::holds_alternative<GridMetric>(metric_) ||
@@ -143,7 +159,8 @@ private:
         }
         const bool anchored = !whole.graph.anchors.empty();
         const double close_enough = options_.effort != Effort::strong ? 1.2 : grid.share > 0.999 ? 1 : 0;
-        const bool finished = folding->stretch <= close_enough && grid.even && grid.share > 0.5 && !anchored;
+        const bool finished = folding->stretch <= close_enough && grid.even && !anchored &&
+                              rest_is_local(whole, grid, *folding);
         if (finished || has_spare) {
             add_finalist(whole,
                          anchored ? settle(whole.instance(), folding->site_of).site_of : folding->site_of);

@@ -1,6 +1,7 @@
 #include "mappers/problem.hpp"
 
 #include "mappers/base/slots.hpp"
+#include "mappers/refine/groups.hpp"
 #include "topomgr/detail/checked.hpp"
 
 #include <algorithm>
@@ -25,6 +26,9 @@ void check_options(const TaskGraph& tasks, const Allocation& allocation, const M
     if (team.member < 0 || team.member >= team.size || (team.size > 1 && !team.keep_best)) {
         fail("a team needs a member from 0 to its size - 1 and a keep_best function, got member {} of {}",
              team.member, team.size);
+    }
+    if (options.migration_cost > 0 && options.objective != Objective::hops) {
+        fail("a migration cost is in hop-bytes, so it needs the hops objective");
     }
     if (options.migration_cost > 0 && !options.current) {
         fail("a migration cost needs the placement to migrate from (--mapping)");
@@ -56,6 +60,22 @@ void check_pins(const TaskGraph& tasks, const Allocation& allocation, const std:
     }
 }
 
+/// What a slot can really hold, and how much of that to keep in reserve for packing.
+std::pair<Load, Load> usable_capacity(const TaskGraph& tasks, const Allocation& allocation, Load capacity) {
+    std::vector<Load> loads(tasks.loads().begin(), tasks.loads().end());
+    std::erase(loads, 0);
+    if (loads.empty() || !shares_slots(tasks, allocation)) {
+        return {capacity, 0};
+    }
+    const Load unit = common_unit(loads);
+    const Load usable = capacity - capacity % unit;
+    const Load slack =
+        usable - std::accumulate(loads.begin(), loads.end(), Load{0}) / allocation.slot_count() - 1;
+    const auto light = loads.begin() + std::ssize(loads) / 10;
+    std::nth_element(loads.begin(), light, loads.end());
+    return {usable, std::clamp<Load>(slack / 2, 0, *light - unit)};
+}
+
 Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metric& metric,
                const MapOptions& options, int slot_limit, Problem::Extent extent) {
     check_options(tasks, allocation, options);
@@ -74,7 +94,8 @@ Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metri
         for (const Pin& pin : options.pins) {
             nodes.push_back(allocation.node_of(pin.slot));
         }
-        for (int task = 0; task < tasks.task_count() && options.migration_cost > 0; ++task) {
+        const bool stays = options.migration_cost > 0 || (options.current && options.mapper == "refine");
+        for (int task = 0; task < tasks.task_count() && stays; ++task) {
             nodes.push_back(allocation.node_of(options.current->slot_of(task)));
         }
         nodes = compact_nodes(allocation, metric, tasks.task_count(), nodes);
@@ -84,7 +105,8 @@ Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metri
             nodes.push_back(node);
         }
     }
-    return {allocation, metric, std::move(nodes), slot_limit, capacity};
+    const auto [usable, reserve] = usable_capacity(tasks, allocation, capacity);
+    return {allocation, metric, std::move(nodes), slot_limit, usable, reserve};
 }
 
 Graph make_graph(const TaskGraph& tasks, const Room& room, const MapOptions& options) {
@@ -156,7 +178,9 @@ Labels Problem::slots_for(const Labels& site_of, std::span<const std::int32_t> w
     std::optional<Labels> slots = assign_slots(room, graph, site_of, wishes);
     if (!slots) {
         fail("found no way to pack the loads into {} slots of capacity {}; allow more imbalance",
-             room.allocation.slot_count(), room.slot_capacity);
+             room.allocation.slot_count(),
+             slot_capacity(tasks.task_count(), room.allocation.slot_count(), tasks.loads(),
+                           options.imbalance));
     }
     return std::move(*slots);
 }

@@ -70,7 +70,7 @@ struct MapOptions {
     std::vector<Pin> pins;
     /// Where the tasks are now. The result is never worse than this, migration included.
     std::optional<Mapping> current;
-    /// Hop-bytes charged for each task that leaves the node it has in `current`.
+    /// Hop-bytes charged for each task that leaves the node it has in `current`. Only for Objective::hops.
     std::int64_t migration_cost = 0;
     /// Seconds after which the search stops at the best valid mapping so far; 0 for no limit. A run that
     /// reaches the limit is not repeatable.

@@ -58,14 +58,15 @@ std::pair<double, Labels> ball(const Allocation& allocation, const Concrete& met
 }
 } // namespace
 
-Room::Room(const Allocation& all, const Metric& metric, Labels used, int slot_limit, Load capacity_of_slot)
+Room::Room(const Allocation& all, const Metric& metric, Labels used, int slot_limit, Load capacity_of_slot,
+           Load reserve)
     : allocation(all), slot_capacity(capacity_of_slot), nodes(std::move(used)),
       places(offered_places(all, nodes, slot_limit)),
       sites(metric, nodes, slot_capacity == 1 && *std::max_element(places.begin(), places.end()) == 1),
       capacities(sites.count, 0), site_of_node(all.node_count(), -1) {
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         site_of_node[nodes[index]] = sites.site_of_used[index];
-        capacities[sites.site_of_used[index]] += places[index] * slot_capacity;
+        capacities[sites.site_of_used[index]] += places[index] * (slot_capacity - reserve) + reserve;
     }
 }
 

@@ -1,9 +1,9 @@
 #include "mappers/base/slots.hpp"
 
+#include "mappers/base/overflow.hpp"
 #include "mappers/multilevel/split_sites.hpp"
 
 #include <algorithm>
-#include <queue>
 #include <set>
 
 namespace topomgr {
@@ -15,10 +15,16 @@ public:
           nodes_of_site_(room.sites.site_of_used, room.sites.count) {}
 
     std::optional<Labels> run() {
-        if (grant_wishes(false) && (fill_nodes(), place_leftovers())) {
-            return std::move(slot_of_);
+        // The last two are blind to traffic.
+        for (const auto pack : {&Packer::fill_nodes, &Packer::spread_everywhere, &Packer::fit_tightly}) {
+            grant_wishes(pack != &Packer::fill_nodes);
+            (this->*pack)();
+            if (*std::min_element(free_.begin(), free_.end()) >= 0 ||
+                remove_overflow(room_, graph_, slot_of_)) {
+                return std::move(slot_of_);
+            }
         }
-        return grant_wishes(true) && pack_by_size() ? std::optional(std::move(slot_of_)) : std::nullopt;
+        return std::nullopt;
     }
 
 private:
@@ -34,16 +40,8 @@ private:
         }
     }
 
-    [[nodiscard]] Labels slots_of(std::span<const std::int32_t> node_indices) const {
-        Labels slots;
-        for (const int index : node_indices) {
-            room_.append_slots(index, slots);
-        }
-        return slots;
-    }
-
-    /// Starts afresh. False if the pinned tasks alone overfill a slot.
-    bool grant_wishes(bool pins_only) {
+    /// Starts afresh.
+    void grant_wishes(bool pins_only) {
         slot_of_.assign(graph_.size(), -1);
         free_.assign(room_.allocation.slot_count(), room_.slot_capacity);
         for (int task = 0; task < std::ssize(wishes_); ++task) {
@@ -58,10 +56,20 @@ private:
                 put(task, slot);
             }
         }
-        return wishes_.empty() || *std::min_element(free_.begin(), free_.end()) >= 0;
     }
 
-    /// Within each node, the heaviest task left goes to the emptiest slot.
+    /// The heaviest task left goes to the emptiest slot, even if that overfills it.
+    void spread(Labels& tasks, Labels& slots) {
+        const auto fuller = [&](int a, int b) { return std::pair(free_[a], b) < std::pair(free_[b], a); };
+        heaviest_first(tasks);
+        std::make_heap(slots.begin(), slots.end(), fuller);
+        for (const int task : tasks) {
+            std::pop_heap(slots.begin(), slots.end(), fuller);
+            put(task, slots.back());
+            std::push_heap(slots.begin(), slots.end(), fuller);
+        }
+    }
+
     void fill_nodes() {
         std::vector<Load> capacities;
         for (const int places : room_.places) {
@@ -73,7 +81,6 @@ private:
             split_sites(graph_, site_of_, room_.sites.count, nodes_of_site_, capacities, random), nodes);
         Labels tasks;
         Labels slots;
-        const auto fuller = [&](int a, int b) { return std::pair(free_[a], b) < std::pair(free_[b], a); };
         for (int node = 0; node < nodes; ++node) {
             tasks.clear();
             std::copy_if(tasks_on[node].begin(), tasks_on[node].end(), std::back_inserter(tasks),
@@ -87,101 +94,38 @@ private:
                 }
                 continue;
             }
-            heaviest_first(tasks);
-            std::make_heap(slots.begin(), slots.end(), fuller);
-            for (const int task : tasks) {
-                if (free_[slots.front()] < graph_.loads[task]) {
-                    leftovers_.emplace(graph_.loads[task], task);
-                    continue;
-                }
-                std::pop_heap(slots.begin(), slots.end(), fuller);
-                put(task, slots.back());
-                std::push_heap(slots.begin(), slots.end(), fuller);
-            }
+            spread(tasks, slots);
         }
     }
 
-    /// Takes the tightest slot that fits or, if `evicting`, that would once lighter tasks had left it.
-    bool place_among(int task, const Labels& slots, bool evicting, std::vector<Labels>& tasks_in) {
-        const Load load = graph_.loads[task];
-        const auto may_leave = [&](int other) {
-            return evicting && graph_.loads[other] < load && !graph_.is_pinned(other);
-        };
-        std::pair<Load, int> best{INT64_MAX, -1};
-        for (const int slot : slots) {
-            Load available = free_[slot];
-            for (const int other : evicting ? std::span(tasks_in[slot]) : std::span<std::int32_t>{}) {
-                available += may_leave(other) ? graph_.loads[other] : 0;
-            }
-            best = available >= load ? std::min(best, {std::abs(free_[slot] - load), slot}) : best;
-        }
-        const int slot = best.second;
-        if (slot < 0) {
-            return false;
-        }
-        Labels& residents = tasks_in[slot];
-        heaviest_first(residents);
-        for (std::size_t i = residents.size(); free_[slot] < load;) {
-            if (const int other = residents[--i]; may_leave(other)) {
-                free_[slot] += graph_.loads[other];
-                leftovers_.emplace(graph_.loads[other], other);
-                residents.erase(residents.begin() + std::ptrdiff_t(i));
-            }
-        }
-        residents.push_back(task);
-        put(task, slot);
-        return true;
-    }
-
-    /// Each tries its own site, then those near it, then all. Only lighter tasks are evicted, so this ends.
-    bool place_leftovers() {
-        if (leftovers_.empty()) {
-            return true;
-        }
-        std::vector<Labels> tasks_in(free_.size());
-        for (int task = 0; task < graph_.size(); ++task) {
-            if (slot_of_[task] >= 0) {
-                tasks_in[slot_of_[task]].push_back(task);
-            }
-        }
-        const Labels everywhere = slots_of(nodes_of_site_.all());
-        for (std::int64_t scans_left = 10 + 100'000'000 / (graph_.size() + std::ssize(free_));
-             !leftovers_.empty();) {
-            const int task = leftovers_.top().second;
-            leftovers_.pop();
-            const auto place = [&](const Labels& slots) {
-                return place_among(task, slots, false, tasks_in) || place_among(task, slots, true, tasks_in);
-            };
-            const auto& near = room_.sites.near[site_of_[task]];
-            const auto place_at = [&](int site) { return place(slots_of(nodes_of_site_[site])); };
-            if (!place_at(site_of_[task]) && std::none_of(near.begin(), near.end(), place_at) &&
-                (--scans_left < 0 || !place(everywhere))) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /// The last resort, blind to traffic: best fit, heaviest first.
-    bool pack_by_size() {
-        std::set<std::pair<Load, int>> by_free;
-        for (const int slot : slots_of(nodes_of_site_.all())) {
-            by_free.emplace(free_[slot], slot);
-        }
+    [[nodiscard]] Labels unplaced() const {
         Labels tasks(graph_.size());
         std::iota(tasks.begin(), tasks.end(), 0);
         std::erase_if(tasks, [&](int task) { return slot_of_[task] >= 0; });
+        return tasks;
+    }
+
+    void spread_everywhere() {
+        Labels tasks = unplaced();
+        Labels slots = room_.slots();
+        spread(tasks, slots);
+    }
+
+    /// Best fit, heaviest first.
+    void fit_tightly() {
+        std::set<std::pair<Load, int>> by_free;
+        for (const int slot : room_.slots()) {
+            by_free.emplace(free_[slot], slot);
+        }
+        Labels tasks = unplaced();
         heaviest_first(tasks);
         for (const int task : tasks) {
             const auto tightest = by_free.lower_bound({graph_.loads[task], 0});
-            if (tightest == by_free.end()) {
-                return false;
-            }
-            const int slot = by_free.extract(tightest).value().second;
+            const int slot =
+                by_free.extract(tightest == by_free.end() ? std::prev(tightest) : tightest).value().second;
             put(task, slot);
             by_free.emplace(free_[slot], slot);
         }
-        return true;
     }
 
     const Room& room_;
@@ -191,7 +135,6 @@ private:
     Buckets nodes_of_site_;
     Labels slot_of_;
     std::vector<Load> free_;
-    std::priority_queue<std::pair<Load, int>> leftovers_;
 };
 } // namespace
 

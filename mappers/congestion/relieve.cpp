@@ -1,7 +1,7 @@
 #include "mappers/congestion/relieve.hpp"
 
+#include "mappers/base/members.hpp"
 #include "mappers/congestion/link_loads.hpp"
-#include "mappers/refine/members.hpp"
 #include "mappers/refine/thermostat.hpp"
 #include "topomgr/detail/buckets.hpp"
 
@@ -212,17 +212,15 @@ void swap_nodes(const Room& room, Seating& tasks, const Cooling& cooling, Random
 
 void relieve_congestion(const Problem& problem, Labels& slot_of, Random& random, Runner& runner) {
     const Room& room = problem.room;
-    Labels slots;
-    for (int index = 0; index < std::ssize(room.nodes); ++index) {
-        room.append_slots(index, slots);
-    }
+    const Labels slots = room.slots();
     Seating tasks = seat_tasks(problem, slots, slot_of);
     const Effort effort = problem.options.effort;
     const double arcs = static_cast<double>(problem.graph.arcs.size()) + 1;
     const double sweeps = (effort == Effort::fast     ? 8
                            : effort == Effort::normal ? 80
                                                       : 800) *
-                          std::min(4.0, std::pow(arcs / 30'000, -0.6));
+                          std::min(4.0, std::pow(arcs / 30'000, -0.6)) /
+                          std::sqrt(std::max(1.0, arcs / problem.graph.size() / 32));
     const double per_node =
         static_cast<double>(problem.graph.size()) / static_cast<double>(room.nodes.size());
     if (per_node >= 3) {

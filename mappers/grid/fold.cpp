@@ -207,7 +207,7 @@ std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::
         tiles *= std::ssize(offsets.emplace_back(site_offsets(walk, sides)));
     }
     const bool full = tiles * *largest == std::ssize(grid.task_of_cell);
-    return Folding{label_by_tile(grid, offsets),
-                   full ? search.best_cost / tilings.front().surface : INFINITY};
+    return Folding{label_by_tile(grid, offsets), search.best_cost,
+                   full ? (search.best_cost + 1e-9) / (tilings.front().surface + 1e-9) : INFINITY};
 }
 } // namespace topomgr

@@ -5,6 +5,8 @@
 namespace topomgr {
 struct Folding {
     Labels site_of;
+    /// Of the edges along the grid's axes.
+    double cost = 0;
     /// Its cost over that of the best tiles all one hop apart, so 1 leaves nothing to gain. Infinite if sites
     /// are left partly empty, since shapes other than boxes may then do better.
     double stretch = INFINITY;

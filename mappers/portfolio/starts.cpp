@@ -111,7 +111,8 @@ void add_tilings(const Instance& instance, const TaskGrid& grid, double work, Ru
     const Load units =
         std::accumulate(instance.capacities.begin(), instance.capacities.end(), Load{0}) / unit;
     const std::vector<Tiling> tilings = find_tilings(grid, unit / loads[0], units);
-    const int count = tilings.empty() ? 0 : work > 1000 ? 4 : 1;
+    // One tile would leave nothing to place.
+    const int count = tilings.empty() || tilings[0].surface == 0 ? 0 : work > 1000 ? 4 : 1;
     for (int index = 0; index < count; ++index) {
         const bool rivals_best =
             index < std::ssize(tilings) && tilings[index].surface <= 1.15 * tilings[0].surface;

@@ -1,6 +1,6 @@
 #include "mappers/refine/anneal.hpp"
 
-#include "mappers/refine/members.hpp"
+#include "mappers/base/members.hpp"
 #include "mappers/refine/move_costs.hpp"
 #include "mappers/refine/pressures.hpp"
 #include "mappers/refine/proposer.hpp"

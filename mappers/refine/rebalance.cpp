@@ -1,7 +1,7 @@
 #include "mappers/refine/rebalance.hpp"
 
+#include "mappers/base/members.hpp"
 #include "mappers/multilevel/gain_heap.hpp"
-#include "mappers/refine/members.hpp"
 #include "mappers/refine/move_costs.hpp"
 
 #include <numeric>
@@ -23,6 +23,9 @@ public:
         }
         step_cost_ = static_cast<float>(0.3 * (total + 1) / (static_cast<double>(graph_.arcs.size()) + 1));
         leavers_.reset(graph_.size());
+        const double degree = 1 + static_cast<double>(graph_.arcs.size()) / graph_.size();
+        most_offers_ = static_cast<int>(std::clamp(400 / degree, 1.0, 12.0));
+        most_inlets_ = degree > 64 ? 32 : sites_;
     }
 
     void run() {
@@ -48,8 +51,6 @@ public:
 
 private:
     static constexpr int most_rounds = 60;
-    /// So many vertices on a border are priced to tell what crossing it costs.
-    static constexpr int most_offers = 12;
 
     struct Inlet {
         std::int32_t from;
@@ -102,11 +103,14 @@ private:
             if (from == site || !can_flow(vertex)) {
                 return;
             }
+            if (index_of_[from] < 0 && list.size() >= most_inlets_ && draw > 0) {
+                return;
+            }
             if (index_of_[from] < 0) {
                 index_of_[from] = static_cast<std::int32_t>(list.size());
                 list.push_back({from, INFINITY, 0});
             }
-            if (++list[index_of_[from]].offers > most_offers) {
+            if (++list[index_of_[from]].offers > most_offers_) {
                 return;
             }
             const float correction =
@@ -115,8 +119,13 @@ private:
                 std::min(list[index_of_[from]].rise, rise(vertex, site) + correction);
         };
         for (const int resident : members_[site]) {
-            for (const Arc& arc : graph_[resident]) {
-                offer(arc.to, arc.weight);
+            // Each site starts at another arc, so that where the inlets are cut short they differ.
+            const std::span<const Arc> arcs = graph_[resident];
+            const std::size_t start = arcs.size() * site / sites_;
+            for (const auto part : {arcs.subspan(start), arcs.first(start)}) {
+                for (const Arc& arc : part) {
+                    offer(arc.to, arc.weight);
+                }
             }
         }
         for (const int near : instance_.sites.near[site]) {
@@ -295,6 +304,9 @@ private:
     GainHeap leavers_;
     int first_with_room_ = 0;
     float step_cost_ = 0;
+    /// So many vertices on a border are priced to tell what crossing it costs, on so many borders of a site.
+    int most_offers_ = 0;
+    std::size_t most_inlets_ = 0;
 };
 } // namespace
 

@@ -19,7 +19,7 @@ const std::array<float, 256>& exponential_quantiles() {
 /// The temperature at which `share` of these rises would be taken.
 double temperature_for(const std::vector<float>& rises, double share) {
     const auto [least, most] = std::minmax_element(rises.begin(), rises.end());
-    double low = *least / 16;
+    double low = std::max(*least / 16.0, 1e-30);
     double high = *most * 16.0;
     while (high > 1.05 * low) {
         const double middle = std::sqrt(low * high);

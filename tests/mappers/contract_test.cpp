@@ -218,6 +218,35 @@ TEST(Loads, ThatFitOnlyOneWayArePacked) {
     EXPECT_TRUE(within_capacity(graph, map_tasks(graph, allocate("mesh:3"))));
 }
 
+// Blind packing would cost about 3 hops on each of the 12,288 edges, and the launcher's order costs 6,144.
+TEST(Loads, ThatAreLumpyStillGetAGoodPlacement) {
+    std::vector<std::int64_t> loads(4096);
+    std::generate(loads.begin(), loads.end(),
+                  [random = Random(3)]() mutable { return 50 + random.below(101); });
+    const TaskGraph graph = parse_stencil("16x16x16").with_loads(loads);
+    MapOptions options;
+    EXPECT_LT(mapped_cost(graph, allocate("torus:4x4x4", "", 16), options), 6144);
+    options.imbalance = 0.01;
+    EXPECT_LT(mapped_cost(graph, allocate("torus:4x4x4", "", 8), options), 6144);
+}
+
+TEST(Pins, CanSplitAGridThatWouldFitOneNode) {
+    MapOptions options;
+    options.pins = {{0, 0}, {1, 64}};
+    EXPECT_EQ(mapped_cost(parse_stencil("4x4x4"), allocate("torus:4x4", "", 64), options), 6);
+    EXPECT_EQ(mapped_cost(parse_stencil("4x4x4"), allocate("fattree:4x4", "", 64), options), 12);
+}
+
+TEST(Migration, LeavesScatteredNodesWhenThatIsCheap) {
+    MapOptions options;
+    options.current = Mapping({0, 20, 40, 60}, 100);
+    options.migration_cost = 1;
+    EXPECT_EQ(mapped_cost(parse_stencil("4,wrap=0"), allocate("mesh:100"), options), 3);
+    options.objective = Objective::congestion;
+    EXPECT_THAT([&] { return map_tasks(parse_stencil("4"), allocate("mesh:100"), options); },
+                Refuses("needs the hops objective"));
+}
+
 TEST(Loads, ThatCannotFitAreRefusedWithTheRemedy) {
     EXPECT_THAT(
         [] {

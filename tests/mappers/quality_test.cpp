@@ -193,6 +193,25 @@ TEST(Congestion, AvoidsTheSlowCables) {
     EXPECT_DOUBLE_EQ(link_cost(pairs, allocation, map_tasks(pairs, allocation, options)).congestion, 1e-6);
 }
 
+TEST(Congestion, CopesWithOneEdgeFarHeavierThanTheRest) {
+    std::vector<Edge> edges = edges_of(parse_stencil("64"));
+    edges.push_back({0, 1, 499'999});
+    const TaskGraph graph = TaskGraph::from_edges(64, edges);
+    MapOptions options;
+    options.objective = Objective::congestion;
+    const Allocation allocation = allocate("torus:4x4x4");
+    EXPECT_EQ(link_cost(graph, allocation, map_tasks(graph, allocation, options)).max_link_load, 500'000);
+}
+
+// In the halo's own tiles the transposed pairs alone would be 3 hops apart on average.
+TEST(Folding, DoesNotIgnoreTrafficOffTheGrid) {
+    std::vector<Edge> edges = edges_of(parse_stencil("32x32"));
+    for (int task = 0; task < 1024; ++task) {
+        edges.push_back({task, task % 32 * 32 + task / 32, 3});
+    }
+    EXPECT_LT(mapped_cost(TaskGraph::from_edges(1024, edges), allocate("torus:4x4x4", "", 16)), 3 * 1024 * 2);
+}
+
 TEST(Congestion, IsLowerThanWhatFewestHopsGives) {
     const TaskGraph graph = shuffled(irregular(256));
     MapOptions options;
