@@ -68,8 +68,8 @@ public:
         for (const Mapper& mapper : options_.extra_mappers) {
             consider(problem, mapper(tasks_, allocation_, options_), hints);
         }
-        const bool finished = grid && member.methods.grid && fold(problem, *grid, hints);
-        if (!finished) {
+        folded_ = grid && member.methods.grid && fold(problem, *grid, hints);
+        if (!folded_) {
             const Methods methods =
                 refines_only && hints.placements.empty() ? members[0].methods : member.methods;
             const Labels site_of = problem.room.sites.count > 1 && tasks_.edge_count() > 0
@@ -209,12 +209,14 @@ private:
 
     void add_relieved(const Mapping& fewest_hops) {
         const Problem problem = pose(Problem::Extent::everything);
-        const int tries = options_.effort == Effort::strong ? 4 : 1;
+        // A good folding loads links evenly already, and annealing rarely finds better.
+        const Effort effort = folded_ && options_.effort == Effort::normal ? Effort::fast : options_.effort;
+        const int tries = effort == Effort::strong ? 4 : 1;
         std::vector<Labels> relieved(tries, Labels(fewest_hops.slots().begin(), fewest_hops.slots().end()));
         runner_.begin("relieving links", tries);
         runner_.for_each(tries, [&](int attempt) {
             Random random = Random(options_.seed).fork(attempt);
-            relieve_congestion(problem, relieved[attempt], random, runner_);
+            relieve_congestion(problem, effort, relieved[attempt], random, runner_);
             runner_.finish_step();
         });
         for (Labels& slot_of : relieved) {
@@ -239,6 +241,7 @@ private:
     Runner runner_;
     Metric metric_;
     std::vector<Mapping> finalists_;
+    bool folded_ = false;
 };
 
 Labels find_slots(const TaskGraph& graph, const Allocation& allocation, const MapOptions& options) {

@@ -210,11 +210,12 @@ void swap_nodes(const Room& room, Seating& tasks, const Cooling& cooling, Random
 }
 } // namespace
 
-void relieve_congestion(const Problem& problem, Labels& slot_of, Random& random, Runner& runner) {
+void relieve_congestion(const Problem& problem, Effort effort, Labels& slot_of, Random& random,
+                        Runner& runner) {
     const Room& room = problem.room;
     const Labels slots = room.slots();
     Seating tasks = seat_tasks(problem, slots, slot_of);
-    const Effort effort = problem.options.effort;
+
     const double arcs = static_cast<double>(problem.graph.arcs.size()) + 1;
     const double sweeps = (effort == Effort::fast     ? 8
                            : effort == Effort::normal ? 80

@@ -86,7 +86,7 @@ def irregular_mesh(side: int, height: int) -> Graph:
 
 
 def scaling(args: argparse.Namespace, work: Path) -> None:
-    """CPU time and peak memory for ten times the tasks, on shuffled graphs."""
+    """CPU time and peak memory for ten times the tasks. Only `grid` is not shuffled."""
 
     def usage(graph: Graph, machine: str) -> Usage:
         write_metis(graph, work / "graph")
@@ -95,11 +95,12 @@ def scaling(args: argparse.Namespace, work: Path) -> None:
         return min((measure(command, CPU_LIMIT) for _ in range(2)), key=lambda u: u.cpu_seconds)
 
     print_line("tasks", ["cpu_s", "rss_mb", "x cpu", "x rss"])
-    for family in ("grid", "irregular"):
+    for family in ("grid", "shuffled", "irregular"):
         previous = None
         for side, height in ((20, 4), (40, 10), (80, 25)):
-            stencil = f"stencil:{2 * side}x{2 * side}x{height},shuffle=1"
-            graph = build_graph(stencil) if family == "grid" else irregular_mesh(side, height)
+            stencil = f"stencil:{2 * side}x{2 * side}x{height}"
+            stencil += ",shuffle=1" if family == "shuffled" else ""
+            graph = irregular_mesh(side, height) if family == "irregular" else build_graph(stencil)
             now = usage(graph, f"torus:{side // 2}x{side // 2}x{height}")
             cells = [f"{now.cpu_seconds:.2f}", f"{now.peak_megabytes:.0f}"]
             if previous:
