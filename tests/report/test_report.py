@@ -34,12 +34,13 @@ def browser():
 @pytest.fixture
 def show(topomgr, browser, tmp_path):
     """Opens a report. Afterwards, it must have logged nothing and asked for nothing."""
-    page = tmp_path / "job.html"
+    page, opened = tmp_path / "job.html", set()
 
     def open_report(*words):
         topomgr("report", "-o", page, *words)
         browser.get_log("performance")
         load(browser, page)
+        opened.add(page.as_uri())
 
     yield open_report
     assert browser.get_log("browser") == []
@@ -47,7 +48,7 @@ def show(topomgr, browser, tmp_path):
     urls = {
         e["params"]["request"]["url"] for e in events if e["method"].endswith("requestWillBeSent")
     }
-    assert {url for url in urls if not url.startswith("data:")} == {page.as_uri()}
+    assert {url for url in urls if not url.startswith("data:")} == opened
 
 
 def steps(topomgr, a, b, *job):
