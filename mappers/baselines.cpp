@@ -6,15 +6,9 @@
 #include "topomgr/detail/buckets.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace topomgr {
 namespace {
-Labels count_up(int count) {
-    Labels numbers(count);
-    std::iota(numbers.begin(), numbers.end(), 0);
-    return numbers;
-}
 
 /// Deals the tasks into the slots, both in order: one each, or equal shares of the load.
 Labels deal(const Problem& problem, const Labels& tasks, const Labels& slots) {

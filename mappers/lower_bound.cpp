@@ -3,7 +3,6 @@
 #include "topomgr/mapper.hpp"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 namespace topomgr {

@@ -1,7 +1,6 @@
 #include "mappers/problem.hpp"
 
 #include "mappers/base/slots.hpp"
-#include "mappers/refine/groups.hpp"
 #include "topomgr/detail/checked.hpp"
 
 #include <algorithm>

@@ -1,12 +1,10 @@
 #include "mappers/base/domains.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace topomgr {
 Domains::Domains(const Sites& sites, std::span<const Load> capacities, Random& random)
-    : sites_(sites), capacities_(capacities), order_(sites.count) {
-    std::iota(order_.begin(), order_.end(), 0);
+    : sites_(sites), capacities_(capacities), order_(count_up(sites.count)) {
     std::vector<double> axis_bias(sites.grid.axes.size());
     for (double& bias : axis_bias) {
         bias = 1 + random.below(1000) * 1e-4;

@@ -11,6 +11,12 @@ using Load = std::int64_t;
 /// A site, a cluster or a side for every vertex.
 using Labels = std::vector<std::int32_t>;
 
+/// 0 to count - 1.
+Labels count_up(int count);
+
+/// The greatest common divisor: the largest block that fits each of them evenly.
+Load common_unit(std::span<const Load> loads);
+
 /// values[i] for each i of `indices`.
 template <class T>
 std::vector<T> gather(const std::vector<T>& values, const Labels& indices) {

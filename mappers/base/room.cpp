@@ -1,7 +1,6 @@
 #include "mappers/base/room.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace topomgr {
 namespace {
@@ -81,9 +80,7 @@ Labels compact_nodes(const Allocation& allocation, const Metric& metric, int slo
         smallest = std::min(smallest, allocation.slots_on(node));
     }
     if (allocation.slot_count() - slots < smallest) {
-        Labels all(count);
-        std::iota(all.begin(), all.end(), 0);
-        return all;
+        return count_up(count);
     }
     Labels centres(required.begin(), required.begin() + (required.empty() ? 0 : 1));
     const int tries = std::clamp(200'000 / count, 2, std::min(std::max(count, 2), 64));

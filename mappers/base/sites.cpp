@@ -3,7 +3,6 @@
 #include "topomgr/detail/buckets.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace topomgr {
 namespace {
@@ -15,8 +14,7 @@ Labels number_rows(const Labels& table, int width, Labels& number_of_row) {
         const auto* row_b = table.data() + std::size_t(b) * width;
         return std::lexicographical_compare(row_a, row_a + width, row_b, row_b + width);
     };
-    Labels order(rows);
-    std::iota(order.begin(), order.end(), 0);
+    Labels order = count_up(rows);
     if (!std::is_sorted(order.begin(), order.end(), less)) {
         std::sort(order.begin(), order.end(), less);
     }
@@ -271,8 +269,7 @@ Sites::Sites(const Metric& metric, std::span<const std::int32_t> used, bool one_
     std::visit([&](const auto& concrete) { build(concrete, used, one_task_per_node, *this); }, metric);
 }
 
-Sites::Sites(int site_count) : count(site_count), site_of_used(site_count) {
-    std::iota(site_of_used.begin(), site_of_used.end(), 0);
+Sites::Sites(int site_count) : count(site_count), site_of_used(count_up(site_count)) {
     levels.push_back(site_of_used);
     encode_tree(*this, {1});
     find_near_in_levels(*this);

@@ -99,8 +99,7 @@ private:
     }
 
     [[nodiscard]] Labels unplaced() const {
-        Labels tasks(graph_.size());
-        std::iota(tasks.begin(), tasks.end(), 0);
+        Labels tasks = count_up(graph_.size());
         std::erase_if(tasks, [&](int task) { return slot_of_[task] >= 0; });
         return tasks;
     }

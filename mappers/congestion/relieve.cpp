@@ -188,8 +188,7 @@ Seating seat_tasks(const Problem& problem, const Labels& slots, const Labels& sl
 /// Each task keeps its place, on the node that its own node's contents move to.
 void swap_nodes(const Room& room, Seating& tasks, const Cooling& cooling, Random& random, Runner& runner) {
     const int count = static_cast<int>(room.nodes.size());
-    Seating nodes{{}, {}, room.nodes, {room.places.begin(), room.places.end()}, Labels(count)};
-    std::iota(nodes.seat_of.begin(), nodes.seat_of.end(), 0);
+    Seating nodes{{}, {}, room.nodes, {room.places.begin(), room.places.end()}, count_up(count)};
     Labels first_seat(count);
     std::exclusive_scan(room.places.begin(), room.places.end(), first_seat.begin(), 0);
     Labels group_of;

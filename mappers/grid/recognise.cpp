@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace topomgr {
 namespace {
@@ -51,8 +50,7 @@ std::optional<TaskGrid> grid_in_numbering(const TaskGraph& tasks) {
     for (std::size_t axis = 0; axis + 1 < strides.size(); ++axis) {
         grid.axes.push_back({strides[axis + 1] / strides[axis]});
     }
-    grid.task_of_cell.resize(count);
-    std::iota(grid.task_of_cell.begin(), grid.task_of_cell.end(), 0);
+    grid.task_of_cell = count_up(count);
     return grid;
 }
 

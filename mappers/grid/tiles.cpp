@@ -1,7 +1,6 @@
 #include "mappers/grid/tiles.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace topomgr {
 std::vector<int> divisors(int number) {
@@ -88,8 +87,7 @@ TiledGrid tile_grid(const TaskGrid& grid, const Tiling& tiling) {
                 {count, grid.axes[axis].periodic, plane_weight(grid, axis) * count / cells});
         }
     }
-    tiled.tiles.task_of_cell.resize(cells);
-    std::iota(tiled.tiles.task_of_cell.begin(), tiled.tiles.task_of_cell.end(), 0);
+    tiled.tiles.task_of_cell = count_up(cells);
     tiled.tiles.share = grid.share;
     tiled.tile_of_task = label_by_tile(grid, cell_offsets);
     return tiled;

@@ -4,7 +4,6 @@
 #include "topomgr/detail/buckets.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace topomgr {
 namespace {
@@ -31,9 +30,7 @@ public:
     DualBisection(const Instance& instance, const DualBisectionStyle& style, Random& random)
         : graph_(instance.graph), independent_(instance.sites.kind == Sites::Kind::tree), style_(style),
           domains_(instance.sites, instance.capacities, random), random_(random.next()),
-          order_(graph_.size()), domain_of_(graph_.size(), 0) {
-        std::iota(order_.begin(), order_.end(), 0);
-        position_ = order_;
+          order_(count_up(graph_.size())), position_(order_), domain_of_(graph_.size(), 0) {
         rank_of_site_ = Buckets(domains_.order(), instance.sites.count).all();
     }
 

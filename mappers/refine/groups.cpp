@@ -3,13 +3,8 @@
 #include "mappers/multilevel/split_sites.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace topomgr {
-Load common_unit(std::span<const Load> capacities) {
-    return std::accumulate(capacities.begin(), capacities.end(), Load{0},
-                           [](Load a, Load b) { return std::gcd(a, b); });
-}
 
 void anneal_groups(const Instance& instance, const Cooling& cooling, Labels& site_of, Random& random,
                    Runner& runner) {
