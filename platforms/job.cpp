@@ -1,8 +1,9 @@
 #include "topomgr/job.hpp"
 
+#include "platforms/machine_options.hpp"
+#include "platforms/node/node_options.hpp"
 #include "topomgr/detail/fail.hpp"
-#include "topomgr/discovery.hpp"
-#include "topomgr/io/model_file.hpp"
+#include "topomgr/io/detail/model_reader.hpp"
 #include "topomgr/io/placement_file.hpp"
 
 #include <algorithm>
@@ -65,7 +66,7 @@ void JobOptions::set(std::string_view name, std::string value) {
 
 Allocation make_allocation(const JobOptions& options) {
     MachineSources sources;
-    return discover_allocation(options, sources);
+    return make_allocation(options, sources);
 }
 
 TopoManager make_topo_manager(const JobOptions& options) {

@@ -1,4 +1,4 @@
-#include "topomgr/machine_options.hpp"
+#include "platforms/machine_options.hpp"
 
 #include "platforms/discovery/job_hosts.hpp"
 #include "platforms/discovery/site_network.hpp"
@@ -225,6 +225,11 @@ std::span<const Option<MachineOptions>> machine_option_table() {
         {"ppn", "N", "Slots on each node (default: one for each mention of a host)", &MachineOptions::ppn},
     }};
     return table;
+}
+
+std::shared_ptr<const Network> make_network(const MachineOptions& options,
+                                            std::span<const std::string> hosts) {
+    return make_network(options, hosts, {});
 }
 
 std::shared_ptr<const Network> make_network(const MachineOptions& options, std::span<const std::string> hosts,

@@ -3,6 +3,8 @@
 #include "platforms/discovery/job_hosts.hpp"
 #include "platforms/fat_tree/fat_tree.hpp"
 #include "platforms/live_network.hpp"
+#include "platforms/machine_options.hpp"
+#include "platforms/node/node_options.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/job_image.hpp"
 #include "topomgr/detail/strings.hpp"

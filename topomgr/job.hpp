@@ -3,6 +3,7 @@
 #include "topomgr/export.hpp"
 #include "topomgr/machine_options.hpp"
 #include "topomgr/node_options.hpp"
+#include "topomgr/option.hpp"
 #include "topomgr/time_model.hpp"
 #include "topomgr/topo_manager.hpp"
 
@@ -30,7 +31,12 @@ TOPOMGR_API std::span<const Option<JobOptions>> job_option_table();
 TOPOMGR_API std::string variable_name(std::string_view option_name);
 
 /// The job's nodes, slots and node layouts.
+///
+/// Outside a job and with no machine described, that is this machine with its own layout. A host file or a
+/// rankfile in `mapping` supplies the hosts if nothing else does, and a rankfile puts its ranks on its cores.
 TOPOMGR_API Allocation make_allocation(const JobOptions& options);
+/// The same, and where they were found.
+TOPOMGR_API Allocation make_allocation(const JobOptions& options, MachineSources& sources);
 /// The same, with ranks placed by `mapping`.
 TOPOMGR_API TopoManager make_topo_manager(const JobOptions& options);
 /// The network's default parameters, changed by those saved with the machine, and then by `model`.

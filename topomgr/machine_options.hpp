@@ -2,7 +2,6 @@
 #include "topomgr/allocation.hpp"
 #include "topomgr/export.hpp"
 #include "topomgr/network.hpp"
-#include "topomgr/option.hpp"
 
 #include <memory>
 #include <span>
@@ -22,24 +21,16 @@ struct MachineOptions {
     std::string ppn;
 };
 
-TOPOMGR_API std::span<const Option<MachineOptions>> machine_option_table();
-
-/// What this node knows of its own place in the network, such as Slurm's address or a Cray xname, as one line
-/// for make_network(). Empty if it knows nothing.
-TOPOMGR_API std::string local_network_address();
-
 /// The network that the options describe. Without a machine, it is the one discovered around `hosts`, or else
-/// they share one switch. `addresses` is empty, or holds the local_network_address() of each of `hosts`.
-/// Discovery may ask Slurm's controller, so call this in one process of a job.
+/// they share one switch. Discovery may ask Slurm's controller, so call this in one process of a job.
 TOPOMGR_API std::shared_ptr<const Network> make_network(const MachineOptions& options,
-                                                        std::span<const std::string> hosts = {},
-                                                        std::span<const std::string> addresses = {});
+                                                        std::span<const std::string> hosts = {});
 
 /// The job's nodes and slots, without node layouts. What the options leave open is discovered, unless the
 /// machine is a spec.
 TOPOMGR_API Allocation allocate_nodes(const MachineOptions& options);
 
-/// Where allocate_nodes() gets each part, in words.
+/// Where each part of a job came from, in words.
 struct MachineSources {
     std::string hosts;
     std::string network;
@@ -50,8 +41,6 @@ struct MachineSources {
     /// What was found and could not be used, and why.
     std::vector<std::string> passed_over;
 };
-
-TOPOMGR_API Allocation allocate_nodes(const MachineOptions& options, MachineSources& sources);
 
 /// The text of a machine file that holds the network and the job's nodes, for use as `machine`.
 TOPOMGR_API std::string format_machine(const MachineOptions& options);

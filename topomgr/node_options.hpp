@@ -1,7 +1,6 @@
 #pragma once
 #include "topomgr/allocation.hpp"
 #include "topomgr/export.hpp"
-#include "topomgr/option.hpp"
 
 #include <memory>
 #include <span>
@@ -11,7 +10,7 @@
 
 namespace topomgr {
 /// What is inside the job's nodes, and which of it ranks use. An empty field is not given.
-/// node_option_table() describes each.
+/// job_option_table() describes each.
 struct NodeOptions {
     std::string node_layout;
     std::string allowed_only;
@@ -34,10 +33,6 @@ struct NodeOptions {
     std::string nic_policy;
 };
 
-TOPOMGR_API std::span<const Option<NodeOptions>> node_option_table();
-
-/// The allocation with a layout and bindings for each node; unchanged if no layout is given.
-TOPOMGR_API Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& options);
 /// Cores, GPUs and a NIC for each of a node's slots. The options that choose the layout play no part.
 TOPOMGR_API BoundNode bind_slots(std::shared_ptr<const NodeLayout> layout, int slots,
                                  const NodeOptions& options);
@@ -45,10 +40,6 @@ TOPOMGR_API BoundNode bind_slots(std::shared_ptr<const NodeLayout> layout, int s
 /// Discovers this node anew, without starting any GPU runtime. `allowed_only` leaves out what the process's
 /// control group excludes; its own affinity plays no part, so a node's ranks agree.
 TOPOMGR_API std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only);
-/// The CPUs that the calling thread may run on, ascending.
-TOPOMGR_API std::vector<int> local_cpu_binding();
-/// The cores that hold these CPUs. CPUs that the layout lacks are dropped; an InputError if all are.
-TOPOMGR_API Binding binding_of_cpus(const NodeLayout& layout, std::span<const int> cpus);
 
 /// Versioned text that is equal for equal layouts.
 TOPOMGR_API std::string serialize(const NodeLayout& layout);

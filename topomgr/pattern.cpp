@@ -196,7 +196,7 @@ Pattern Pattern::with_tasks(const std::function<TaskGraph(const TaskGraph&)>& ch
     return copy;
 }
 
-std::vector<std::string> pattern_names() {
+static std::vector<std::string> pattern_names() {
     std::vector<std::string> names;
     for (const auto& maker : makers) {
         names.emplace_back(maker.first);

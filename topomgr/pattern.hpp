@@ -35,9 +35,6 @@ private:
     TaskGraph total_;
 };
 
-/// "halo", "shift", "transpose", "pencils", "alltoall", "ring", "tree", "broadcast" and "doubling".
-TOPOMGR_API std::vector<std::string> pattern_names();
-
 /// From "NAME:SHAPE[,bytes=N]". `bytes` (default 1) is the size of a message, or of a collective's vector.
 ///
 ///   halo:AxBxC[,wrap=1x1x0]  to both neighbours along every axis

@@ -49,7 +49,9 @@ int Coarsener::cluster(const Graph& graph, Load heaviest, std::span<const std::i
         }
         const Load own = graph.loads[vertex];
         const auto may_join = [&](int leader) {
-            return (held_[leader] + own <= heaviest) & (walls.empty() || walls[leader] == walls[vertex]);
+            const bool has_room = held_[leader] + own <= heaviest;
+            const bool is_same_side = walls.empty() || walls[leader] == walls[vertex];
+            return has_room & is_same_side;
         };
         int best = -1;
         float best_rating = 0;

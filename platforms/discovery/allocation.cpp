@@ -1,8 +1,10 @@
-#include "topomgr/discovery.hpp"
+#include "topomgr/job.hpp"
 
+#include "platforms/machine_options.hpp"
+#include "platforms/node/node_options.hpp"
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/io/detail/placement_hosts.hpp"
 #include "topomgr/io/hostlist.hpp"
-#include "topomgr/io/placement_file.hpp"
 
 #include <set>
 
@@ -20,7 +22,7 @@ std::vector<std::string> hosts_from_placement(const JobOptions& options, const M
 }
 } // namespace
 
-Allocation discover_allocation(const JobOptions& options, MachineSources& sources) {
+Allocation make_allocation(const JobOptions& options, MachineSources& sources) {
     JobOptions completed = options;
     Allocation nodes = allocate_nodes(options, sources);
     if (const auto hosts = hosts_from_placement(options, sources); !hosts.empty()) {

@@ -4,6 +4,7 @@
 #include "platforms/discovery/job_hosts.hpp"
 #include "platforms/dragonfly/cray_dumps.hpp"
 #include "platforms/dragonfly/cray_names.hpp"
+#include "platforms/machine_options.hpp"
 #include "platforms/registry.hpp"
 #include "platforms/slurm/slurm.hpp"
 #include "platforms/words.hpp"

@@ -1,9 +1,10 @@
 #include "topomgr/launch.hpp"
 
+#include "platforms/node/node_options.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/strings.hpp"
-#include "topomgr/discovery.hpp"
 #include "topomgr/io/placement_file.hpp"
+#include "topomgr/job.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -167,7 +168,7 @@ std::string shell_word(std::string_view word) {
 
 Allocation allocate_for_launch(const JobOptions& job) {
     MachineSources sources;
-    return leaves_policy_to_ranks(job) ? allocate_nodes(job) : discover_allocation(job, sources);
+    return leaves_policy_to_ranks(job) ? allocate_nodes(job) : make_allocation(job, sources);
 }
 
 Launch plan_launch(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,

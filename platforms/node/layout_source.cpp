@@ -6,6 +6,7 @@
 #include "platforms/node/devices/visibility.hpp"
 #include "platforms/node/hwloc/discovery.hpp"
 #include "platforms/node/hwloc/xml_reader.hpp"
+#include "platforms/node/node_options.hpp"
 #include "platforms/node/presets.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
 #include "topomgr/detail/fail.hpp"

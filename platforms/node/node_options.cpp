@@ -1,4 +1,4 @@
-#include "topomgr/node_options.hpp"
+#include "platforms/node/node_options.hpp"
 
 #include "platforms/discovery/job_hosts.hpp"
 #include "platforms/node/binding/device_assignment.hpp"

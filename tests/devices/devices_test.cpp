@@ -1,3 +1,4 @@
+#include "platforms/node/node_options.hpp"
 #include "tests/support/support.hpp"
 #include "topomgr/device_inventory.hpp"
 #include "topomgr/polling.hpp"

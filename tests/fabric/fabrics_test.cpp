@@ -1,4 +1,5 @@
 #include "platforms/fabric/fabric.hpp"
+#include "platforms/machine_options.hpp"
 #include "tests/support/network_checks.hpp"
 #include "topomgr/selection.hpp"
 

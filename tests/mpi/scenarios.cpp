@@ -174,8 +174,15 @@ const std::map<std::string, json (*)()> scenarios{
 
 /// Binds all but rank 2 to one CPU each, the last CPU first.
 void bind() {
-    const std::vector<int> cpus = local_cpu_binding();
     cpu_set_t set{};
+    sched_getaffinity(0, sizeof set, &set);
+    std::vector<int> cpus;
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+        if (CPU_ISSET(cpu, &set)) {
+            cpus.push_back(cpu);
+        }
+    }
+    CPU_ZERO(&set);
     CPU_SET(rank % 2 == 0 ? cpus.back() : cpus.front(), &set);
     if (rank != 2) {
         sched_setaffinity(0, sizeof set, &set);

@@ -1,4 +1,5 @@
 #include "mappers/inside_node.hpp"
+#include "platforms/node/node_options.hpp"
 #include "tests/support/support.hpp"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // Start-up without MPI. Threads stand in for the ranks.
+#include "platforms/node/node_options.hpp"
 #include "tests/support/support.hpp"
 #include "topomgr/start_up.hpp"
 

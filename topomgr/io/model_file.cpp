@@ -1,6 +1,7 @@
 #include "topomgr/io/model_file.hpp"
 
 #include "topomgr/detail/strings.hpp"
+#include "topomgr/io/detail/model_reader.hpp"
 #include "topomgr/io/detail/text_file.hpp"
 
 #include <nlohmann/json.hpp>

@@ -29,10 +29,4 @@ TOPOMGR_API std::string format_placement(std::string_view format, const Allocati
 /// number in a slot.
 TOPOMGR_API Mapping read_placement(const std::filesystem::path& path, const Allocation& allocation);
 
-/// Each rank's host, if the placement is a host file or a rankfile that names them; otherwise empty.
-TOPOMGR_API std::vector<std::string> read_placement_hosts(const std::filesystem::path& path);
-
-/// The allocation with its slots on the cores that a rankfile gives its ranks. Unchanged for another format,
-/// and on nodes of unknown layout.
-TOPOMGR_API Allocation with_placement_cores(const std::filesystem::path& path, const Allocation& allocation);
 } // namespace topomgr

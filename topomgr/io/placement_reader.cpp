@@ -2,6 +2,7 @@
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/allocation_file.hpp"
+#include "topomgr/io/detail/placement_hosts.hpp"
 #include "topomgr/io/detail/rankfile.hpp"
 #include "topomgr/io/placement_file.hpp"
 

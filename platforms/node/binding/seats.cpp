@@ -1,5 +1,6 @@
 #include "platforms/node/binding/seats.hpp"
 
+#include "platforms/node/node_options.hpp"
 #include "topomgr/detail/fail.hpp"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 #include "platforms/node/launch/memory_policy.hpp"
+#include "platforms/node/node_options.hpp"
 #include "platforms/node/sysfs.hpp"
 #include "topomgr/detail/cpu_sets.hpp"
 #include "topomgr/detail/fail.hpp"

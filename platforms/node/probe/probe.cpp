@@ -1,3 +1,4 @@
+#include "platforms/node/node_options.hpp"
 #include "platforms/node/probe/probe_target.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/device_inventory.hpp"

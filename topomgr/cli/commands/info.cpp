@@ -1,8 +1,8 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/output.hpp"
-#include "topomgr/discovery.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/io/placement_file.hpp"
+#include "topomgr/job.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -115,7 +115,7 @@ void print_text(const TopoManager& job, const Json& info) {
 struct Info final : Command {
     int run(const Context& context) override {
         MachineSources sources;
-        const Allocation allocation = discover_allocation(context.job, sources);
+        const Allocation allocation = make_allocation(context.job, sources);
         const TopoManager job =
             context.job.mapping.empty()
                 ? TopoManager(allocation)

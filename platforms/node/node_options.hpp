@@ -1,0 +1,16 @@
+#pragma once
+#include "topomgr/node_options.hpp"
+#include "topomgr/option.hpp"
+
+namespace topomgr {
+std::span<const Option<NodeOptions>> node_option_table();
+
+/// The allocation with a layout and bindings for each node; unchanged if no layout is given.
+Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& options);
+
+/// The CPUs that the calling thread may run on, ascending.
+std::vector<int> local_cpu_binding();
+
+/// The cores that hold these CPUs. CPUs that the layout lacks are dropped; an InputError if all are.
+Binding binding_of_cpus(const NodeLayout& layout, std::span<const int> cpus);
+} // namespace topomgr
