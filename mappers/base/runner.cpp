@@ -1,29 +1,17 @@
 #include "mappers/base/runner.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <limits>
 
 namespace topomgr {
-struct Runner::Pool {
-    tbb::task_arena arena;
-};
-
 Runner::Runner(const MapOptions& options) : options_(options) {
     if (options.threads != 1) {
-        // oneTBB prints a warning when asked for more threads than there are cores.
-        const int cores = tbb::this_task_arena::max_concurrency();
-        pool_ = std::make_unique<Pool>();
-        pool_->arena.initialize(options.threads == 0 ? cores : std::min(options.threads, cores));
+        pool_.emplace(options.threads);
     }
 }
 
-Runner::~Runner() = default;
-
 void Runner::for_each(int count, const std::function<void(int)>& job) {
     if (pool_ && count > 1) {
-        pool_->arena.execute([&] { tbb::parallel_for(0, count, job); });
+        pool_->for_each(count, job);
         return;
     }
     for (int index = 0; index < count; ++index) {

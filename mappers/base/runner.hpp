@@ -1,20 +1,18 @@
 #pragma once
+#include "mappers/base/thread_pool.hpp"
 #include "topomgr/mapper.hpp"
 
 #include <atomic>
 #include <chrono>
 #include <functional>
-#include <memory>
 #include <mutex>
+#include <optional>
 
 namespace topomgr {
-/// The threads, the clock and the progress reports of one call to map_tasks(). The only user of oneTBB.
+/// The threads, the clock and the progress reports of one call to map_tasks().
 class Runner {
 public:
     explicit Runner(const MapOptions& options);
-    Runner(const Runner&) = delete;
-    Runner& operator=(const Runner&) = delete;
-    ~Runner();
 
     /// Runs job(0) to job(count - 1) in any order, perhaps at once. Calls may nest.
     void for_each(int count, const std::function<void(int)>& job);
@@ -28,10 +26,9 @@ public:
     [[nodiscard]] double time_left() const;
 
 private:
-    struct Pool;
     const MapOptions& options_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::unique_ptr<Pool> pool_;
+    std::optional<ThreadPool> pool_;
     std::mutex reporting_;
     std::string_view phase_;
     int steps_ = 1;
