@@ -1,4 +1,5 @@
 #pragma once
+#include <string>
 #include <string_view>
 
 namespace topomgr {
@@ -11,4 +12,11 @@ inline bool has_domain(std::string_view host) {
 inline std::string_view without_domain(std::string_view host) {
     return has_domain(host) ? host.substr(0, host.find('.')) : host;
 }
+
+/// Throws InputError, which quotes `name`, unless this part of it holds only letters, digits and ".-_:+@".
+void require_host_characters(std::string_view part, std::string_view name);
+
+/// The name, if a launcher's file or command line can hold it as one host and nothing more; otherwise an
+/// InputError. A name from a machine's file or a caller may be any text.
+std::string launchable_host(std::string name);
 } // namespace topomgr

@@ -16,6 +16,7 @@ namespace {
 struct Entry {
     std::string list;
     std::int64_t slots = 1;
+    std::int64_t line = 0;
 };
 
 struct Header {
@@ -37,27 +38,30 @@ std::optional<Header> parse_header(std::string_view line) {
     const Header header{delimiter, cells.size(),
                         std::size_t(std::ranges::find_first_of(cells, host_names) - cells.begin()),
                         std::size_t(std::ranges::find_first_of(cells, slot_names) - cells.begin())};
-    const bool has_digits = line.find_first_of("0123456789") != std::string_view::npos;
-    return header.host < header.width && !has_digits ? std::optional(header) : std::nullopt;
+    return header.host < header.width && !has_digit(line) ? std::optional(header) : std::nullopt;
 }
 
-/// Moves to the header, if there is one. It is the first row, or follows "sep=" or a title and a blank row.
+/// Moves to the header, if there is one. "node" alone could be a host, so it counts only in the first row, or
+/// below "sep=" or a title of several words.
 std::optional<Header> find_header(LineReader& lines) {
-    LineReader first = lines;
-    if (!first.next_row()) {
-        return std::nullopt;
-    }
-    LineReader second = first;
-    const bool titled =
-        second.next_row() && (first.line().starts_with("sep=") ||
-                              (first.fields().size() > 1 && second.number() > first.number() + 1));
-    for (const LineReader& candidate : {titled ? second : first, first}) {
-        if (const auto header = parse_header(candidate.line())) {
-            lines = candidate;
-            return header;
+    constexpr int most_title_rows = 4;
+    std::optional<Header> found;
+    bool below_title = true;
+    LineReader ahead = lines;
+    for (int row = 0; row <= most_title_rows && ahead.next_row() && !has_digit(ahead.fields().front());
+         ++row) {
+        const auto header = parse_header(ahead.line());
+        if (header && (below_title || header->delimiter != ' ' || header->slots < header->width)) {
+            found = header;
+            lines = ahead;
+            // A title such as "Hosts of the job" reads like a header, but a real one may follow.
+            if (header->delimiter != ' ' || header->width == 1) {
+                break;
+            }
         }
+        below_title = below_title && is_title(ahead);
     }
-    return std::nullopt;
+    return found;
 }
 
 std::int64_t slot_count(const LineReader& lines, std::string_view text) {
@@ -71,54 +75,80 @@ Entry read_columns(const LineReader& lines, const Header& header) {
         lines.fail("expected a host in column {} of {}, found {}", header.host + 1, header.width,
                    quoted(lines.line()));
     }
+    if (lower_case(cells[header.host]) == "total") {
+        lines.fail("this looks like a row of totals, and not a host; remove it");
+    }
     cells.resize(header.width);
     return {std::string(cells[header.host]),
             header.slots < header.width ? slot_count(lines, cells[header.slots]) : 1};
 }
 
 Entry read_host_lists(const LineReader& lines) {
+    const auto& fields = lines.fields();
+    if (fields.size() > 1 && to_integer(fields[1]) && !to_integer(fields[0]) &&
+        fields[0].find('[') == std::string_view::npos) {
+        lines.fail("{0} could be a host or a count; write slots={1}, or a header such as 'host,slots'",
+                   quoted(fields[1]), fields[1]);
+    }
     Entry entry;
-    for (const std::string_view field : lines.fields()) {
+    for (const std::string_view field : fields) {
         const std::string key = lower_case(field.substr(0, field.find('=') + 1));
-        if (key == "slots=") {
+        if (key == "slots=" || key == "cpu=" || key == "count=") {
             entry.slots = slot_count(lines, field.substr(key.size()));
         } else if (key != "max_slots=" && key != "max-slots=") {
             entry.list.append(entry.list.empty() ? "" : ",").append(field);
         }
     }
     const std::size_t mark = entry.list.find_first_of(":*");
-    if (lines.fields().size() == 1 && mark != std::string::npos && to_integer(entry.list.substr(mark + 1))) {
+    if (fields.size() == 1 && mark != std::string::npos && to_integer(entry.list.substr(mark + 1))) {
         entry = {entry.list.substr(0, mark), slot_count(lines, entry.list.substr(mark + 1))};
     }
     return entry;
 }
-} // namespace
 
-std::vector<HostMention> read_allocation_file(const std::filesystem::path& path) {
-    const TextFile file(path);
+struct Entries {
+    std::vector<Entry> rows;
+    std::int64_t mentions = 0;
+};
+
+Entries read_entries(const TextFile& file) {
     LineReader lines(file);
     const std::optional<Header> header = find_header(lines);
-    std::vector<std::pair<Entry, std::int64_t>> entries_and_lines;
-    std::int64_t total = 0;
+    Entries entries;
     while (lines.next_row()) {
         Entry entry = header && header->width > 1 ? read_columns(lines, *header) : read_host_lists(lines);
+        entry.line = lines.number();
         in_context(lines.where(), [&] {
             const std::int64_t hosts = hostlist_size(entry.list);
             if (hosts == 0) {
                 fail("slots without a host");
             }
-            total = within_limit(total + entry.slots * hosts, limits::nodes, "hosts");
+            entries.mentions = within_limit(entries.mentions + entry.slots * hosts, limits::nodes, "hosts");
         });
-        entries_and_lines.emplace_back(std::move(entry), lines.number());
+        entries.rows.push_back(std::move(entry));
     }
-    if (total == 0) {
+    if (entries.rows.empty()) {
         fail("{}:1: no hosts in this file", file.name());
     }
+    return entries;
+}
+} // namespace
+
+std::int64_t allocation_file_size(const TextFile& file) {
+    return read_entries(file).mentions;
+}
+
+std::vector<HostMention> read_allocation_file(const std::filesystem::path& path) {
+    return read_allocation_file(TextFile(path));
+}
+
+std::vector<HostMention> read_allocation_file(const TextFile& file) {
+    const Entries entries = read_entries(file);
     std::vector<HostMention> mentions;
-    mentions.reserve(total);
-    for (const auto& [entry, line] : entries_and_lines) {
+    mentions.reserve(entries.mentions);
+    for (const Entry& entry : entries.rows) {
         for (const std::string& host : expand_hostlist(entry.list)) {
-            mentions.insert(mentions.end(), entry.slots, {host, line});
+            mentions.insert(mentions.end(), entry.slots, {host, entry.line});
         }
     }
     return mentions;

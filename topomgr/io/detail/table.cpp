@@ -3,7 +3,6 @@
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 namespace topomgr {
@@ -12,14 +11,9 @@ bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-/// A spreadsheet's "#N/A" or "#REF!" is a damaged cell, and must not hide its row.
 bool comment_starts_at(std::string_view line, std::size_t at) {
-    if (!starts_comment(line[at]) || (at > 0 && !is_blank(line[at - 1]))) {
-        return false;
-    }
-    const std::string_view rest = line.substr(at + 1);
-    return std::ranges::none_of(std::array{"N/A", "VALUE!", "REF!", "DIV/0!", "NAME?", "NUM!", "NULL!"},
-                                [&](const char* error) { return rest.starts_with(error); });
+    return starts_comment(line[at]) && (at == 0 || is_blank(line[at - 1])) &&
+           !starts_with_cell_error(line.substr(at));
 }
 
 bool is_comment(std::string_view line) {
@@ -39,7 +33,7 @@ std::string_view last_row(std::string_view text) {
     while (!text.empty()) {
         const std::size_t start = text.rfind('\n') + 1;
         const std::string_view line = text.substr(start);
-        if (!is_comment(line) && line.find_first_of("0123456789") != std::string_view::npos) {
+        if (!is_comment(line) && has_digit(line)) {
             return line;
         }
         text = text.substr(0, start == 0 ? 0 : start - 1);
@@ -57,7 +51,7 @@ void split_cells(std::string_view line, char delimiter, std::vector<std::string_
             if (!in_quotes && (delimiter == ' ' ? is_blank(line[at]) : line[at] == delimiter)) {
                 break;
             }
-            if (!in_quotes && starts_comment(line[at]) && comment_starts_at(line, at)) {
+            if (!in_quotes && comment_starts_at(line, at)) {
                 line = line.substr(0, at);
                 break;
             }
@@ -86,6 +80,16 @@ char delimiter_of(std::string_view line) {
     return divides(';') ? ';' : !tabbed && divides(',') ? ',' : ' ';
 }
 
+bool has_digit(std::string_view text) {
+    return text.find_first_of("0123456789") != text.npos;
+}
+
+bool is_title(const LineReader& lines) {
+    const std::string_view first = lines.fields().front();
+    return first.starts_with("sep=") ||
+           (lines.fields().size() > 1 && !has_digit(first) && lines.line().find('=') == first.npos);
+}
+
 Table::Table(const TextFile& file, std::size_t narrowest) : file_(&file), lines_(file) {
     const std::string_view last = last_row(file.text());
     delimiter_ = delimiter_of(last);
@@ -98,9 +102,8 @@ Table::Table(const TextFile& file, std::size_t narrowest) : file_(&file), lines_
 
 void Table::split_row(std::string_view line, char delimiter, std::vector<std::string_view>& cells) const {
     split_cells(line, delimiter, cells);
-    for (std::size_t column = 0; column < margin_ && !cells.empty() && cells.front().empty(); ++column) {
-        cells.erase(cells.begin());
-    }
+    const auto margin_end = cells.begin() + std::min(margin_, cells.size());
+    cells.erase(cells.begin(), std::ranges::find_if_not(cells.begin(), margin_end, &std::string_view::empty));
     // Between tabs, a cell may be empty or hold blanks.
     if (delimiter == ' ' && cells.size() != width_ && line.find('\t') != std::string_view::npos) {
         std::vector<std::string_view> tabbed;

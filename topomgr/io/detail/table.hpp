@@ -60,4 +60,8 @@ private:
 void split_cells(std::string_view line, char delimiter, std::vector<std::string_view>& cells);
 /// ';' or ',' if it divides the line's cells, and otherwise ' '.
 char delimiter_of(std::string_view line);
+
+bool has_digit(std::string_view text);
+/// Whether the current row is a spreadsheet's "sep=", or several words of which the first has no digit.
+bool is_title(const LineReader& lines);
 } // namespace topomgr

@@ -1,5 +1,6 @@
 #pragma once
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/limits.hpp"
 
 #include <cstdint>
 #include <cstdlib>
@@ -16,12 +17,19 @@ public:
     /// So many zero bytes follow the text, so that a parser may read ahead without checking.
     static constexpr std::size_t padding = 64;
 
-    explicit TextFile(const std::filesystem::path& path);
+    /// Refuses what is not text or is larger than `most_bytes` after decompression. A pipe will do.
+    explicit TextFile(const std::filesystem::path& path, std::int64_t most_bytes = limits::file_bytes);
+    /// Text that is in memory already. Errors call it `name`.
+    TextFile(std::string name, std::string_view text);
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] std::string_view text() const { return text_; }
 
 private:
+    void reserve(std::size_t bytes);
+    void require_text(std::size_t from, std::size_t to) const;
+    void finish(std::size_t size);
+
     std::string name_;
     std::unique_ptr<char, decltype(&std::free)> buffer_{nullptr, &std::free};
     std::string_view text_;
@@ -75,4 +83,7 @@ constexpr bool is_separator(char c) {
 constexpr bool starts_comment(char c) {
     return c == '#' || c == '%';
 }
+
+/// "#N/A" or "#REF!" is a spreadsheet's damaged cell, and must not hide its row as a comment would.
+bool starts_with_cell_error(std::string_view text);
 } // namespace topomgr

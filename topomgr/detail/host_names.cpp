@@ -1,0 +1,24 @@
+#include "topomgr/detail/host_names.hpp"
+
+#include "topomgr/detail/fail.hpp"
+
+namespace topomgr {
+void require_host_characters(std::string_view part, std::string_view name) {
+    for (const char c : part) {
+        const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+        if (!is_letter && (c < '0' || c > '9') && std::string_view(".-_:+@").find(c) == part.npos) {
+            fail("a host name cannot hold {}, as {} does",
+                 (c & 0x80) != 0 ? "a character outside ASCII" : quoted({&c, 1}), quoted(name));
+        }
+    }
+}
+
+std::string launchable_host(std::string name) {
+    require_host_characters(name, name);
+    // To Open MPI, "+n3" is the job's fourth host.
+    if (name.empty() || name.front() == '-' || name.front() == '+') {
+        fail("a launcher would not take {} for a host's name", quoted(name));
+    }
+    return name;
+}
+} // namespace topomgr
