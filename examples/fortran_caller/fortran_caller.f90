@@ -8,15 +8,15 @@ program fortran_caller
     type(topomgr_reordering) :: plan
     character(:), allocatable :: host
     integer, parameter :: cells(2) = [600, 300], periods(2) = 0
-    integer :: rank, size, hops, dims(2) = 0
+    integer :: rank, ranks, hops, dims(2) = 0
 
     call MPI_Init()
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
-    call MPI_Comm_size(MPI_COMM_WORLD, size)
+    call MPI_Comm_size(MPI_COMM_WORLD, ranks)
     call check(topomgr_mpi_start_up(MPI_COMM_WORLD%MPI_VAL, c_null_ptr, job))
-    call check(topomgr_host(job, size - 1, host))
-    call check(topomgr_hops(job, 0, size - 1, hops))
-    if (rank == 0) print "(a, i0, 3a, i0, a)", "rank ", size - 1, " is on ", host, ", ", hops, " hops from rank 0"
+    call check(topomgr_host(job, ranks - 1, host))
+    call check(topomgr_hops(job, 0, ranks - 1, hops))
+    if (rank == 0) print "(a, i0, 3a, i0, a)", "rank ", ranks - 1, " is on ", host, ", ", hops, " hops from rank 0"
 
     call check(topomgr_mpi_dims_create(MPI_COMM_WORLD%MPI_VAL, 2, 1d0 / cells, periods, dims))
     ! A face across one axis is as long as a tile is along the other, at 8 bytes a cell.

@@ -1,5 +1,6 @@
 if(TARGET topomgr::mpi)
     find_package(MPI REQUIRED COMPONENTS C)
     add_executable(example-halo-reorder halo_reorder.c)
+    topomgr_target_defaults(example-halo-reorder)
     target_link_libraries(example-halo-reorder PRIVATE topomgr::mpi MPI::MPI_C)
 endif()

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { FACE = 1 << 15, STEPS = 40 };
 static double slab[FACE], halos[2][FACE];
@@ -18,7 +19,7 @@ int main(int argc, char** argv) {
     slab[0] = rank;
 
     topomgr_reordering plan;
-    if (argc > 1) {
+    if (argc > 1 && strcmp(argv[1], "--keep-order") == 0) {
         MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &periodic, 0, &ring);
     } else if (topomgr_mpi_cart_create(MPI_COMM_WORLD, 1, &size, &periodic, NULL, TOPOMGR_EFFORT_DEFAULT,
                                        &ring, &plan) == TOPOMGR_OK) {

@@ -1,5 +1,6 @@
 if(TARGET topomgr::mpi)
     find_package(MPI REQUIRED COMPONENTS CXX)
     add_executable(example-runtime-start-up runtime_start_up.cpp)
+    topomgr_target_defaults(example-runtime-start-up)
     target_link_libraries(example-runtime-start-up PRIVATE topomgr::mpi)
 endif()
