@@ -29,9 +29,9 @@ constexpr std::array<Member, 6> members{{{"auto", {true, true, true, true}},
 
 /// One call to map_tasks(): gathers valid mappings from the search and elsewhere, and picks among them by the
 /// exact measure.
-class Call {
+class MappingRun {
 public:
-    Call(const TaskGraph& tasks, const Allocation& allocation, const MapOptions& options)
+    MappingRun(const TaskGraph& tasks, const Allocation& allocation, const MapOptions& options)
         : tasks_(tasks), allocation_(allocation), options_(options), runner_(options),
           metric_(allocation.metric()) {}
 
@@ -83,7 +83,7 @@ public:
             MapOptions afresh = options_;
             afresh.migration_cost = 0;
             afresh.time_limit = options_.time_limit > 0 ? std::max(runner_.time_left(), 1e-9) : 0;
-            finalists_.push_back(checked(Call(tasks_, allocation_, afresh).by_search(member)));
+            finalists_.push_back(checked(MappingRun(tasks_, allocation_, afresh).by_search(member)));
         }
         return arranged_inside(best_for_objective());
     }
@@ -247,12 +247,12 @@ private:
 Labels find_slots(const TaskGraph& graph, const Allocation& allocation, const MapOptions& options) {
     for (const Member& member : members) {
         if (member.name == options.mapper) {
-            return Call(graph, allocation, options).by_search(member);
+            return MappingRun(graph, allocation, options).by_search(member);
         }
     }
     for (const Baseline& baseline : baselines()) {
         if (baseline.name == options.mapper) {
-            return Call(graph, allocation, options).by_baseline(baseline);
+            return MappingRun(graph, allocation, options).by_baseline(baseline);
         }
     }
     fail("there is no mapper {}; the mappers are {}", quoted(options.mapper),

@@ -1,11 +1,13 @@
 #include "mappers/problem.hpp"
 
+#include "mappers/base/compact_nodes.hpp"
 #include "mappers/base/slots.hpp"
 #include "topomgr/detail/checked.hpp"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <queue>
 
 namespace topomgr {
 namespace {
@@ -15,6 +17,23 @@ bool shares_slots(const TaskGraph& tasks, const Allocation& allocation) {
 
 Load load_of(const TaskGraph& tasks, const Allocation& allocation, int task) {
     return shares_slots(tasks, allocation) && !tasks.loads().empty() ? tasks.loads()[task] : 1;
+}
+
+/// The end of a refusal: the imbalance that packing the heaviest task first into the emptiest slot needs.
+std::string imbalance_advice(const TaskGraph& tasks, int slots) {
+    std::vector<Load> loads(tasks.loads().begin(), tasks.loads().end());
+    loads.resize(tasks.task_count(), 1);
+    std::sort(loads.rbegin(), loads.rend());
+    std::priority_queue held(std::greater<>{}, std::vector<Load>(slots, 0));
+    Load fullest = 0;
+    for (const Load load : loads) {
+        fullest = std::max(fullest, held.top() + load);
+        held.push(held.top() + load);
+        held.pop();
+    }
+    const auto even = static_cast<double>(slot_capacity(tasks.task_count(), slots, tasks.loads(), 0));
+    const double hundredths = std::floor(100 * (static_cast<double>(fullest) - even) / even) + 1;
+    return fmt::format("allow more imbalance: {:.2f} fits these loads", hundredths / 100);
 }
 
 void check_options(const TaskGraph& tasks, const Allocation& allocation, const MapOptions& options) {
@@ -84,8 +103,8 @@ Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metri
     check_pins(tasks, allocation, options.pins, slot_limit, capacity);
     for (int task = 0; task < std::ssize(tasks.loads()); ++task) {
         if (load_of(tasks, allocation, task) > capacity) {
-            fail("task {} has a load of {}, but a slot holds at most {}; allow more imbalance", task,
-                 tasks.loads()[task], capacity);
+            fail("task {} has a load of {}, but a slot holds at most {}; {}", task, tasks.loads()[task],
+                 capacity, imbalance_advice(tasks, allocation.slot_count()));
         }
     }
     Labels nodes;
@@ -176,10 +195,11 @@ Labels Problem::slots_for(const Labels& site_of, std::span<const std::int32_t> w
     }
     std::optional<Labels> slots = assign_slots(room, graph, site_of, wishes);
     if (!slots) {
-        fail("found no way to pack the loads into {} slots of capacity {}; allow more imbalance",
-             room.allocation.slot_count(),
-             slot_capacity(tasks.task_count(), room.allocation.slot_count(), tasks.loads(),
-                           options.imbalance));
+        fail(
+            "found no way to pack the loads into {} slots of capacity {}; {}", room.allocation.slot_count(),
+            slot_capacity(tasks.task_count(), room.allocation.slot_count(), tasks.loads(), options.imbalance),
+            options.pins.empty() ? imbalance_advice(tasks, room.allocation.slot_count())
+                                 : "allow more imbalance, or pin fewer tasks");
     }
     return std::move(*slots);
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include "mappers/base/instance.hpp"
 #include "mappers/base/room.hpp"
 #include "mappers/geometry/points.hpp"
 

@@ -38,6 +38,4 @@ struct Room {
     }
 };
 
-/// Nodes close together that have `slots` slots between them, with the `required` ones among them. Ascending.
-Labels compact_nodes(const Allocation& allocation, const Metric& metric, int slots, const Labels& required);
 } // namespace topomgr

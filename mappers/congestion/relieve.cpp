@@ -1,5 +1,6 @@
 #include "mappers/congestion/relieve.hpp"
 
+#include "mappers/base/coarsener.hpp"
 #include "mappers/base/members.hpp"
 #include "mappers/congestion/link_loads.hpp"
 #include "mappers/refine/thermostat.hpp"

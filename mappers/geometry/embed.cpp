@@ -1,4 +1,4 @@
-#include "mappers/geometry/points.hpp"
+#include "mappers/geometry/embed.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,21 +1,9 @@
 #include "mappers/grid/tiles.hpp"
+#include "topomgr/detail/divisors.hpp"
 
 #include <algorithm>
 
 namespace topomgr {
-std::vector<int> divisors(int number) {
-    std::vector<int> result;
-    for (int low = 1; low <= number / low; ++low) {
-        if (number % low == 0) {
-            result.push_back(low);
-            result.push_back(number / low);
-        }
-    }
-    std::sort(result.begin(), result.end());
-    result.erase(std::unique(result.begin(), result.end()), result.end());
-    return result;
-}
-
 std::vector<Tiling> find_tilings(const TaskGrid& grid, Load largest, Load most_tiles) {
     struct Partial {
         Tiling tiling;

@@ -37,6 +37,4 @@ TiledGrid tile_grid(const TaskGrid& grid, const Tiling& tiling);
 /// Each task's position. Heavy axes are drawn short, so that cuts avoid them.
 Points grid_points(const TaskGrid& grid);
 
-/// Ascending.
-std::vector<int> divisors(int number);
 } // namespace topomgr

@@ -1,4 +1,5 @@
 #pragma once
+#include "mappers/base/coarsener.hpp"
 #include "mappers/base/graph.hpp"
 #include "mappers/multilevel/gain_heap.hpp"
 

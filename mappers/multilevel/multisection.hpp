@@ -1,6 +1,6 @@
 #pragma once
+#include "mappers/base/instance.hpp"
 #include "mappers/base/runner.hpp"
-#include "mappers/base/sites.hpp"
 
 namespace topomgr {
 /// Partitions the graph among the highest groups of a hierarchy, then each part among that group's own, and

@@ -1,6 +1,6 @@
 #include "mappers/portfolio/search.hpp"
 
-#include "mappers/base/renumbering.hpp"
+#include "mappers/base/local_order.hpp"
 #include "mappers/portfolio/contest.hpp"
 #include "mappers/portfolio/starts.hpp"
 
@@ -74,7 +74,7 @@ Placement search(const Instance& instance, const Hints& hints, Methods methods, 
     if (!is_scattered(instance.graph)) {
         return run(instance, hints, methods, work, random, &options.team, runner);
     }
-    const Renumbering local(instance.graph);
+    const LocalOrder local(instance.graph);
     Hints renumbered;
     TaskGrid grid;
     if (hints.grid != nullptr) {

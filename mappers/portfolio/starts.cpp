@@ -1,6 +1,8 @@
 #include "mappers/portfolio/starts.hpp"
 
+#include "mappers/base/coarsener.hpp"
 #include "mappers/geometry/cut.hpp"
+#include "mappers/geometry/embed.hpp"
 #include "mappers/grid/tiles.hpp"
 #include "mappers/multilevel/dual_bisection.hpp"
 #include "mappers/multilevel/multisection.hpp"

@@ -1,6 +1,6 @@
 #pragma once
+#include "mappers/base/instance.hpp"
 #include "mappers/base/runner.hpp"
-#include "mappers/base/sites.hpp"
 
 namespace topomgr {
 struct Cooling {

@@ -1,5 +1,6 @@
 #include "mappers/refine/groups.hpp"
 
+#include "mappers/base/coarsener.hpp"
 #include "mappers/multilevel/split_sites.hpp"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 #pragma once
-#include "mappers/base/sites.hpp"
+#include "mappers/base/instance.hpp"
 
 #include <algorithm>
 

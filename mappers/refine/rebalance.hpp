@@ -1,5 +1,5 @@
 #pragma once
-#include "mappers/base/sites.hpp"
+#include "mappers/base/instance.hpp"
 
 namespace topomgr {
 /// Brings every site within its capacity, through the cheapest chains of moves from a site that is too full

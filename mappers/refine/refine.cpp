@@ -1,5 +1,6 @@
 #include "mappers/refine/refine.hpp"
 
+#include "mappers/base/coarsener.hpp"
 #include "mappers/refine/rebalance.hpp"
 
 #include <algorithm>

@@ -252,12 +252,15 @@ TEST(Loads, ThatCannotFitAreRefusedWithTheRemedy) {
         [] {
             return map_tasks(parse_stencil("3").with_loads({1, 10, 1}), allocate("mesh:2"));
         },
-        Refuses("task 1 has a load of 10, but a slot holds at most 6; allow more imbalance"));
+        Refuses("task 1 has a load of 10, but a slot holds at most 6; allow more imbalance: 0.67 fits"));
     EXPECT_THAT(
         [] {
             return map_tasks(parse_stencil("3").with_loads({4, 4, 4}), allocate("mesh:2"));
         },
-        Refuses("no way to pack the loads into 2 slots of capacity 6"));
+        Refuses("no way to pack the loads into 2 slots of capacity 6; allow more imbalance: 0.34 fits"));
+    MapOptions advised;
+    advised.imbalance = 0.34;
+    EXPECT_EQ(mapped_cost(parse_stencil("3").with_loads({4, 4, 4}), allocate("mesh:2"), advised), 2);
 }
 
 TEST(Pins, DrawTheirNeighboursAlong) {

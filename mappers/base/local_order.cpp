@@ -1,4 +1,4 @@
-#include "mappers/base/renumbering.hpp"
+#include "mappers/base/local_order.hpp"
 
 #include <cstdlib>
 
@@ -17,7 +17,7 @@ bool is_scattered(const Graph& graph) {
     return 3 * std::int64_t{far} > arcs;
 }
 
-Renumbering::Renumbering(const Graph& graph) : new_of_old_(graph.size(), -1) {
+LocalOrder::LocalOrder(const Graph& graph) : new_of_old_(graph.size(), -1) {
     constexpr std::size_t ball = 1024;
     old_of_new_.reserve(graph.size());
     const auto visit = [&](int vertex) {
@@ -47,7 +47,7 @@ Renumbering::Renumbering(const Graph& graph) : new_of_old_(graph.size(), -1) {
     }
 }
 
-Graph Renumbering::apply(const Graph& graph) const {
+Graph LocalOrder::apply(const Graph& graph) const {
     Graph result;
     result.arcs.reserve(graph.arcs.size());
     extract(

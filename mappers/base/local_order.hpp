@@ -6,9 +6,9 @@ namespace topomgr {
 bool is_scattered(const Graph& graph);
 
 /// Numbers vertices in small breadth-first balls, one next to the other, so that neighbours lie close.
-class Renumbering {
+class LocalOrder {
 public:
-    explicit Renumbering(const Graph& graph);
+    explicit LocalOrder(const Graph& graph);
 
     [[nodiscard]] Graph apply(const Graph& graph) const;
     /// The new numbers of these vertices.
