@@ -3,14 +3,18 @@ project(topomgr VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Topology manager and task mapper for supercomputers")
 
 option(TOPOMGR_BUILD_TESTS "Build the tests, benchmarks and examples" OFF)
+option(TOPOMGR_BUILD_PYTHON "Build the Python package in <build>/python" ${TOPOMGR_BUILD_TESTS})
 option(TOPOMGR_WERROR "Treat compiler warnings as errors" OFF)
+if(NOT PROJECT_IS_TOP_LEVEL)
+    option(TOPOMGR_INSTALL "Build all of topomgr, and install it with the parent project" OFF)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-include(GNUInstallDirs)
 include(cmake/Targets.cmake)
+include(cmake/Install.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
@@ -38,19 +42,20 @@ add_library(topomgr SHARED)
 target_link_libraries(topomgr PRIVATE $<BUILD_INTERFACE:topomgr-objects>)
 target_compile_features(topomgr PUBLIC cxx_std_20)
 target_include_directories(topomgr PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-# Hidden visibility does not cover templates of the standard library, nor what other libraries' headers export.
-set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-target_link_options(topomgr PRIVATE LINKER:--version-script=${exports})
-set_property(TARGET topomgr APPEND PROPERTY LINK_DEPENDS ${exports})
-topomgr_install_library(topomgr)
+# _ZT marks type information and virtual tables.
+topomgr_install_library(topomgr EXPORTS ${topomgr_cxx_functions} _ZT[ISV]N7topomgr* topomgr_*)
+topomgr_install_headers(topomgr)
+topomgr_install_headers(topomgr/io)
 topomgr_install_pkgconfig(topomgr "${PROJECT_DESCRIPTION}" LIBS -ltopomgr-c -ltopomgr)
-file(GLOB core_headers CONFIGURE_DEPENDS topomgr/*.hpp)
-file(GLOB io_headers CONFIGURE_DEPENDS topomgr/io/*.hpp)
-install(FILES ${core_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/topomgr)
-install(FILES ${io_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/topomgr/io)
 
 topomgr_add_subdirectories(topomgr)
-include(cmake/Package.cmake)
+
+topomgr_install_cmake_package()
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/Archives.cmake)
+endif()
 
 if(TOPOMGR_BUILD_TESTS)
     enable_testing()

@@ -18,7 +18,11 @@ ROOT = Path(__file__).resolve().parent
 
 
 def configure(folder: Path) -> None:
-    arguments = [f"-DPython_EXECUTABLE={sys.executable}", "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON"]
+    arguments = [
+        "-DTOPOMGR_BUILD_PYTHON=ON",
+        f"-DPython_EXECUTABLE={sys.executable}",
+        "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON",
+    ]
     try:
         import pybind11
 

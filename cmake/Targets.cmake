@@ -3,9 +3,8 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# Paths relative to the binary, so that an install can be moved.
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
+# The mangled names of namespace topomgr's functions and of its const methods.
+set(topomgr_cxx_functions _ZN7topomgr* _ZNK7topomgr*)
 
 function(topomgr_target_defaults target)
     set_target_properties(${target} PROPERTIES
@@ -17,25 +16,14 @@ function(topomgr_target_defaults target)
         $<$<BOOL:${TOPOMGR_WERROR}>:-Werror>>)
 endfunction()
 
-# Installs a shared library, and offers it as topomgr::<name without the "topomgr-" prefix>.
-function(topomgr_install_library target)
-    string(REGEX REPLACE "^topomgr-" "" name ${target})
-    add_library(topomgr::${name} ALIAS ${target})
-    set_target_properties(${target} PROPERTIES
-        EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-    target_link_options(${target} PRIVATE LINKER:--as-needed)
-    install(TARGETS ${target} EXPORT topomgr-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-endfunction()
-
-# topomgr_install_pkgconfig(NAME DESCRIPTION [LIBS flag...] [CFLAGS flag...] [REQUIRES package...])
-function(topomgr_install_pkgconfig pc_name pc_description)
-    cmake_parse_arguments(PARSE_ARGV 2 pc "" "" "LIBS;CFLAGS;REQUIRES")
-    foreach(field LIBS CFLAGS REQUIRES)
-        list(JOIN pc_${field} " " pc_${field})
-    endforeach()
-    file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-    configure_file(${PROJECT_SOURCE_DIR}/cmake/topomgr.pc.in ${PROJECT_BINARY_DIR}/${pc_name}.pc @ONLY)
-    install(FILES ${PROJECT_BINARY_DIR}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# topomgr_export_only(TARGET pattern...): of the symbols that are marked visible, exports those that match.
+# Hidden visibility alone leaves the standard library's templates, and whatever other libraries' headers mark.
+function(topomgr_export_only target)
+    list(JOIN ARGN "; " patterns)
+    set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+    file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${patterns}; local: *; };\n")
+    target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--as-needed)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()
 
 # Adds every folder directly below `parent` that has a CMakeLists.txt.

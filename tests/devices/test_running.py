@@ -24,7 +24,7 @@ def print_distances(request, build_dir, tmp_path):
         return build_dir / "bin/print-distances"
     words = ["gfortran", Path(__file__).with_name("print_distances.f90"), "-o", tmp_path / "print"]
     words += [
-        f"-I{build_dir}/topomgr/distances",
+        f"-I{build_dir}/fortran-modules",
         f"-L{build_dir}/lib",
         "-ltopomgr-omp",
         "-ltopomgr",

@@ -1,6 +1,7 @@
 # A compiled module suits one compiler only, so the sources are installed too.
-file(GLOB fortran_sources CONFIGURE_DEPENDS *.f90)
-install(FILES ${fortran_sources} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/topomgr/fortran)
+file(GLOB sources CONFIGURE_DEPENDS *.f90 ../distances/*.f90)
+set(installed_modules ${CMAKE_INSTALL_INCLUDEDIR}/topomgr/fortran)
+install(FILES ${sources} DESTINATION ${installed_modules})
 
 include(CheckLanguage)
 check_language(Fortran)
@@ -10,14 +11,14 @@ if(NOT CMAKE_Fortran_COMPILER)
 endif()
 enable_language(Fortran)
 
-add_library(topomgr-fortran SHARED ${fortran_sources})
-set(module_dir ${PROJECT_BINARY_DIR}/fortran-modules)
-set_target_properties(topomgr-fortran PROPERTIES Fortran_MODULE_DIRECTORY ${module_dir})
-target_include_directories(topomgr-fortran PUBLIC $<BUILD_INTERFACE:${module_dir}>
-                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/topomgr/fortran>)
-
+add_library(topomgr-fortran SHARED ${sources})
+set(built_modules ${PROJECT_BINARY_DIR}/fortran-modules)
+set_target_properties(topomgr-fortran PROPERTIES Fortran_MODULE_DIRECTORY ${built_modules})
+target_include_directories(topomgr-fortran PUBLIC $<BUILD_INTERFACE:${built_modules}>
+                           $<INSTALL_INTERFACE:${installed_modules}>)
 target_link_libraries(topomgr-fortran PUBLIC topomgr::c)
-topomgr_install_library(topomgr-fortran)
+# Each compiler decorates a module's name in its own way.
+topomgr_install_library(topomgr-fortran EXPORTS *topomgr*)
+install(DIRECTORY ${built_modules}/ DESTINATION ${installed_modules})
 topomgr_install_pkgconfig(topomgr-fortran "topomgr's Fortran modules; add topomgr-mpi for topomgr_mpi"
-                          LIBS -ltopomgr-fortran CFLAGS -I\${includedir}/topomgr/fortran REQUIRES topomgr-c)
-install(DIRECTORY ${module_dir}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/topomgr/fortran)
+                          LIBS -ltopomgr-fortran CFLAGS [[-I${includedir}/topomgr/fortran]] REQUIRES topomgr)

@@ -5,16 +5,16 @@ if(NOT MPI_FOUND)
     return()
 endif()
 
-file(GLOB mpi_sources CONFIGURE_DEPENDS *.cpp detail/*.cpp)
-add_library(topomgr-mpi SHARED ${mpi_sources})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp detail/*.cpp)
+add_library(topomgr-mpi SHARED ${sources})
 topomgr_target_defaults(topomgr-mpi)
-target_link_libraries(topomgr-mpi PUBLIC topomgr::c PRIVATE MPI::MPI_CXX INTERFACE
-    $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
-topomgr_install_library(topomgr-mpi)
+# A user gets the MPI that the user's project found, for the languages that it has enabled.
+target_link_libraries(topomgr-mpi PUBLIC topomgr::c PRIVATE MPI::MPI_CXX
+                      INTERFACE $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX> $<TARGET_NAME_IF_EXISTS:MPI::MPI_C>)
+topomgr_install_library(topomgr-mpi EXPORTS topomgr_mpi_* ${topomgr_cxx_functions})
+topomgr_install_headers(topomgr/mpi)
 topomgr_install_pkgconfig(topomgr-mpi "topomgr on MPI communicators; compile with your MPI's wrapper"
-                          LIBS -ltopomgr-mpi REQUIRES topomgr-c)
-file(GLOB mpi_headers CONFIGURE_DEPENDS *.h *.hpp)
-install(FILES ${mpi_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/topomgr/mpi)
+                          LIBS -ltopomgr-mpi REQUIRES topomgr)
 
 file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.cpp)
 add_library(topomgr-reorder SHARED ${preload_sources} detail/communicator.cpp)
@@ -22,6 +22,6 @@ topomgr_target_defaults(topomgr-reorder)
 target_link_libraries(topomgr-reorder PRIVATE topomgr::mpi MPI::MPI_CXX ${CMAKE_DL_LIBS})
 # A Fortran program names none of its symbols, so a linker would drop it as unneeded.
 target_link_options(topomgr-reorder INTERFACE LINKER:--no-as-needed)
-topomgr_install_library(topomgr-reorder)
+topomgr_install_library(topomgr-reorder EXPORTS MPI_* PMPI_*)
 topomgr_install_pkgconfig(topomgr-reorder "Makes MPI honour reorder=1, and records traffic"
                           LIBS -Wl,--push-state,--no-as-needed,-ltopomgr-reorder,--pop-state)

@@ -1,0 +1,56 @@
+# How the parts are installed. Every path in an install is relative, so that it can be moved.
+
+# Job scripts name lib/libtopomgr-reorder.so, so the folder should not depend on the distribution.
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_INSTALL_LIBDIR)
+    set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go, below the prefix")
+endif()
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+if(NOT TOPOMGR_INSTALL AND NOT PROJECT_IS_TOP_LEVEL)
+    # The parent then builds only what it uses, and passes over our install rules.
+    set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
+endif()
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(PREPEND CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
+
+# topomgr_install_library(TARGET EXPORTS pattern...): installs a shared library under a versioned name, and
+# offers it as topomgr::<its name without "topomgr-">.
+function(topomgr_install_library target)
+    cmake_parse_arguments(PARSE_ARGV 1 library "" "" EXPORTS)
+    topomgr_export_only(${target} ${library_EXPORTS})
+    string(REGEX REPLACE "^topomgr-" "" name ${target})
+    add_library(topomgr::${name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    install(TARGETS ${target} EXPORT topomgr-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endfunction()
+
+# Installs the headers that lie directly in a folder, at the path by which they are included.
+function(topomgr_install_headers folder)
+    file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.h ${PROJECT_SOURCE_DIR}/${folder}/*.hpp)
+    install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${folder})
+endfunction()
+
+# topomgr_install_pkgconfig(NAME DESCRIPTION [LIBS flag...] [CFLAGS flag...] [REQUIRES package...])
+function(topomgr_install_pkgconfig pc_name pc_description)
+    cmake_parse_arguments(PARSE_ARGV 2 pc "" "" "LIBS;CFLAGS;REQUIRES")
+    foreach(field LIBS CFLAGS REQUIRES)
+        list(JOIN pc_${field} " " pc_${field})
+    endforeach()
+    file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/topomgr.pc.in ${PROJECT_BINARY_DIR}/${pc_name}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+# Installs what find_package(topomgr) loads.
+function(topomgr_install_cmake_package)
+    set(folder ${CMAKE_INSTALL_LIBDIR}/cmake/topomgr)
+    set(config ${PROJECT_BINARY_DIR}/topomgr-config)
+    configure_package_config_file(${PROJECT_SOURCE_DIR}/cmake/topomgr-config.cmake.in ${config}.cmake
+                                  INSTALL_DESTINATION ${folder} NO_SET_AND_CHECK_MACRO)
+    write_basic_package_version_file(${config}-version.cmake COMPATIBILITY SameMajorVersion)
+    install(FILES ${config}.cmake ${config}-version.cmake DESTINATION ${folder})
+    install(EXPORT topomgr-targets NAMESPACE topomgr:: DESTINATION ${folder})
+endfunction()
