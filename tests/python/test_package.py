@@ -15,6 +15,7 @@ import pytest
 import scipy.sparse
 from pytest import approx
 
+import topomgr as package
 from topomgr import Error, InputError, TopoManager, Traffic, patterns, plot
 
 XE6 = TopoManager("gemini:11x6x8", ppn=32, node_layout="xe6-interlagos", hosts="nid000[08-31]")
@@ -198,6 +199,21 @@ def test_traffic_and_results_pickle(traffic):
     job, copy = pickle.loads(pickle.dumps((XE6, traffic)))
     assert repr(copy) == repr(traffic)
     assert repr(pickle.loads(pickle.dumps(job.evaluate(copy)))) == repr(XE6.evaluate(traffic))
+
+
+@pytest.mark.parametrize("thing", [RING, patterns.ring(4)], ids=repr)
+def test_a_pickle_has_a_version_and_names_no_private_module(thing):
+    assert b"topomgr._" not in pickle.dumps(thing)
+    with pytest.raises(InputError, match="version 2, but this topomgr reads up to 1"):
+        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"version": 2})
+
+
+@pytest.mark.parametrize("module", [package, patterns, plot], ids=lambda module: module.__name__)
+def test_a_module_shows_only_names_of_its_own(module):
+    for name in set(dir(module)) - {"__version__"}:
+        thing = getattr(module, name)
+        assert not name.startswith("_")
+        assert getattr(thing, "__module__", thing.__name__).startswith("topomgr"), name
 
 
 def test_other_threads_run_during_a_long_call():

@@ -7,8 +7,8 @@
 `topomgr.plot`, which needs Matplotlib, is imported on first use.
 """
 
-import importlib
-from types import ModuleType
+import importlib as _importlib
+import types as _types
 
 from . import patterns
 from ._core import Error, InputError, expand_hostlist, fold_hostlist
@@ -33,8 +33,16 @@ __all__ = [
     "patterns",
 ]
 
+# Pickles and tracebacks then name the package, and none of its private modules.
+for _class in (Bottleneck, Error, Evaluation, Fit, InputError, Path, Table, TopoManager, Traffic):
+    _class.__module__ = __name__
 
-def __getattr__(name: str) -> ModuleType:
+
+def __dir__() -> list[str]:
+    return [*__all__, "plot"]
+
+
+def __getattr__(name: str) -> _types.ModuleType:
     if name == "plot":
-        return importlib.import_module(".plot", __name__)
+        return _importlib.import_module(".plot", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _core, _options
+from . import _arrays, _core, _options, _pickles
 from ._arrays import Array
 from ._core import Job
-from ._results import Bottleneck, Evaluation, Fit, Path, Table
+from ._results import Bottleneck, Evaluation, Fit, Path, Table, table_of_columns, table_of_rows
 from ._traffic import Traffic
 
 FileName = str | os.PathLike[str]
@@ -109,14 +109,14 @@ class TopoManager:
         names = [name.lower() for name, _, _ in self._facts["axes"]]
         table.update(zip([*names, "t"], self.coordinates().T), port=port)
         rows = bindings + [_UNBOUND] if (binding < 0).any() else bindings
-        table.update(Table.from_rows(rows, " ".join(_UNBOUND)).take(binding))
+        table.update(table_of_rows(rows, " ".join(_UNBOUND)).take(binding))
         return table
 
     def devices(self, rank: int = 0) -> Table:
         """The GPUs, coprocessors and NICs of that rank's node."""
         layout = self._core.layout(rank)
         names = "id name kind vendor model pci numa cpus visible_as"
-        return Table.from_rows(layout["devices"] if layout else [], names)
+        return table_of_rows(layout["devices"] if layout else [], names)
 
     # Places and distances. Ranks may be numbers or arrays of any shape.
 
@@ -156,13 +156,13 @@ class TopoManager:
 
     def route(self, a: int, b: int) -> Table:
         """The network links from rank to rank, as `links` describes them."""
-        return Table.from_columns(self._core.links(self._core.route(a, b)))
+        return table_of_columns(self._core.links(self._core.route(a, b)))
 
     def path(self, a: int | str, b: int | str, bytes: int = 0) -> Path:
         """Every step between two ranks, hosts or devices ("3/gpu"), and a message's time."""
         path = self._core.path(str(a), str(b), int(_arrays.sizes(bytes)))
         names = "kind source target axis medium bandwidth latency assumed"
-        return Path(steps=Table.from_rows(path.pop("steps"), names), **path)
+        return Path(steps=table_of_rows(path.pop("steps"), names), **path)
 
     def select(self, nodes: int) -> list[str]:
         """That many of `hosts`, as near to each other as can be found."""
@@ -216,18 +216,16 @@ class TopoManager:
         With `traffic`, only those that carry any, busiest first, with `bytes` and `seconds`.
         """
         if traffic is None:
-            return Table.from_columns(
-                self._core.links(self._or_all(range(self._core.link_count())))
-            )
+            return table_of_columns(self._core.links(self._or_all(range(self._core.link_count()))))
         loads = self._core.link_loads(Traffic(traffic)._core)
-        table = Table.from_columns(self._core.links(_arrays.ranks(np.flatnonzero(loads))))
+        table = table_of_columns(self._core.links(_arrays.ranks(np.flatnonzero(loads))))
         table["bytes"] = loads[table["link"]]
         table["seconds"] = table["bytes"] / table["bandwidth"]
         return table.take(np.argsort(-table["seconds"], kind="stable"))
 
     def parameters(self) -> Table:
         """The time model's parameters in seconds and bytes per second, each with its origin."""
-        return Table.from_rows(self._core.parameters(True), "name value unit origin source")
+        return table_of_rows(self._core.parameters(True), "name value unit origin source")
 
     # Other jobs like this one
 
@@ -311,6 +309,7 @@ class TopoManager:
     def __getstate__(self) -> dict[str, Any]:
         rows = self._core.parameters(False)
         return {
+            "version": _pickles.VERSION,
             "machine": self._machine_text or self._core.machine_text(),
             "allocation": self._core.save_allocation(),
             "hosts": self.hosts,
@@ -319,6 +318,7 @@ class TopoManager:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickles.require_readable(state)
         with tempfile.TemporaryDirectory() as folder:
             path = os.path.join(folder, "machine.json")
             self._machine_text = _written(state["machine"], path)

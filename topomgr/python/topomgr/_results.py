@@ -24,15 +24,6 @@ def _column(values: Any) -> Array:
 class Table(dict[str, Array]):
     """Columns of equal length, by name. `pandas.DataFrame(table)` takes it as it is."""
 
-    @classmethod
-    def from_columns(cls, columns: Mapping[str, Any]) -> "Table":
-        return cls({name: _column(values) for name, values in columns.items()})
-
-    @classmethod
-    def from_rows(cls, rows: Sequence[Mapping[str, Any]], names: str) -> "Table":
-        """`names` lists the columns, separated by blanks."""
-        return cls.from_columns({name: [row[name] for row in rows] for name in names.split()})
-
     @property
     def row_count(self) -> int:
         return len(next(iter(self.values()), ()))
@@ -51,6 +42,15 @@ class Table(dict[str, Array]):
         lines = ["  ".join(row).rstrip() for row in zip(*padded)]
         more = [f"... {self.row_count:,} rows in all"] if self.row_count > shown else []
         return "\n".join(lines + more)
+
+
+def table_of_columns(columns: Mapping[str, Any]) -> Table:
+    return Table({name: _column(values) for name, values in columns.items()})
+
+
+def table_of_rows(rows: Sequence[Mapping[str, Any]], names: str) -> Table:
+    """`names` lists the columns, separated by blanks."""
+    return table_of_columns({name: [row[name] for row in rows] for name in names.split()})
 
 
 @dataclass(frozen=True, eq=False)

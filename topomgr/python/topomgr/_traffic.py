@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _core
+from . import _arrays, _core, _pickles
 from ._results import Table
 
 
@@ -119,9 +119,10 @@ class Traffic:
             phases.append((list(messages.values()), directed, repeats))
         arrays = self._core.arrays()
         extras = {name: arrays[name] for name in ("loads", "coordinates") if arrays[name].size}
-        return {"tasks": self.tasks, "phases": phases, **extras}
+        return {"version": _pickles.VERSION, "tasks": self.tasks, "phases": phases, **extras}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickles.require_readable(state)
         tasks, flat = state["tasks"], state.get("coordinates")
         phases = [
             (_from_arrays(tasks, a, b, sizes, directed), repeats)

@@ -11,6 +11,23 @@ import numpy as np
 from . import _core
 from ._traffic import Traffic
 
+__all__ = [
+    "alltoall",
+    "broadcast",
+    "doubling",
+    "halo",
+    "parse",
+    "pencils",
+    "ring",
+    "shift",
+    "transpose",
+    "tree",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
 
 def parse(text: str) -> Traffic:
     """From the text of `--pattern`, such as "halo:8x8x8,bytes=4096"."""

@@ -13,12 +13,18 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from ._job import TopoManager
 from ._traffic import Traffic
 
+__all__ = ["bytes_by_hops", "hottest_links", "machine", "traffic_matrix"]
+
 # Lightness falls steadily along this scale, and the other colours are Okabe and Ito's.
-HEAT = LinearSegmentedColormap.from_list(
+_HEAT = LinearSegmentedColormap.from_list(
     "topomgr", ["#fde38c", "#f7a03c", "#d64c3c", "#821e64", "#1c0c3c"]
 )
 _SERIES = ["#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -53,7 +59,7 @@ def machine(
         links = job.links(traffic).take(slice(None, None, -1))
         width = 1.6 if drawing["style"] == "grid" else 0.7
         lines = LineCollection(segments[links["link"]], linewidths=width, zorder=1)
-        lines.set(array=links["seconds"], cmap=HEAT, norm=Normalize(0, top))
+        lines.set(array=links["seconds"], cmap=_HEAT, norm=Normalize(0, top))
         ax.add_collection(lines)
         if colorbar:
             ax.figure.colorbar(lines, ax=ax, label="link busy for", format=EngFormatter("s"))
@@ -105,7 +111,7 @@ def traffic_matrix(
     top = max(image.max(), 1)
     shown = ax.imshow(
         np.ma.masked_equal(image, 0),
-        cmap=HEAT,
+        cmap=_HEAT,
         norm=LogNorm(top / 1000, top),
         extent=(0, slots, slots, 0),
         interpolation="nearest",
