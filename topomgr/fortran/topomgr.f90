@@ -3,7 +3,6 @@
 module topomgr
     use, intrinsic :: iso_c_binding
     implicit none
-    private :: c_options_set, c_host, c_caveats
 
     integer(c_int), parameter :: TOPOMGR_OK = 0, TOPOMGR_BAD_INPUT = 1, TOPOMGR_NO_MEMORY = 2, &
                                  TOPOMGR_FAILED = 3
@@ -28,12 +27,6 @@ module topomgr
         integer(c_int) function topomgr_options_create(options) bind(c)
             import
             type(c_ptr), intent(out) :: options
-        end function
-
-        integer(c_int) function c_options_set(options, name, value) bind(c, name="topomgr_options_set")
-            import
-            type(c_ptr), value :: options
-            character(kind=c_char), intent(in) :: name(*), value(*)
         end function
 
         integer(c_int) function topomgr_job_describe(options, job) bind(c)
@@ -69,22 +62,6 @@ module topomgr
             type(c_ptr), value :: job
             integer(c_int), value :: axis
             integer(c_int), intent(out) :: extent, wraps
-        end function
-
-        integer(c_int) function c_host(job, rank, out, capacity, count) bind(c, name="topomgr_host")
-            import
-            type(c_ptr), value :: job
-            integer(c_int), value :: rank, capacity
-            character(kind=c_char), intent(out), optional :: out(*)
-            integer(c_int), intent(out) :: count
-        end function
-
-        integer(c_int) function c_caveats(job, out, capacity, count) bind(c, name="topomgr_caveats")
-            import
-            type(c_ptr), value :: job
-            character(kind=c_char), intent(out), optional :: out(*)
-            integer(c_int), value :: capacity
-            integer(c_int), intent(out) :: count
         end function
 
         integer(c_int) function topomgr_locate(job, rank, location) bind(c)
@@ -266,6 +243,13 @@ contains
     integer(c_int) function topomgr_options_set(options, name, value) result(status)
         type(c_ptr), intent(in) :: options
         character(*), intent(in) :: name, value
+        interface
+            integer(c_int) function c_options_set(options, name, value) bind(c, name="topomgr_options_set")
+                import
+                type(c_ptr), value :: options
+                character(kind=c_char), intent(in) :: name(*), value(*)
+            end function
+        end interface
         status = c_options_set(options, trim(name)//c_null_char, trim(value)//c_null_char)
     end function
 
@@ -274,6 +258,15 @@ contains
         integer(c_int), intent(in) :: rank
         character(:), allocatable, intent(out) :: text
         integer(c_int) :: count
+        interface
+            integer(c_int) function c_host(job, rank, out, capacity, count) bind(c, name="topomgr_host")
+                import
+                type(c_ptr), value :: job
+                integer(c_int), value :: rank, capacity
+                character(kind=c_char), intent(out), optional :: out(*)
+                integer(c_int), intent(out) :: count
+            end function
+        end interface
         text = ""
         status = c_host(job, rank, capacity=0, count=count)
         if (status /= TOPOMGR_OK) return
@@ -286,6 +279,15 @@ contains
         type(c_ptr), intent(in) :: job
         character(:), allocatable, intent(out) :: text
         integer(c_int) :: count
+        interface
+            integer(c_int) function c_caveats(job, out, capacity, count) bind(c, name="topomgr_caveats")
+                import
+                type(c_ptr), value :: job
+                character(kind=c_char), intent(out), optional :: out(*)
+                integer(c_int), value :: capacity
+                integer(c_int), intent(out) :: count
+            end function
+        end interface
         text = ""
         status = c_caveats(job, capacity=0, count=count)
         if (status /= TOPOMGR_OK) return
