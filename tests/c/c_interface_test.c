@@ -1,14 +1,7 @@
 /* Every call, from C, on a ring of 8 nodes with 2 ranks each. */
-#include "topomgr/c/topomgr.h"
+#include "expect.h"
 
-#include <stdio.h>
-#include <string.h>
-
-static int failures;
-#define EXPECT(condition)                                                                                    \
-    failures += !(condition) && printf("line %d: %s (%s)\n", __LINE__, #condition, topomgr_last_error())
 #define HOLDS(array, ...) (memcmp(array, (const int[]){__VA_ARGS__}, sizeof((const int[]){__VA_ARGS__})) == 0)
-#define REFUSES(call, cause) ((call) == TOPOMGR_BAD_INPUT && strstr(topomgr_last_error(), cause) != NULL)
 
 static int gather_one(const void* mine, void* all, const int* sizes, void* status) {
     memcpy(all, mine, sizes[0]);

@@ -3,4 +3,7 @@ set_target_properties(charm-answers PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OF
 target_compile_options(charm-answers PRIVATE -O0 -Wall -Wextra -Wpedantic)
 target_link_libraries(charm-answers PRIVATE topomgr::charm)
 
+add_executable(charm-refusals refusals.c)
+target_link_libraries(charm-refusals PRIVATE scarce-memory topomgr::charm)
+
 topomgr_add_script_tests(charm)

@@ -173,6 +173,42 @@ def test_bad_arguments_are_reported_and_touch_no_memory(ask):
         assert cause in ask.errors
 
 
+def test_extreme_numbers_are_refused(ask):
+    far = "a distance of 2147483648 lies far outside the machine"
+    expected = [
+        ("absX -2147483648", far),
+        ("getHopsFromCoords -2147483648,0,0;0", far),
+        ("TopoManager_setNumThreads 2147483647", "empty"),
+        ("TopoManager_getRanks 3,0,0", "3"),
+    ]
+    check(ask, expected, machine="mesh:8")
+    assert "2147483647 threads are more than the limit" in ask.errors
+
+
+@pytest.fixture
+def refusals(build_dir):
+    return lambda *words: subprocess.run(
+        [build_dir / "bin/charm-refusals", *words],
+        env={"TOPOMGR_MACHINE": "torus:4"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+
+
+def test_the_c_calls_report_null_pointers(refusals):
+    causes = [line.split(": ")[2] for line in refusals().stderr.splitlines()]
+    assert causes == ["a handle or pointer that the call needs is null"] * 15
+
+
+def test_the_c_calls_outlast_a_shortage_of_memory(refusals, tmp_path):
+    done = refusals(tmp_path / "allocation.txt")
+    if done.stdout.startswith("0 shortages"):
+        pytest.skip("a sanitizer has replaced the allocator")
+    assert done.stdout.endswith("then 4 nodes\n")
+    assert "topomgr: TopoManager_init: out of memory" in done.stderr
+
+
 def test_long_axes_meshes_and_five_dimensions(ask):
     edges = [
         numbers(line) for line in ask([f"peTree {pe},3,2" for pe in range(40)], machine="mesh:40")

@@ -10,7 +10,8 @@ set_target_properties(mpi-scenarios PROPERTIES ENABLE_EXPORTS ON)
 topomgr_target_defaults(mpi-scenarios)
 
 # Programs that know nothing of topomgr.
-foreach(source ../testbed/reorder-probe.c ../testbed/halo.c neighbours.c every-send.c)
+foreach(source ../testbed/reorder-probe.c ../testbed/halo.c corner-cases.c every-send.c many-graphs.c
+               neighbours.c session.c)
     cmake_path(GET source STEM name)
     add_executable(plain-${name} ${source})
     target_link_libraries(plain-${name} PRIVATE MPI::MPI_C)
@@ -18,6 +19,9 @@ endforeach()
 
 add_executable(charm-live charm-live.c)
 target_link_libraries(charm-live PRIVATE topomgr::charm topomgr::mpi MPI::MPI_C)
+
+add_executable(mpi-refusals refusals.c)
+target_link_libraries(mpi-refusals PRIVATE scarce-memory topomgr::mpi MPI::MPI_C)
 
 add_library(other-mpi SHARED other-mpi.c)
 

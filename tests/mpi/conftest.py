@@ -1,25 +1,34 @@
-"""Real Open MPI on pretend hosts."""
+"""A real MPI on pretend hosts: the one whose mpirun is first on the PATH."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
 
+# Only a hang lasts this long. With both cores oversubscribed many times, a launch takes up to 30 s.
+HANG_SECONDS = 120
+
+
+@pytest.fixture(scope="session")
+def is_open_mpi():
+    return "HYDRA" not in subprocess.check_output(["mpirun", "--version"], text=True)
+
 
 @pytest.fixture
-def launch(testbed, tmp_path):
+def system_mpi():
+    """For tests that run one of Debian's MPI programs."""
+    if os.path.dirname(shutil.which("mpirun")) not in ("/usr/bin", "/bin"):
+        pytest.skip("Debian's mpi4py and LAMMPS are built for Debian's MPI")
+
+
+@pytest.fixture
+def launch(testbed, tmp_path, is_open_mpi):
     def run(hosts, *words, env=None, script="fake-hosts-mpirun", shape=None):
         """Starts a rank on each of `hosts`, a string such as "a b a". Only the ranks get `env`."""
         (tmp_path / "hosts").write_text("\n".join(hosts.split()) + "\n")
-        command = [
-            testbed / script,
-            "--hostfile",
-            "hosts",
-            "--map-by",
-            "seq",
-            "-np",
-            len(hosts.split()),
-        ]
+        command = [testbed / script, "-np", len(hosts.split())]
+        command += ["--hostfile", "hosts", "--map-by", "seq"] if is_open_mpi else ["-f", "hosts"]
         if script == "fake-hosts-mpirun":
             command += ["--bind-to", "none"]
         # No test should find the network of the machine that it runs on.
@@ -27,7 +36,8 @@ def launch(testbed, tmp_path):
         command += ["env", *(f"{k}={v}" for k, v in settings.items()), *words]
         outer = {k: v for k, v in os.environ.items() if not k.startswith(("TOPOMGR_", "SLURM_"))}
         done = subprocess.run(
-            ["timeout", "200", *map(str, command)],
+            ["timeout", "--kill-after=5", *map(str, [HANG_SECONDS, *command])],
+            stdin=subprocess.DEVNULL,
             cwd=tmp_path,
             env=outer | ({"FAKE_SHAPE": shape} if shape else {}),
             capture_output=True,

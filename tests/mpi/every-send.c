@@ -1,6 +1,38 @@
 /* Three ranks. Rank 0 sends rank 1 a different power of two in bytes by each form of send, 2047 in all, and
- * rank 2 stays silent. */
+ * rank 2 stays silent. The forms that MPI 4 added go the other way, and rank 1 prints their total. */
 #include <mpi.h>
+#include <stdio.h>
+
+/* Returns the bytes that rank 1 sends. */
+static int send_in_newer_ways(int rank) {
+    int bytes = 0;
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+    static char data[64], spare[64];
+    const MPI_Comm world = MPI_COMM_WORLD;
+    const int to = rank == 1 ? 0 : MPI_PROC_NULL, from = rank == 0 ? 1 : MPI_PROC_NULL;
+    MPI_Request request;
+    MPI_Isendrecv(data, 1, MPI_CHAR, to, 1, spare, 1, MPI_CHAR, from, 1, world, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Isendrecv_replace(data, 2, MPI_CHAR, to, 1, from, 1, world, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    rank == 1 ? MPI_Psend_init(data, 2, 2, MPI_CHAR, 0, 1, world, MPI_INFO_NULL, &request)
+              : MPI_Precv_init(data, 2, 2, MPI_CHAR, 1, 1, world, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    for (int part = 0; rank == 1 && part < 2; part++) {
+        MPI_Pready(part, request);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+    bytes += 7;
+#endif
+#if MPI_VERSION >= 4
+    MPI_Send_c(data, 8, MPI_CHAR, to, 1, world);
+    MPI_Recv(spare, 8, MPI_CHAR, from, 1, world, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_c(data, 16, MPI_CHAR, to, 1, spare, 16, MPI_CHAR, from, 1, world, MPI_STATUS_IGNORE);
+    bytes += 24;
+#endif
+    return rank == 1 ? bytes : 0;
+}
 
 int main(int argc, char** argv) {
     static char data[1024], spare[1024], buffer[4096];
@@ -35,6 +67,10 @@ int main(int argc, char** argv) {
             MPI_Recv(data, 1024, MPI_BYTE, 0, 0, world, MPI_STATUS_IGNORE);
         }
         MPI_Recv(data, 1024, MPI_CHAR, 1, 0, reversed, MPI_STATUS_IGNORE);
+    }
+    const int newer = rank < 2 ? send_in_newer_ways(rank) : 0;
+    if (newer > 0) {
+        printf("%d", newer);
     }
     MPI_Comm_free(&reversed);
     MPI_Finalize();

@@ -1,8 +1,9 @@
-/* A stand-in for an MPI of the other family, whose handles are integers. */
+/* A stand-in for another MPI, whose handles are integers. It calls itself what $OTHER_MPI says. */
+#include <stdlib.h>
 #include <string.h>
 
 int MPI_Get_library_version(char* version, int* length) {
-    *length = (int)strlen(strcpy(version, "MPICH Version: 0.0\nmore"));
+    *length = (int)strlen(strcpy(version, getenv("OTHER_MPI")));
     return 0;
 }
 

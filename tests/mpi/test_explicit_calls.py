@@ -45,6 +45,13 @@ def test_start_up_sees_real_hosts_and_shares_tables(scenarios, two_leaves):
     assert column(seen["splits"], "compact")[:2] == [[0, 2, 3], [1, 4, 5]]
 
 
+def test_each_rank_has_its_own_tables_where_mpi_shares_no_memory(scenarios, is_open_mpi):
+    if not is_open_mpi:
+        pytest.skip("MPICH always has shared windows")
+    rows = scenarios("a b a", "start", env={"OMPI_MCA_osc": "^sm,ucx"})["start"]
+    assert column(rows, "hops") == [0, 2, 0] and not any(column(rows, "shared"))
+
+
 def test_network_is_discovered_from_what_each_node_knows(scenarios):
     script = 'h=$(hostname); SLURM_TOPOLOGY_ADDR=top.leaf${h%?}.$h exec "$@"'
     env = {"SLURM_TOPOLOGY_ADDR_PATTERN": "switch.switch.node"}
@@ -66,7 +73,7 @@ def test_real_bindings_order_t_and_one_unbound_rank_is_named(scenarios):
 
 
 def test_a_file_that_one_rank_cannot_read_fails_on_all(scenarios, two_leaves):
-    script = '[ "$OMPI_COMM_WORLD_RANK" != 2 ] || cd /; exec "$@"'
+    script = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" != 2 ] || cd /; exec "$@"'
     env = {"TOPOMGR_MACHINE": two_leaves["TOPOMGR_MACHINE"].name}
     seen = scenarios("n0 n1 n0 n1", "start", "ring", before=["sh", "-c", script, "-"], env=env)
     assert same_error(seen["start"]).startswith("rank 2 on 'n0': ")
@@ -81,6 +88,20 @@ def test_one_ranks_bad_argument_fails_on_all(scenarios):
     for row in seen["through_c"]:
         assert row["statuses"] == [1, 0] and row["message"].startswith("rank 2: ")
         assert row["off_node"] == [20_000_000_000, 10_000_000_000]
+
+
+def test_calls_at_the_wrong_time_or_with_bad_arguments_are_refused(launch, program):
+    assert launch("a b", program("mpi-refusals")).stdout == "0 shortages\n"
+
+
+def test_one_ranks_shortage_of_memory_ends_a_call_on_all(launch, program, preload, tmp_path):
+    env = preload | {"TOPOMGR_TRAFFIC": "app.mtx", "TOPOMGR_REORDER_EFFORT": "fast"}
+    done = launch("a b", program("mpi-refusals"), "memory", env=env)
+    if done.stdout == "0 shortages\n":
+        pytest.skip("a sanitizer has replaced the allocator")
+    assert "MPI_Cart_create keeps the ranks in their order: std::bad_alloc" in done.stderr
+    assert "no traffic is written: rank 0: a send could not be recorded" in done.stderr
+    assert not (tmp_path / "app.mtx").exists()
 
 
 @pytest.mark.parametrize(

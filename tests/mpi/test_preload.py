@@ -46,7 +46,7 @@ def test_fortran(launch, preload, tmp_path, binding):
     assert done.stdout.splitlines() == ["0 wrong, 8 off-node"] * 3
 
 
-def test_mpi4py(launch, preload):
+def test_mpi4py(launch, preload, system_mpi):
     done = launch(ROUND_ROBIN, sys.executable, HERE / "probe.py", env=preload)
     assert done.stdout.splitlines() == ["0 wrong, 8 off-node"] * 3
 
@@ -78,26 +78,58 @@ def test_a_failure_is_reported_and_the_program_goes_on(launch, program, preload,
     assert off_node_edges(done) == [8] * 4 and message in done.stderr
 
 
+@pytest.mark.parametrize("reorder, setting", [(0, {}), (1, {"TOPOMGR_REORDER": "off"})])
+def test_dist_graph_create_never_hangs_on_a_used_parent(launch, program, preload, reorder, setting):
+    done = launch("a b b a", program("plain-many-graphs"), reorder, env=preload | setting)
+    assert done.stdout == "40 graphs\n"
+
+
+def test_odd_and_wrong_arguments_end_as_they_do_in_mpi_itself(launch, program, preload):
+    def outcomes(done):
+        return [line.split(", copies ")[0] for line in done.stdout.splitlines()]
+
+    expected = outcomes(launch("a b a b", program("plain-corner-cases"), 0))
+    good = [line for line in expected if line.startswith("good")]
+    assert good == [line for line in expected if "class 0," in line] and len(expected) == 16
+    done = launch("a b a b", program("plain-corner-cases"), 1, env=preload)
+    assert outcomes(done) == expected
+    assert done.stdout.count("copies 0") == 16
+    # Nothing is said of the inter-communicator, and no good case is left to MPI.
+    assert done.stderr.count("keeps the ranks in their order") == 16 - len(good) - 1
+
+
+def test_a_program_with_a_session_and_no_world(launch, program, preload):
+    done = launch("a b a b", program("plain-session"), env=preload | {"TOPOMGR_TRAFFIC": "app.mtx"})
+    if not done.stdout:
+        pytest.skip("this MPI has no sessions")
+    hosts = ["ab"[int(member) % 2] for member in done.stdout.split()]
+    assert sum(a != b for a, b in zip(hosts, hosts[1:] + hosts[:1])) == 2
+
+
 def test_every_form_of_send_is_recorded(launch, program, preload, topomgr, tmp_path):
-    launch("a b b", program("plain-every-send"), env=preload | {"TOPOMGR_TRAFFIC": "app.mtx"})
-    assert (tmp_path / "app.mtx").read_text().splitlines()[2:] == ["3 3 1", "1 2 2047"]
+    env = preload | {"TOPOMGR_TRAFFIC": "app.mtx"}
+    newer = launch("a b b", program("plain-every-send"), env=env).stdout
+    rows = ["3 3 2", "1 2 2047", f"2 1 {newer}"] if newer else ["3 3 1", "1 2 2047"]
+    assert (tmp_path / "app.mtx").read_text().splitlines()[2:] == rows
     cost = topomgr.json("eval", "--machine", "torus:3", "--graph", "app.mtx")
-    assert (cost["tasks"], cost["hop_bytes"]) == (3, 2047)
+    assert (cost["tasks"], cost["hop_bytes"]) == (3, 2047 + int(newer or 0))
 
 
-def test_under_another_mpi_it_says_so_and_stands_aside(preload, build_dir):
+def test_under_an_mpi_of_the_other_family_it_says_so(preload, build_dir, is_open_mpi):
+    """A build for Open MPI then stands aside. One for MPICH cannot, and ends the program."""
     caller = """
 from ctypes import *
 made, one = c_int(), byref(c_int(1))
 CDLL(None).MPI_Cart_create(0x44000000, 1, one, one, 1, byref(made))
 print(hex(made.value))
 """
+    own, other = ("Open MPI", "MPICH") if is_open_mpi else ("MPICH", "Open MPI")
     libraries = f"{preload['LD_PRELOAD']} {(build_dir / 'lib/libother-mpi.so').resolve()}"
     done = subprocess.run(
         [sys.executable, "-c", caller],
-        env={"LD_PRELOAD": libraries},
+        env={"LD_PRELOAD": libraries, "OTHER_MPI": f"{other} 0.0\nmore"},
         capture_output=True,
         text=True,
     )
-    assert done.stdout == "0x44000004\n"
-    assert "built for Open MPI, but this program uses 'MPICH Version: 0.0'" in done.stderr
+    assert (done.returncode, done.stdout) == ((0, "0x44000004\n") if is_open_mpi else (1, ""))
+    assert f"built for {own}, but this program uses '{other} 0.0'" in done.stderr

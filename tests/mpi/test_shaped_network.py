@@ -43,7 +43,7 @@ def test_halo_that_reorders_itself(shaped, program, two_leaves):
     assert after <= 0.3 * before
 
 
-def test_lammps_profiled_mapped_and_relaunched(shaped, testbed, preload, mapped_hosts):
+def test_lammps_profiled_mapped_and_relaunched(shaped, testbed, preload, mapped_hosts, system_mpi):
     def thermodynamics(output):
         return re.search(r"^Step .*?(?=^Loop time)", output, re.M | re.S)[0]
 

@@ -1,5 +1,5 @@
 // Errors, options, and making jobs.
-#include "topomgr/c/bridge.hpp"
+#include "topomgr/c/detail/bridge.hpp"
 #include "topomgr/start_up.hpp"
 
 #include <array>
@@ -13,9 +13,18 @@ namespace {
 /// Of a fixed size, so that running out of memory can be reported.
 thread_local std::array<char, 1024> last_error{};
 
-topomgr_status record(topomgr_status status, const char* message) {
-    std::snprintf(last_error.data(), last_error.size(), "%s", message);
-    return status;
+/// Sets `*handle` to a new job from `make`, or to null on failure. It always calls `make`, which may be
+/// collective.
+template <class Make>
+topomgr_status create_job(topomgr_job** handle, const Make& make) noexcept {
+    if (handle != nullptr) {
+        *handle = nullptr;
+    }
+    return guarded([&] {
+        TopoManager job = make();
+        topomgr_job*& result = required(handle);
+        result = new topomgr_job{std::move(job)};
+    });
 }
 
 /// Lengths first, as the callback needs them in advance.
@@ -45,18 +54,8 @@ AllGather with_lengths(int size, topomgr_all_gather all_gather, void* context) {
 }
 } // namespace
 
-topomgr_status c::record_current_exception() noexcept {
-    try {
-        throw;
-    } catch (const InputError& error) {
-        return record(TOPOMGR_BAD_INPUT, error.what());
-    } catch (const std::bad_alloc&) {
-        return record(TOPOMGR_NO_MEMORY, "out of memory");
-    } catch (const std::exception& error) {
-        return record(TOPOMGR_FAILED, error.what());
-    } catch (...) {
-        return record(TOPOMGR_FAILED, "an unknown exception");
-    }
+void topomgr_private_set_last_error(const char* message) {
+    std::snprintf(last_error.data(), last_error.size(), "%s", message);
 }
 
 const char* topomgr_last_error() {
@@ -65,7 +64,7 @@ const char* topomgr_last_error() {
 
 topomgr_status topomgr_options_create(topomgr_options** options) {
     return guarded([&] {
-        topomgr_options*& result = required(options);
+        topomgr_options*& result = required(options) = nullptr;
         result = new topomgr_options{JobOptions::from_environment()};
     });
 }

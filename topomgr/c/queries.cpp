@@ -1,4 +1,4 @@
-#include "topomgr/c/bridge.hpp"
+#include "topomgr/c/detail/bridge.hpp"
 #include "topomgr/groups.hpp"
 #include "topomgr/start_up.hpp"
 

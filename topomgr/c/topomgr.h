@@ -1,7 +1,9 @@
 /* The C interface. topomgr/topo_manager.hpp, groups.hpp and start_up.hpp give each call's full contract.
  *
  * Ranks, nodes, axes and indices count from 0. A call that returns a list takes `out` with room for
- * `capacity` entries, and sets `count` to the whole length; pass a null `out` to learn only that. */
+ * `capacity` entries, and sets `count` to the whole length; pass a null `out` to learn only that.
+ *
+ * No call throws, prints or aborts. A null pointer or a number out of range gives TOPOMGR_BAD_INPUT. */
 #ifndef TOPOMGR_C_TOPOMGR_H
 #define TOPOMGR_C_TOPOMGR_H
 #include "topomgr/export.hpp"

@@ -34,7 +34,10 @@ static inline int CmiNumPesOnPhysicalNode(int node) {
     return topomgr_charm_pes_on_host(node, 0);
 }
 static inline void CmiGetPesOnPhysicalNode(int node, int** pelist, int* num) {
-    *num = topomgr_charm_pes_on_host(node, pelist);
+    const int count = topomgr_charm_pes_on_host(node, pelist);
+    if (num) {
+        *num = count;
+    }
 }
 static inline int CmiGetFirstPeOnPhysicalNode(int node) {
     int* pes = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 using namespace topomgr::charm;
+using topomgr::c::required;
 
 namespace {
 template <class Query>
@@ -13,15 +14,24 @@ int number(const char* name, int on_failure, const Query& query) {
     on_shared_machine(name, [&](const Machine& machine) { result = query(machine); });
     return result;
 }
+
+/// A call that writes at least `count` numbers to `results`, all -1 if it fails.
+template <class Write>
+void write_numbers(const char* name, int* results, int count, const Write& write) {
+    preset(results, count, -1);
+    on_shared_machine(name, [&](const Machine& machine) {
+        required(results);
+        write(machine);
+    });
+}
 } // namespace
 
 void TopoManager_getDimCount(int* ndims) {
-    *ndims = number(__func__, -1, [](const Machine& machine) { return machine.axis_count(); });
+    write_numbers(__func__, ndims, 1, [&](const Machine& machine) { *ndims = machine.axis_count(); });
 }
 
 void TopoManager_getDims(int* dims) {
-    std::fill_n(dims, 4, -1);
-    on_shared_machine(__func__, [&](const Machine& machine) {
+    write_numbers(__func__, dims, 4, [&](const Machine& machine) {
         for (const topomgr::Axis& axis : machine.axes()) {
             *dims++ = axis.extent;
         }
@@ -31,36 +41,37 @@ void TopoManager_getDims(int* dims) {
 }
 
 void TopoManager_getCoordinates(int rank, int* coords) {
-    std::fill_n(coords, 3, -1);
-    on_shared_machine(__func__, [&](const Machine& machine) {
+    write_numbers(__func__, coords, 3, [&](const Machine& machine) {
         std::copy_n(machine.coordinates(machine.first_pe_of(rank)).begin(), machine.axis_count(), coords);
     });
 }
 
 void TopoManager_getPeCoordinates(int rank, int* coords) {
-    std::fill_n(coords, 4, -1);
-    on_shared_machine(__func__, [&](const Machine& machine) {
+    write_numbers(__func__, coords, 4, [&](const Machine& machine) {
         std::copy_n(machine.coordinates(rank).begin(), machine.axis_count() + 1, coords);
     });
 }
 
 void TopoManager_getRanks(int* rank_cnt, int* ranks, int* coords) {
-    *rank_cnt = 0;
+    preset(rank_cnt, 1, 0);
     on_shared_machine(__func__, [&](const Machine& machine) {
-        for (int t = 0, pe = 0; (pe = machine.pe_at(coords, t)) >= 0; t += machine.threads()) {
-            ranks[(*rank_cnt)++] = pe / machine.threads();
+        int& count = required(rank_cnt);
+        required(ranks);
+        for (int t = 0, pe = 0; (pe = machine.pe_at(&required(coords), t)) >= 0; t += machine.threads()) {
+            ranks[count++] = pe / machine.threads();
         }
     });
 }
 
 void TopoManager_getPeRank(int* rank, int* coords) {
-    *rank = number(__func__, -1, [&](const Machine& machine) {
-        return machine.pe_at(coords, coords[machine.axis_count()]);
+    write_numbers(__func__, rank, 1, [&](const Machine& machine) {
+        required(coords);
+        *rank = machine.pe_at(coords, coords[machine.axis_count()]);
     });
 }
 
 void TopoManager_getHopsBetweenPeRanks(int pe1, int pe2, int* hops) {
-    *hops = number(__func__, -1, [&](const Machine& machine) { return machine.job().hops(pe1, pe2); });
+    write_numbers(__func__, hops, 1, [&](const Machine& machine) { *hops = machine.job().hops(pe1, pe2); });
 }
 
 void TopoManager_printAllocation(FILE* fp) {
@@ -82,15 +93,14 @@ int topomgr_charm_position_on_host(int pe) {
 }
 
 int topomgr_charm_pes_on_host(int host, int** pes) {
+    preset(pes, 1, nullptr);
     return number("CmiGetPesOnPhysicalNode", 0, [&](const Machine& machine) {
         std::vector<int>& list = kept_list(List::pes_on_host, host, [&] {
             std::vector<int> ascending = machine.job().ranks_on(host);
             std::sort(ascending.begin(), ascending.end());
             return ascending;
         });
-        if (pes != nullptr) {
-            *pes = list.data();
-        }
+        preset(pes, 1, list.data());
         return static_cast<int>(list.size());
     });
 }

@@ -1,12 +1,12 @@
-#include "topomgr/c/bridge.hpp"
 #include "topomgr/charm/TopoManager.h"
-#include "topomgr/charm/machine.hpp"
+#include "topomgr/charm/instance.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 using topomgr::c::array;
 using topomgr::charm::Machine;
+using topomgr::charm::narrow_distance;
 using topomgr::charm::Point;
 
 namespace {
@@ -121,15 +121,16 @@ int TopoManager::getHopsBetweenRanks(int* pe1, int pe2) const {
 }
 
 int TopoManager::absX(int d) const {
-    return machine_->distance_along(0, d);
+    return narrow_distance(machine_->distance_along(0, d));
 }
 
 int TopoManager::absY(int d) const {
-    return machine_->distance_along(1, d);
+    return narrow_distance(machine_->distance_along(1, d));
 }
 
 int TopoManager::absZ(int d) const {
-    return machine_->axis_count() == 3 ? machine_->distance_along(2, d) : std::abs(d);
+    return narrow_distance(machine_->axis_count() == 3 ? machine_->distance_along(2, d)
+                                                       : std::abs(std::int64_t{d}));
 }
 
 int TopoManager::pickClosestRank(int mype, int* pes, int n) const {

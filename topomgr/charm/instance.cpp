@@ -38,34 +38,29 @@ Instance& instance() {
 }
 
 /// The job with a rank for each PE.
-TopoManager job_of_pes(const Request& request) {
-    TopoManager job =
+TopoManager requested_job(const Request& request) {
+    const TopoManager job =
         request.installed ? *request.installed : make_topo_manager(JobOptions::from_environment());
     const int ranks = job.rank_count();
     const std::int64_t pes =
         request.pes > 0 ? request.pes : std::int64_t{ranks} * (request.installed ? request.threads : 1);
-    if (pes == ranks) {
-        return job;
-    }
     // The job's ranks stand for processes if there are too few of them for the PEs.
     const int pes_per_rank = request.installed || pes > ranks ? request.threads : 1;
     if (pes > std::min(limits::ranks, std::int64_t{ranks} * pes_per_rank)) {
         throw InputError(std::to_string(pes) + " PEs do not fit a job of " + std::to_string(ranks) +
                          " ranks; describe it with TOPOMGR_MACHINE, TOPOMGR_HOSTS and TOPOMGR_PPN");
     }
-    std::vector<NodeId> nodes(pes);
-    for (int pe = 0; pe < pes; ++pe) {
-        nodes[pe] = job.allocation().nodes()[job.node_of(pe / pes_per_rank)];
-    }
-    return TopoManager(Allocation(job.allocation().shared_network(), nodes));
+    return job_of_pes(job, static_cast<int>(pes), pes_per_rank);
 }
 
 template <class Change>
-void change_request(const Change& change) {
-    const std::lock_guard lock(instance().mutex);
-    change(instance().request);
-    instance().built = {};
-    ++instance().generation;
+void change_request(const char* name, const Change& change) noexcept {
+    reporting_failure(name, [&] {
+        const std::lock_guard lock(instance().mutex);
+        change(instance().request);
+        instance().built = {};
+        ++instance().generation;
+    });
 }
 } // namespace
 
@@ -75,7 +70,7 @@ const std::shared_ptr<const Machine>& shared_machine() {
     if (known_generation != generation) {
         const std::lock_guard lock(mutex);
         if (!built.machine) {
-            built.machine = std::make_shared<const Machine>(job_of_pes(request), request.threads, false);
+            built.machine = std::make_shared<const Machine>(requested_job(request), request.threads, false);
         }
         known_generation = generation;
     }
@@ -104,6 +99,8 @@ std::vector<int>& kept_list(List kind, int key, const std::function<std::vector<
 } // namespace topomgr::charm
 
 using namespace topomgr::charm;
+using topomgr::InputError;
+namespace limits = topomgr::limits;
 
 TopoManager* TopoManager::getTopoManager() {
     const std::lock_guard lock(instance().mutex);
@@ -112,34 +109,41 @@ TopoManager* TopoManager::getTopoManager() {
 }
 
 void TopoManager_install(const topomgr_job* job, int my_rank) {
-    change_request([&](Request& request) {
+    change_request(__func__, [&](Request& request) {
         request.installed = job != nullptr ? std::optional(job->job) : std::nullopt;
         request.own_process = my_rank;
     });
 }
 
 void TopoManager_init(int numpes) {
-    {
+    const char* const name = __func__;
+    reporting_failure(name, [&] {
         // Charm++ programs call this from every thread, so a repeat must not pull the instance from under
         // them.
         const std::lock_guard lock(instance().mutex);
         const auto& machine = instance().built.machine;
         const bool has_them = machine && machine->job().rank_count() == numpes;
         if (instance().request.pes != numpes && !has_them) {
-            change_request([&](Request& request) { request.pes = numpes; });
+            change_request(name, [&](Request& request) { request.pes = numpes; });
         }
-    }
-    on_shared_machine(__func__, [](const Machine&) {});
+        shared_machine();
+    });
 }
 
 void TopoManager_setNumThreads(int t) {
-    change_request([&](Request& request) { request.threads = std::max(t, 1); });
+    change_request(__func__, [&](Request& request) {
+        if (t > limits::ranks) {
+            throw InputError(std::to_string(t) + " threads are more than the limit of " +
+                             std::to_string(limits::ranks) + " PEs");
+        }
+        request.threads = std::max(t, 1);
+    });
 }
 
 void TopoManager_reset() {
-    change_request([](Request&) {});
+    change_request(__func__, [](Request&) {});
 }
 
 void TopoManager_free() {
-    change_request([](Request& request) { request = {}; });
+    change_request(__func__, [](Request& request) { request = {}; });
 }

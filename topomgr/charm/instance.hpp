@@ -1,17 +1,34 @@
 #pragma once
-#include "topomgr/c/bridge.hpp"
+#include "topomgr/c/detail/bridge.hpp"
 #include "topomgr/charm/machine.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <functional>
+#include <type_traits>
 
 namespace topomgr::charm {
-/// Runs a C call on the shared machine. Charm++'s calls return no status, so a failure goes to standard
-/// error.
+/// The process's own, built on first use.
+const std::shared_ptr<const Machine>& shared_machine();
+
+/// Runs the body of a C call. Charm++'s calls return no status, so a failure goes to standard error.
+template <class Call>
+void reporting_failure(const char* name, const Call& call) noexcept {
+    if (c::guarded(call) != TOPOMGR_OK) {
+        std::fprintf(stderr, "topomgr: %s: %s\n", name, topomgr_last_error());
+    }
+}
+
 template <class Call>
 void on_shared_machine(const char* name, const Call& call) noexcept {
-    if (c::guarded([&] { call(*shared_machine()); }) != TOPOMGR_OK) {
-        std::fprintf(stderr, "topomgr: %s: %s\n", name, topomgr_last_error());
+    reporting_failure(name, [&] { call(*shared_machine()); });
+}
+
+/// Gives a C call's results the values that they keep if it fails.
+template <class Value>
+void preset(Value* results, int count, std::type_identity_t<Value> value) noexcept {
+    if (results != nullptr) {
+        std::fill_n(results, count, value);
     }
 }
 

@@ -3,22 +3,28 @@
 #include "topomgr/error.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <string>
 
 namespace topomgr::charm {
-namespace {
-TopoManager in_launcher_order(const TopoManager& job) {
-    if (job.mapping().is_identity()) {
+TopoManager job_of_pes(const TopoManager& job, int pes, int pes_per_rank) {
+    if (pes == job.rank_count() && pes_per_rank == 1 && job.mapping().is_identity()) {
         return job;
     }
-    std::vector<NodeId> nodes(job.rank_count());
-    for (int pe = 0; pe < job.rank_count(); ++pe) {
-        nodes[pe] = job.allocation().nodes()[job.node_of(pe)];
+    std::vector<NodeId> nodes(pes);
+    for (int pe = 0; pe < pes; ++pe) {
+        nodes[pe] = job.allocation().nodes()[job.node_of(pe / pes_per_rank)];
     }
     return TopoManager(Allocation(job.allocation().shared_network(), nodes));
 }
-} // namespace
+
+int narrow_distance(std::int64_t hops) {
+    if (hops > INT_MAX) {
+        throw InputError("a distance of " + std::to_string(hops) + " lies far outside the machine");
+    }
+    return static_cast<int>(hops);
+}
 
 int folded(const Machine& machine, const Point& point, int last) {
     int position = 0;
@@ -29,7 +35,7 @@ int folded(const Machine& machine, const Point& point, int last) {
 }
 
 Machine::Machine(const TopoManager& job, int threads, bool is_explicit)
-    : job_(in_launcher_order(job)), threads_(threads), is_explicit_(is_explicit),
+    : job_(job), threads_(threads), is_explicit_(is_explicit),
       is_one_switch_(job.allocation().network().kind() == "switch"),
       is_grid_(std::holds_alternative<GridMetric>(
           job.allocation().network().compile_metric(job.allocation().nodes().first(1)))),
@@ -118,9 +124,9 @@ int Machine::pe_at(const int* coordinates, int t) const {
     return site >= 0 && t >= 0 && t < sites_.slots_on(site) ? sites_.slot_at(site, t) : -1;
 }
 
-int Machine::distance_along(int axis, int offset) const {
+std::int64_t Machine::distance_along(int axis, std::int64_t offset) const {
     const int extent = axes_[axis].extent;
-    const int gap = std::abs(offset % extent);
+    const std::int64_t gap = std::abs(offset % extent);
     return axes_[axis].wraps ? std::min(gap, extent - gap) : std::abs(offset);
 }
 
@@ -134,11 +140,11 @@ int Machine::hops_from(const int* coordinates, int pe) const {
         return job_.hops(origin, pe);
     }
     const Point goal = this->coordinates(pe);
-    int hops = 0;
+    std::int64_t hops = 0;
     for (int axis = 0; axis < axis_count(); ++axis) {
-        hops += distance_along(axis, goal[axis] - coordinates[axis]);
+        hops += distance_along(axis, std::int64_t{goal[axis]} - coordinates[axis]);
     }
-    return hops;
+    return narrow_distance(hops);
 }
 
 int Machine::first_pe_of(int process) const {

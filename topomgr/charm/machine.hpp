@@ -3,7 +3,7 @@
 #include "topomgr/topo_manager.hpp"
 
 #include <array>
-#include <memory>
+#include <cstdint>
 
 namespace topomgr::charm {
 /// Room for any network's coordinates, and t.
@@ -12,10 +12,10 @@ using Point = std::array<int, limits::axes + 1>;
 /// A job in Charm++'s numbering: at least three axes, and a t that counts the earlier PEs at a coordinate.
 class Machine {
 public:
-    /// The job's ranks are PEs, `threads` to a process.
+    /// The job's ranks are PEs in the launcher's order, `threads` to a process.
     Machine(const TopoManager& job, int threads, bool is_explicit);
 
-    /// Its ranks are the PEs in the launcher's order, so its nodes are Converse's physical nodes.
+    /// Its nodes are Converse's physical nodes.
     [[nodiscard]] const TopoManager& job() const { return job_; }
     [[nodiscard]] int threads() const { return threads_; }
     [[nodiscard]] int process_count() const { return (job_.rank_count() + threads_ - 1) / threads_; }
@@ -32,7 +32,7 @@ public:
     [[nodiscard]] std::array<int, 4> xyzt(int pe) const;
     /// -1 where the job has none.
     [[nodiscard]] int pe_at(const int* coordinates, int t) const;
-    [[nodiscard]] int distance_along(int axis, int offset) const;
+    [[nodiscard]] std::int64_t distance_along(int axis, std::int64_t offset) const;
     [[nodiscard]] int hops_from(const int* coordinates, int pe) const;
     [[nodiscard]] int first_pe_of(int process) const;
 
@@ -60,9 +60,12 @@ private:
     std::vector<int> site_at_xyz_;
 };
 
+/// Throws if a distance from outside the machine is too long for an int.
+int narrow_distance(std::int64_t hops);
+
 /// The axes from `last` on as one, with `last` varying fastest.
 int folded(const Machine& machine, const Point& point, int last);
 
-/// The process's own, built on first use.
-const std::shared_ptr<const Machine>& shared_machine();
+/// The first `pes` PEs as ranks in the launcher's order, if each rank of the job holds `pes_per_rank`.
+TopoManager job_of_pes(const TopoManager& job, int pes, int pes_per_rank);
 } // namespace topomgr::charm

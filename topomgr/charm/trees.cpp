@@ -9,6 +9,7 @@
 using namespace topomgr::charm;
 using topomgr::InputError;
 using topomgr::c::array;
+using topomgr::c::required;
 
 namespace {
 /// `stride` is 1 for PEs, and the threads of a process for processes, which their first PEs then stand for.
@@ -54,20 +55,34 @@ std::vector<int> edges_of(const Machine& machine, int member, int root, const in
     return edges;
 }
 
-template <class Edges>
-void give_edges(const char* name, int* parent, int* child_count, int** children, const Edges& edges_in) {
-    *parent = -1;
-    *child_count = 0;
-    *children = nullptr;
+/// `edges_in` returns the parent and then the children, and `lend` the list of children for the caller.
+template <class Edges, class Lend>
+void give_edges(const char* name, int* parent, int* child_count, int** children, const Edges& edges_in,
+                const Lend& lend) {
+    preset(parent, 1, -1);
+    preset(child_count, 1, 0);
+    preset(children, 1, nullptr);
     on_shared_machine(name, [&](const Machine& machine) {
-        const std::vector<int> edges = edges_in(machine);
-        if (edges.size() > 1) {
-            *children = static_cast<int*>(std::malloc(edges.size() * sizeof(int)));
-            std::copy(edges.begin() + 1, edges.end(), &topomgr::c::required(*children));
-        }
+        required(parent);
+        required(child_count);
+        required(children);
+        auto&& edges = edges_in(machine);
+        *children = lend(std::span(edges).subspan(1));
         *parent = edges.front();
         *child_count = static_cast<int>(edges.size()) - 1;
     });
+}
+
+int* copy_to_free(std::span<const int> list) {
+    if (list.empty()) {
+        return nullptr;
+    }
+    auto* const copy = static_cast<int*>(std::malloc(list.size_bytes()));
+    if (copy == nullptr) {
+        throw std::bad_alloc();
+    }
+    std::copy(list.begin(), list.end(), copy);
+    return copy;
 }
 
 std::vector<int> sweep(const Machine& machine, std::vector<int> pes) {
@@ -97,9 +112,9 @@ std::vector<int> partition_order(const Machine& machine, int scheme, int parts) 
 } // namespace
 
 void TopoManager_createPartitions(int scheme, int numparts, int* nodeMap) {
-    *nodeMap = -1;
+    preset(nodeMap, 1, -1);
     on_shared_machine(__func__, [&](const Machine& machine) {
-        std::fill_n(nodeMap, machine.process_count(), -1);
+        std::fill_n(&required(nodeMap), machine.process_count(), -1);
         for (const int pe : partition_order(machine, scheme, numparts)) {
             *nodeMap++ = pe / machine.threads();
         }
@@ -108,34 +123,34 @@ void TopoManager_createPartitions(int scheme, int numparts, int* nodeMap) {
 
 void getNodeTopoTreeEdges(int node, int rootNode, int* nodes, int numnodes, unsigned int bfactor, int* parent,
                           int* child_count, int** children) {
-    give_edges(__func__, parent, child_count, children, [&](const Machine& machine) {
+    const auto edges = [&](const Machine& machine) {
         return edges_of(machine, node, rootNode, nodes, numnodes, bfactor, machine.threads());
-    });
+    };
+    give_edges(__func__, parent, child_count, children, edges, copy_to_free);
 }
 
 void getPETopoTreeEdges(int pe, int rootPE, int* pes, int numpes, unsigned int bfactor, int* parent,
                         int* child_count, int** children) {
-    give_edges(__func__, parent, child_count, children, [&](const Machine& machine) {
+    const auto edges = [&](const Machine& machine) {
         return edges_of(machine, pe, rootPE, pes, numpes, bfactor, 1);
-    });
+    };
+    give_edges(__func__, parent, child_count, children, edges, copy_to_free);
 }
 
 void get_topo_tree_nbs(int root, int* parent, int* child_count, int** children) {
-    *parent = -1;
-    *child_count = 0;
-    on_shared_machine(__func__, [&](const Machine& machine) {
-        std::vector<int>& edges = kept_list(List::tree_edges, root, [&] {
+    const auto edges = [&](const Machine& machine) -> std::vector<int>& {
+        return kept_list(List::tree_edges, root, [&] {
             return edges_of(machine, own_process(), root, nullptr, 0, 4, machine.threads());
         });
-        *parent = edges.front();
-        *child_count = static_cast<int>(edges.size()) - 1;
-        *children = edges.data() + 1;
-    });
+    };
+    give_edges(__func__, parent, child_count, children, edges,
+               [](std::span<int> kept) { return kept.data(); });
 }
 
 void partitionPEs(int* pes, int numpes, int numparts, int* part_offsets) {
-    std::fill_n(part_offsets, numparts, -1);
+    preset(part_offsets, numparts, -1);
     on_shared_machine(__func__, [&](const Machine& machine) {
+        required(part_offsets);
         int* next = pes;
         for (const auto& part :
              compact_partitions(machine.job(), array(pes, numpes), numparts, topomgr::Cut::whole_nodes)) {

@@ -1,5 +1,6 @@
 ! The collective calls of topomgr/mpi/topomgr_mpi.h. Communicators and info objects are MPI's integer handles:
-! with mpi_f08, pass comm%MPI_VAL. Periods are 0 or 1. For no weights, leave the argument out.
+! with mpi_f08, pass comm%MPI_VAL. Periods are 0 or 1. For no weights, leave the argument out:
+! Fortran's MPI_UNWEIGHTED is an address that only MPI's own bindings recognise.
 module topomgr_mpi
     use topomgr
     implicit none

@@ -1,11 +1,12 @@
-#include "topomgr/c/bridge.hpp"
+#include "topomgr/mpi/detail/arguments.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
 #include "topomgr/mpi/reorder.hpp"
 #include "topomgr/mpi/start_up.hpp"
 #include "topomgr/mpi/topomgr_mpi.h"
 
 #include <algorithm>
-#include <numeric>
+#include <memory>
+#include <type_traits>
 
 using namespace topomgr;
 using namespace topomgr::c;
@@ -21,18 +22,30 @@ topomgr_status together(MPI_Comm comm, const Convert& convert, const Call& call)
     });
 }
 
+/// The same, for a call that makes a handle. `*result` is `none` if it fails.
+template <class Handle, class Convert, class Call>
+topomgr_status give(MPI_Comm comm, Handle* result, std::type_identity_t<Handle> none, const Convert& convert,
+                    const Call& call) {
+    if (result != nullptr) {
+        *result = none;
+    }
+    const auto convert_all = [&] {
+        required(result);
+        convert();
+    };
+    return together(comm, convert_all, [&] { *result = call(); });
+}
+
 template <class Convert, class Call>
 topomgr_status construct(MPI_Comm comm, int effort, MPI_Comm* reordered, topomgr_reordering* report,
                          const Convert& convert, const Call& call) {
     MapOptions options;
     const auto convert_all = [&] {
-        required(reordered) = MPI_COMM_NULL;
         options = with_effort(effort);
         convert();
     };
-    return together(comm, convert_all, [&] {
+    return give(comm, reordered, MPI_COMM_NULL, convert_all, [&] {
         const mpi::Reordered result = call(options);
-        *reordered = result.comm;
         if (report != nullptr) {
             *report = {result.rank,
                        result.send_to,
@@ -42,16 +55,20 @@ topomgr_status construct(MPI_Comm comm, int effort, MPI_Comm* reordered, topomgr
                        result.before.off_node_bytes,
                        result.after.off_node_bytes};
         }
+        return result.comm;
     });
-}
-
-mpi::Neighbours neighbours(int count, const int* ranks, const int* weights) {
-    return {array(ranks, count), array(weights, weights == nullptr || weights == MPI_UNWEIGHTED ? 0 : count)};
 }
 } // namespace
 
 topomgr_status topomgr_mpi_start_up(MPI_Comm comm, const topomgr_options* options, topomgr_job** job) {
-    return create_job(job, [&] { return mpi::start_up(comm, options_or_environment(options)); });
+    JobOptions given;
+    const auto convert = [&] { given = options_or_environment(options); };
+    return give(comm, job, nullptr, convert, [&] {
+        const TopoManager live = mpi::start_up(comm, given);
+        std::unique_ptr<topomgr_job> handle;
+        mpi::collectively(comm, [&] { handle = std::make_unique<topomgr_job>(topomgr_job{live}); });
+        return handle.release();
+    });
 }
 
 topomgr_status topomgr_mpi_release(MPI_Comm comm) {
@@ -59,14 +76,13 @@ topomgr_status topomgr_mpi_release(MPI_Comm comm) {
 }
 
 topomgr_status topomgr_mpi_split(MPI_Comm comm, int level, MPI_Comm* part) {
-    return together(
-        comm, [&] { required(part) = MPI_COMM_NULL; },
-        [&] { *part = mpi::split(comm, static_cast<Level>(level)); });
+    return give(
+        comm, part, MPI_COMM_NULL, [] {}, [&] { return mpi::split(comm, static_cast<Level>(level)); });
 }
 
 topomgr_status topomgr_mpi_split_compact(MPI_Comm comm, int parts, MPI_Comm* part) {
-    return together(
-        comm, [&] { required(part) = MPI_COMM_NULL; }, [&] { *part = mpi::split_compact(comm, parts); });
+    return give(
+        comm, part, MPI_COMM_NULL, [] {}, [&] { return mpi::split_compact(comm, parts); });
 }
 
 topomgr_status topomgr_mpi_dims_create(MPI_Comm comm, int axes, const double* weights, const int* periods,
@@ -105,8 +121,8 @@ topomgr_status topomgr_mpi_dist_graph_create_adjacent(MPI_Comm comm, int in_degr
                                                       topomgr_reordering* report) {
     mpi::Neighbours from, to;
     const auto convert = [&] {
-        from = neighbours(in_degree, sources, source_weights);
-        to = neighbours(out_degree, destinations, destination_weights);
+        from = mpi::neighbours(in_degree, sources, source_weights);
+        to = mpi::neighbours(out_degree, destinations, destination_weights);
     };
     return construct(comm, effort, reordered, report, convert, [&](const MapOptions& options) {
         return mpi::dist_graph_create_adjacent(comm, from, to, info, options);
@@ -121,7 +137,7 @@ topomgr_status topomgr_mpi_dist_graph_create(MPI_Comm comm, int count, const int
     const auto convert = [&] {
         from = array(sources, count);
         counts = array(degrees, count);
-        to = neighbours(std::accumulate(counts.begin(), counts.end(), 0), destinations, weights);
+        to = mpi::neighbours(mpi::total_of(counts), destinations, weights);
     };
     return construct(comm, effort, reordered, report, convert, [&](const MapOptions& options) {
         return mpi::dist_graph_create(comm, from, counts, to, info, options);

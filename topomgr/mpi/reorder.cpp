@@ -10,7 +10,7 @@
 
 namespace topomgr::mpi {
 namespace {
-void require(bool holds, const std::string& otherwise) {
+void require(bool holds, const char* otherwise) {
     if (!holds) {
         throw InputError(otherwise);
     }
@@ -18,13 +18,11 @@ void require(bool holds, const std::string& otherwise) {
 
 /// Collective, and cheaper than gathering what each rank passed.
 template <class Value>
-void require_same_everywhere(MPI_Comm comm, std::span<const Value> own, const char* what) {
-    std::vector<Value> first(own.begin(), own.end());
+void require_same_everywhere(MPI_Comm comm, std::span<const Value> own, const char* otherwise) {
+    std::vector<Value> first;
+    collectively(comm, [&] { first.assign(own.begin(), own.end()); });
     broadcast(comm, 0, first);
-    collectively(comm, [&] {
-        require(std::equal(own.begin(), own.end(), first.begin(), first.end()),
-                std::string("its ") + what + " differ from those of rank 0");
-    });
+    collectively(comm, [&] { require(std::ranges::equal(own, first), otherwise); });
 }
 
 void require_valid(std::span<const Edge> sends, int ranks) {
@@ -38,51 +36,77 @@ void require_valid(std::span<const Edge> sends, int ranks) {
     }
 }
 
-std::int64_t weight_of(const Neighbours& list, std::size_t index) {
-    require(list.weights.empty() || list.weights.size() == list.ranks.size(),
-            "expected one weight per edge, or none");
-    return list.weights.empty() ? 1 : list.weights[index];
+std::span<const int> weights_of(const Neighbours& list) {
+    return list.weights.value_or(std::span<const int>());
 }
 
-/// Collective. MPI wants a graph weighted on all ranks or on none.
+std::int64_t weight_of(const Neighbours& list, std::size_t index) {
+    return weights_of(list).empty() ? 1 : weights_of(list)[index];
+}
+
+/// Collective. MPI wants a graph weighted on all ranks or on none. Lists without edges decide only where
+/// there are no others.
 bool is_weighted(MPI_Comm comm, std::initializer_list<Neighbours> lists) {
-    int weighted = std::any_of(lists.begin(), lists.end(), [](auto& list) { return !list.weights.empty(); });
-    TOPOMGR_MPI(MPI_Allreduce, MPI_IN_PLACE, &weighted, 1, MPI_INT, MPI_MAX, comm);
+    enum Evidence { none, empty_weights, unweighted_edges, weights };
+    int evidence = none;
+    for (const Neighbours& list : lists) {
+        evidence = std::max<int>(evidence, !weights_of(list).empty() ? weights
+                                           : !list.ranks.empty()     ? unweighted_edges
+                                           : list.weights            ? empty_weights
+                                                                     : none);
+    }
+    TOPOMGR_MPI(MPI_Allreduce, MPI_IN_PLACE, &evidence, 1, MPI_INT, MPI_MAX, comm);
     collectively(comm, [&] {
         for (const Neighbours& list : lists) {
-            require(weighted == 0 || list.weights.size() == list.ranks.size(),
+            as_count(std::ssize(list.ranks));
+            require(evidence != weights || weights_of(list).size() == list.ranks.size(),
                     "expected one weight per edge on every rank, or none at all");
         }
     });
-    return weighted != 0;
+    return evidence == weights || evidence == empty_weights;
 }
 
 const int* weights_for_mpi(std::span<const int> weights, bool weighted) {
-    // Any array will do for no weights, but null may be MPI_UNWEIGHTED.
-    static constexpr int none = 0;
-    return !weighted ? MPI_UNWEIGHTED : weights.empty() ? &none : weights.data();
+    return !weighted ? MPI_UNWEIGHTED : weights.empty() ? MPI_WEIGHTS_EMPTY : weights.data();
+}
+
+/// The edges from `rank` to each of its neighbours.
+std::vector<Edge> edges_to(const Neighbours& list, int rank) {
+    std::vector<Edge> edges;
+    for (std::size_t index = 0; index < list.ranks.size(); ++index) {
+        if (list.ranks[index] != MPI_PROC_NULL) {
+            edges.push_back({rank, list.ranks[index], weight_of(list, index)});
+        }
+    }
+    return edges;
 }
 
 Reordered map_sends(MPI_Comm comm, std::span<const Edge> sends, const MapOptions& options) {
     const int ranks = size_of(comm);
     collectively(comm, [&] { require_valid(sends, ranks); });
-    return map_as_team(
-        comm, sends, [&](std::span<const Edge> all) { return TaskGraph::from_sends(ranks, all); }, options);
+    const auto make_graph = [&](std::span<const Edge> all) { return TaskGraph::from_sends(ranks, all); };
+    return map_as_team(comm, sends, std::cref(make_graph), options);
 }
 
 /// Gives the lists to the process that takes the caller's old rank, and returns those of the caller's new
 /// rank.
-std::array<std::vector<int>, 4> hand_over(MPI_Comm renumbered, int old_rank, int source,
+std::array<std::vector<int>, 4> hand_over(MPI_Comm renumbered, int old_rank,
                                           const std::array<std::span<const int>, 4>& lists) {
+    std::array<int, 4> lengths{}, incoming{};
+    std::ranges::transform(lists, lengths.begin(), [](auto list) { return as_count(std::ssize(list)); });
+    // Only one process sends to this one, and its new rank is not yet known here.
+    MPI_Status giver;
+    TOPOMGR_MPI(MPI_Sendrecv, lengths.data(), 4, MPI_INT, old_rank, 0, incoming.data(), 4, MPI_INT,
+                MPI_ANY_SOURCE, 0, renumbered, &giver);
     std::array<std::vector<int>, 4> received;
+    collectively(renumbered, [&] {
+        std::ranges::transform(incoming, received.begin(),
+                               [](int length) { return std::vector<int>(length); });
+    });
     for (std::size_t list = 0; list < lists.size(); ++list) {
-        const int length = static_cast<int>(lists[list].size());
-        int incoming = 0;
-        TOPOMGR_MPI(MPI_Sendrecv, &length, 1, MPI_INT, old_rank, 0, &incoming, 1, MPI_INT, source, 0,
-                    renumbered, MPI_STATUS_IGNORE);
-        received[list].resize(incoming);
-        TOPOMGR_MPI(MPI_Sendrecv, lists[list].data(), length, MPI_INT, old_rank, 1, received[list].data(),
-                    incoming, MPI_INT, source, 1, renumbered, MPI_STATUS_IGNORE);
+        TOPOMGR_MPI(MPI_Sendrecv, lists[list].data(), lengths[list], MPI_INT, old_rank, 1,
+                    received[list].data(), incoming[list], MPI_INT, giver.MPI_SOURCE, 1, renumbered,
+                    MPI_STATUS_IGNORE);
     }
     return received;
 }
@@ -101,14 +125,16 @@ Reordered cart_create(MPI_Comm comm, std::span<const int> dims, std::span<const 
             axes.push_back({dims[axis], periods[axis] != 0, weights.empty() ? 1 : weights[axis]});
             description.insert(description.end(), {dims[axis], axes.back().periodic, axes.back().weight});
             tasks *= dims[axis];
-            require(tasks > 0 && tasks <= size_of(comm), "the grid must have from 1 to " +
-                                                             std::to_string(size_of(comm)) +
-                                                             " ranks, as the communicator has");
+            if (tasks < 1 || tasks > size_of(comm)) {
+                throw InputError("the grid must have from 1 to " + std::to_string(size_of(comm)) +
+                                 " ranks, as the communicator has");
+            }
         }
     });
-    require_same_everywhere<std::int64_t>(comm, description, "dimensions, periods or weights");
-    Reordered result = map_as_team(
-        comm, {}, [&](std::span<const Edge>) { return make_stencil(axes); }, options);
+    require_same_everywhere<std::int64_t>(comm, description,
+                                          "its dimensions, periods or weights differ from those of rank 0");
+    const auto make_graph = [&](std::span<const Edge>) { return make_stencil(axes); };
+    Reordered result = map_as_team(comm, {}, std::cref(make_graph), options);
     TOPOMGR_MPI(MPI_Cart_create, Split(comm, 0, result.rank), static_cast<int>(dims.size()), dims.data(),
                 periods.data(), 0, &result.comm);
     return result;
@@ -120,19 +146,19 @@ Reordered dist_graph_create_adjacent(MPI_Comm comm, Neighbours sources, Neighbou
     const int rank = rank_in(comm);
     const bool weighted = is_weighted(comm, {sources, destinations});
     std::vector<Edge> sends;
-    for (std::size_t edge = 0; edge < destinations.ranks.size(); ++edge) {
-        sends.push_back({rank, destinations.ranks[edge], weight_of(destinations, edge)});
-    }
+    collectively(comm, [&] {
+        std::vector<Edge> receives = edges_to(sources, rank);
+        for (Edge& receive : receives) {
+            std::swap(receive.from, receive.to);
+        }
+        require_valid(receives, size_of(comm));
+        sends = edges_to(destinations, rank);
+    });
     Reordered result = map_sends(comm, sends, options);
 
     const Split renumbered(comm, 0, result.rank);
-    // The lists of the caller's new rank are with the process that had that rank; learn what it is called
-    // now.
-    int source = 0;
-    TOPOMGR_MPI(MPI_Sendrecv, &result.rank, 1, MPI_INT, rank, 2, &source, 1, MPI_INT, MPI_ANY_SOURCE, 2,
-                renumbered, MPI_STATUS_IGNORE);
     const auto [from, from_weights, to, to_weights] = hand_over(
-        renumbered, rank, source, {sources.ranks, sources.weights, destinations.ranks, destinations.weights});
+        renumbered, rank, {sources.ranks, weights_of(sources), destinations.ranks, weights_of(destinations)});
     TOPOMGR_MPI(MPI_Dist_graph_create_adjacent, renumbered, static_cast<int>(from.size()), from.data(),
                 weights_for_mpi(from_weights, weighted), static_cast<int>(to.size()), to.data(),
                 weights_for_mpi(to_weights, weighted), info, 0, &result.comm);
@@ -145,7 +171,7 @@ Reordered dist_graph_create(MPI_Comm comm, std::span<const int> sources, std::sp
     const bool weighted = is_weighted(comm, {destinations});
     std::vector<Edge> sends;
     collectively(comm, [&] {
-        const std::string mismatch =
+        const char* const mismatch =
             "expected one degree for each source, adding up to the number of destinations";
         require(degrees.size() == sources.size(), mismatch);
         for (std::size_t source = 0; source < sources.size(); ++source) {
@@ -159,21 +185,23 @@ Reordered dist_graph_create(MPI_Comm comm, std::span<const int> sources, std::sp
         require(sends.size() == destinations.ranks.size(), mismatch);
     });
     Reordered result = map_sends(comm, sends, options);
+    // It must be the first call on its communicator: see create_on_fresh_communicator() in the preload.
     TOPOMGR_MPI(MPI_Dist_graph_create, Split(comm, 0, result.rank), static_cast<int>(sources.size()),
                 sources.data(), degrees.data(), destinations.ranks.data(),
-                weights_for_mpi(destinations.weights, weighted), info, 0, &result.comm);
+                weights_for_mpi(weights_of(destinations), weighted), info, 0, &result.comm);
     return result;
 }
 
 Reordered graph_create(MPI_Comm comm, std::span<const int> index, std::span<const int> edges,
                        const MapOptions& options) {
     require_usable(comm);
-    require_same_everywhere(comm, index, "indices");
-    require_same_everywhere(comm, edges, "edges");
+    require_same_everywhere(comm, index, "its indices differ from those of rank 0");
+    require_same_everywhere(comm, edges, "its edges differ from those of rank 0");
     const int tasks = static_cast<int>(index.size());
     const auto make_graph = [&](std::span<const Edge>) {
-        require(tasks > 0 && index.front() >= 0 && std::is_sorted(index.begin(), index.end()) &&
-                    index.back() == std::ssize(edges),
+        require(tasks == 0 ? edges.empty()
+                           : index.front() >= 0 && std::ranges::is_sorted(index) &&
+                                 index.back() == std::ssize(edges),
                 "expected indices that ascend to the number of edges");
         std::vector<Edge> sends;
         for (int task = 0; task < tasks; ++task) {
@@ -181,9 +209,10 @@ Reordered graph_create(MPI_Comm comm, std::span<const int> index, std::span<cons
                 sends.push_back({task, edges[sends.size()]});
             }
         }
-        return TaskGraph::from_sends(tasks, sends);
+        // MPI allows an empty graph, which leaves out every process.
+        return TaskGraph::from_sends(std::max(tasks, 1), sends);
     };
-    Reordered result = map_as_team(comm, {}, make_graph, options);
+    Reordered result = map_as_team(comm, {}, std::cref(make_graph), options);
     TOPOMGR_MPI(MPI_Graph_create, Split(comm, 0, result.rank), tasks, index.data(), edges.data(), 0,
                 &result.comm);
     return result;

@@ -10,8 +10,8 @@
 #include <vector>
 
 // Every call here is collective, takes the same options on every rank, and finds the job with job_of(). If
-// one rank fails, all throw the same InputError. No process moves: each takes over another rank's number, and
-// its work.
+// one rank fails, all throw the same InputError, or std::bad_alloc. No process moves: each takes over another
+// rank's number, and its work.
 namespace topomgr::mpi {
 struct Reordered {
     /// The caller frees it. MPI_COMM_NULL for a process that a smaller grid or graph leaves out.
@@ -33,14 +33,14 @@ struct Reordered {
 TOPOMGR_API Reordered cart_create(MPI_Comm comm, std::span<const int> dims, std::span<const int> periods,
                                   std::span<const std::int64_t> weights = {}, const MapOptions& options = {});
 
-/// Empty weights stand for MPI_UNWEIGHTED, unless there are no edges and another rank gives weights.
 struct Neighbours {
     std::span<const int> ranks;
-    std::span<const int> weights{};
+    /// Left out, they stand for MPI_UNWEIGHTED. A list without ranks suits a graph of either kind.
+    std::optional<std::span<const int>> weights{};
 };
 
 /// MPI_Dist_graph_create_adjacent with reorder=1. The process that takes rank k gets the lists that old rank
-/// k passed.
+/// k passed. MPI_PROC_NULL in a list is handed on to MPI.
 TOPOMGR_API Reordered dist_graph_create_adjacent(MPI_Comm comm, Neighbours sources, Neighbours destinations,
                                                  MPI_Info info = MPI_INFO_NULL,
                                                  const MapOptions& options = {});

@@ -5,10 +5,12 @@
 
 #include <mpi.h>
 
-// Every call here is collective on an intra-communicator. If one rank fails, all throw the same InputError.
+// Every call here is collective on an intra-communicator. If one rank fails, all throw the same InputError,
+// or std::bad_alloc. A failure of MPI itself goes to the communicator's error handler.
 namespace topomgr::mpi {
 /// The live job, numbered as in `comm`. Its tables live once per node in a shared window, until release() or
-/// MPI_Finalize; destroying a TopoManager never communicates.
+/// MPI_Finalize; destroying a TopoManager never communicates. They are private to each rank where MPI
+/// offers no such window, and in a program that uses sessions without MPI_Init.
 ///
 /// Once all of MPI_COMM_WORLD has started up, a smaller communicator gets a subset of that job, in which
 /// ranks keep their T, and `options` play no part. Before that, T counts the ranks of `comm` alone.

@@ -27,7 +27,7 @@ typedef struct topomgr_reordering {
     int64_t hop_bytes_before, hop_bytes_after, off_node_bytes_before, off_node_bytes_after;
 } topomgr_reordering;
 
-/* These mirror MPI's constructors, with an effort in the place of `reorder`. Weights may be null or
+/* These mirror MPI's constructors, with an effort in the place of `reorder`. Null weights stand for
  * MPI_UNWEIGHTED, and `report` may be null. */
 TOPOMGR_API topomgr_status topomgr_mpi_cart_create(MPI_Comm comm, int axes, const int* dims,
                                                    const int* periods, const int64_t* weights, int effort,

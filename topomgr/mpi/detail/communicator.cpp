@@ -2,6 +2,7 @@
 
 #include <array>
 #include <climits>
+#include <cstdio>
 #include <utility>
 
 namespace topomgr::mpi {
@@ -14,18 +15,31 @@ void check(int status, const char* call) {
     }
 }
 
+bool world_is_running() noexcept {
+    int started = 0, finished = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&finished);
+    return started != 0 && finished == 0;
+}
+
+const char* why_unusable(MPI_Comm comm) noexcept {
+    int started = 0, is_inter = 0;
+    MPI_Initialized(&started);
+    // Only a session makes communicators before MPI_Init.
+    const bool is_of_session =
+        started == 0 && comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF && comm != MPI_COMM_NULL;
+    if (!is_of_session && !world_is_running()) {
+        return "MPI is not running; call this between MPI_Init and MPI_Finalize";
+    }
+    if (comm == MPI_COMM_NULL || MPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter != 0) {
+        return "expected an intra-communicator, but got an inter-communicator or MPI_COMM_NULL";
+    }
+    return nullptr;
+}
+
 void require_usable(MPI_Comm comm) {
-    int started = 0, finished = 0, is_inter = 0;
-    TOPOMGR_MPI(MPI_Initialized, &started);
-    TOPOMGR_MPI(MPI_Finalized, &finished);
-    if (started == 0 || finished != 0) {
-        throw InputError("MPI is not running; call this between MPI_Init and MPI_Finalize");
-    }
-    if (comm != MPI_COMM_NULL) {
-        TOPOMGR_MPI(MPI_Comm_test_inter, comm, &is_inter);
-    }
-    if (comm == MPI_COMM_NULL || is_inter != 0) {
-        throw InputError("expected an intra-communicator, but got an inter-communicator or MPI_COMM_NULL");
+    if (const char* reason = why_unusable(comm)) {
+        throw InputError(reason);
     }
 }
 
@@ -64,34 +78,55 @@ Bytes::Bytes(int count) {
     TOPOMGR_MPI(MPI_Type_commit, &type_);
 }
 
-void throw_first_failure(MPI_Comm comm, const std::string& own_failure) {
-    int first = own_failure.empty() ? INT_MAX : rank_in(comm);
+void throw_first_failure(MPI_Comm comm, const std::exception_ptr& own_failure) {
+    int first = own_failure ? rank_in(comm) : INT_MAX;
     TOPOMGR_MPI(MPI_Allreduce, MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm);
-    if (first != INT_MAX) {
-        std::string failure = own_failure;
-        broadcast(comm, first, failure);
-        throw InputError(failure);
+    if (first == INT_MAX) {
+        return;
     }
+    // Of a fixed size, and left empty where memory has run out.
+    std::array<char, 2048> message{};
+    try {
+        if (first == rank_in(comm)) {
+            std::rethrow_exception(own_failure);
+        }
+    } catch (const std::bad_alloc&) {
+    } catch (const std::exception& error) {
+        std::snprintf(message.data(), message.size(), "rank %d: %s", first, error.what());
+    } catch (...) {
+        std::snprintf(message.data(), message.size(), "rank %d: an unknown exception", first);
+    }
+    TOPOMGR_MPI(MPI_Bcast, message.data(), message.size(), MPI_CHAR, first, comm);
+    if (message[0] == '\0') {
+        throw std::bad_alloc();
+    }
+    throw InputError(message.data());
 }
 
-void require_total_fits(MPI_Comm comm, std::int64_t own_count) {
-    TOPOMGR_MPI(MPI_Allreduce, MPI_IN_PLACE, &own_count, 1, MPI_INT64_T, MPI_SUM, comm);
-    if (own_count > INT_MAX) {
-        throw InputError("the ranks pass " + std::to_string(own_count) +
-                         " entries in all, and the limit is " + std::to_string(INT_MAX));
+bool everywhere(MPI_Comm comm, bool holds) {
+    int all = holds ? 1 : 0;
+    TOPOMGR_MPI(MPI_Allreduce, MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, comm);
+    return all != 0;
+}
+
+int as_count(std::int64_t entries) {
+    if (entries > INT_MAX) {
+        throw InputError("the ranks pass " + std::to_string(entries) + " entries or more, and the limit is " +
+                         std::to_string(INT_MAX));
     }
+    return static_cast<int>(entries);
 }
 
 std::vector<int> starts_of(const std::vector<int>& counts) {
     std::vector<int> starts{0};
     for (const int count : counts) {
-        starts.push_back(starts.back() + count);
+        starts.push_back(as_count(std::int64_t{starts.back()} + count));
     }
     return starts;
 }
 
 std::vector<std::string> all_gather(MPI_Comm comm, const std::string& own) {
-    const int length = static_cast<int>(own.size());
+    const int length = as_count(std::ssize(own));
     std::vector<int> lengths(size_of(comm));
     TOPOMGR_MPI(MPI_Allgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, comm);
     const std::vector<int> starts = starts_of(lengths);

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <cstdint>
+#include <exception>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,7 +14,10 @@ namespace topomgr::mpi {
 void check(int status, const char* call);
 #define TOPOMGR_MPI(call, ...) ::topomgr::mpi::check(call(__VA_ARGS__), #call)
 
-/// Throws unless MPI is running and this is an intra-communicator.
+/// Between MPI_Init and MPI_Finalize. A program that uses only sessions has no world.
+bool world_is_running() noexcept;
+/// Null for an intra-communicator of a running MPI.
+const char* why_unusable(MPI_Comm comm) noexcept;
 void require_usable(MPI_Comm comm);
 int rank_in(MPI_Comm comm);
 int size_of(MPI_Comm comm);
@@ -36,20 +40,38 @@ private:
     MPI_Comm comm_ = MPI_COMM_NULL;
 };
 
-/// Collective: if any rank passes a message, all throw that of the lowest.
-void throw_first_failure(MPI_Comm comm, const std::string& own_failure);
+/// A communicator's error handler, as it was when this was made.
+class ErrorHandler {
+public:
+    explicit ErrorHandler(MPI_Comm comm) { MPI_Comm_get_errhandler(comm, &handler_); }
+    ErrorHandler(const ErrorHandler&) = delete;
+    ErrorHandler& operator=(const ErrorHandler&) = delete;
+    ~ErrorHandler() { MPI_Errhandler_free(&handler_); }
+    operator MPI_Errhandler() const { return handler_; }
 
-/// Collective: runs a local step, and fails on every rank if it fails on one.
+private:
+    MPI_Errhandler handler_ = MPI_ERRHANDLER_NULL;
+};
+
+/// Collective: if any rank passes a failure, all throw that of the lowest, as std::bad_alloc or else as an
+/// InputError that names the rank.
+void throw_first_failure(MPI_Comm comm, const std::exception_ptr& own_failure);
+
+/// Collective: runs a local step, and fails on every rank if it fails on one. Between two collective calls,
+/// whatever may throw or allocate belongs in such a step; a rank that left alone would hang the others.
 template <class Step>
 void collectively(MPI_Comm comm, const Step& step) {
-    std::string failure;
+    std::exception_ptr failure;
     try {
         step();
-    } catch (const std::exception& error) {
-        failure = "rank " + std::to_string(rank_in(comm)) + ": " + error.what();
+    } catch (...) {
+        failure = std::current_exception();
     }
     throw_first_failure(comm, failure);
 }
+
+/// Collective: whether it holds on every rank.
+bool everywhere(MPI_Comm comm, bool holds);
 
 /// Collective: the root's list, whatever length the others' have. Entries are copied as bytes.
 template <class List>
@@ -72,28 +94,33 @@ private:
     MPI_Datatype type_ = MPI_DATATYPE_NULL;
 };
 
-/// Collective: throws on every rank if the counts add up to more than one message can hold.
-void require_total_fits(MPI_Comm comm, std::int64_t own_count);
+/// Throws if it is more than one of MPI's messages can hold.
+int as_count(std::int64_t entries);
 /// Where each count starts, and then their total.
 std::vector<int> starts_of(const std::vector<int>& counts);
 
 template <class List>
 void broadcast(MPI_Comm comm, int root, List& list) {
-    int length = static_cast<int>(list.size());
-    TOPOMGR_MPI(MPI_Bcast, &length, 1, MPI_INT, root, comm);
-    list.resize(length);
-    TOPOMGR_MPI(MPI_Bcast, list.data(), length, Bytes(sizeof list[0]), root, comm);
+    std::int64_t length = std::ssize(list);
+    TOPOMGR_MPI(MPI_Bcast, &length, 1, MPI_INT64_T, root, comm);
+    collectively(comm, [&] { list.resize(as_count(length)); });
+    TOPOMGR_MPI(MPI_Bcast, list.data(), as_count(length), Bytes(sizeof list[0]), root, comm);
 }
 
 template <class Value>
 std::vector<Value> gather(MPI_Comm comm, std::span<const Value> own) {
-    require_total_fits(comm, std::ssize(own));
-    const int count = static_cast<int>(own.size());
-    std::vector<int> counts(rank_in(comm) == 0 ? size_of(comm) : 0);
+    int count = 0;
+    std::vector<int> counts, starts;
+    collectively(comm, [&] {
+        count = as_count(std::ssize(own));
+        counts.resize(rank_in(comm) == 0 ? size_of(comm) : 0);
+    });
     TOPOMGR_MPI(MPI_Gather, &count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm);
-    const std::vector<int> starts = starts_of(counts);
     std::vector<Value> all;
-    collectively(comm, [&] { all.resize(starts.back()); });
+    collectively(comm, [&] {
+        starts = starts_of(counts);
+        all.resize(starts.back());
+    });
     const Bytes type(sizeof(Value));
     TOPOMGR_MPI(MPI_Gatherv, own.data(), count, type, all.data(), counts.data(), starts.data(), type, 0,
                 comm);

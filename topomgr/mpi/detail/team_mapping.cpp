@@ -21,7 +21,7 @@ public:
     explicit Ballot(MPI_Comm team) : team_(team) {}
 
     void keep_best(Proposal& proposal) {
-        const std::vector<Vote> votes = cast({1, proposal.cost, proposal.candidate});
+        const std::span<const Vote> votes = cast({1, proposal.cost, proposal.candidate});
         if (is_over_) {
             throw Abandoned{};
         }
@@ -41,24 +41,27 @@ private:
     /// Whether the member goes on, then its cost and candidate.
     using Vote = std::array<std::int64_t, 3>;
 
-    std::vector<Vote> cast(Vote own) {
-        std::vector<Vote> votes(size_of(team_));
+    std::span<const Vote> cast(Vote own) {
+        const std::span<Vote> votes = std::span(votes_).first(size_of(team_));
         TOPOMGR_MPI(MPI_Allgather, own.data(), 3, MPI_INT64_T, votes.data(), 3, MPI_INT64_T, team_);
         is_over_ = std::any_of(votes.begin(), votes.end(), [](const Vote& vote) { return vote[0] == 0; });
         return votes;
     }
 
     MPI_Comm team_;
+    std::array<Vote, largest_team> votes_{};
     bool is_over_ = false;
 };
 
 /// Empty if another member stopped first.
 std::optional<Renumbering> map_share(MPI_Comm team, std::vector<Edge> sends, const GraphMaker& make_graph,
-                                     const Allocation& allocation, MapOptions options) {
+                                     const Allocation& allocation, const MapOptions& given) {
     broadcast(team, 0, sends);
     Ballot ballot(team);
-    options.team = {rank_in(team), size_of(team), [&](Proposal& proposal) { ballot.keep_best(proposal); }};
     try {
+        MapOptions options = given;
+        options.team = {rank_in(team), size_of(team),
+                        [&](Proposal& proposal) { ballot.keep_best(proposal); }};
         const TaskGraph graph = make_graph(sends);
         sends = std::vector<Edge>();
         Renumbering result = renumber_ranks(graph, allocation, options);
@@ -80,7 +83,10 @@ Reordered announce(MPI_Comm comm, const std::optional<Renumbering>& renumbering)
     } summary;
     Reordered result;
     std::vector<std::array<int, 2>> parts;
-    if (rank_in(comm) == 0) {
+    collectively(comm, [&] {
+        if (rank_in(comm) != 0) {
+            return;
+        }
         summary = {0, renumbering->before, renumbering->after};
         result.placement = renumbering->placement;
         parts.resize(size_of(comm));
@@ -90,7 +96,7 @@ Reordered announce(MPI_Comm comm, const std::optional<Renumbering>& renumbering)
             parts[rank][1] = taker;
             summary.moved += taker != rank ? 1 : 0;
         }
-    }
+    });
     std::array<int, 2> own{};
     TOPOMGR_MPI(MPI_Scatter, parts.data(), 2, MPI_INT, own.data(), 2, MPI_INT, 0, comm);
     TOPOMGR_MPI(MPI_Bcast, &summary, sizeof summary, MPI_BYTE, 0, comm);
@@ -104,7 +110,7 @@ Reordered announce(MPI_Comm comm, const std::optional<Renumbering>& renumbering)
 } // namespace
 
 Reordered map_as_team(MPI_Comm comm, std::span<const Edge> own_sends, const GraphMaker& make_graph,
-                      MapOptions options) {
+                      const MapOptions& options) {
     const TopoManager job = job_of(comm);
     const Location at = job.locate(rank_in(comm));
     const bool is_member = at.place == 0 && at.node < largest_team;
@@ -113,10 +119,12 @@ Reordered map_as_team(MPI_Comm comm, std::span<const Edge> own_sends, const Grap
     std::optional<Renumbering> renumbering;
     collectively(comm, [&] {
         if (is_member) {
-            renumbering = map_share(team, std::move(sends), make_graph, job.allocation(), std::move(options));
+            renumbering = map_share(team, std::move(sends), make_graph, job.allocation(), options);
         }
     });
-    throw_first_failure(comm, is_member && !renumbering ? "the ranks passed different options" : "");
+    if (!everywhere(comm, !is_member || renumbering.has_value())) {
+        throw InputError("the ranks passed different options");
+    }
     return announce(comm, renumbering);
 }
 } // namespace topomgr::mpi

@@ -1,7 +1,9 @@
 #include "topomgr/mpi/preload/interpose.hpp"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <type_traits>
 
 namespace topomgr::preload {
@@ -13,20 +15,22 @@ constexpr bool built_for_open_mpi = true;
 constexpr bool built_for_open_mpi = false;
 #endif
 
-bool check_library() {
+bool check_library() noexcept {
     // This call takes no handle, and the buffer is long enough for any MPI.
-    std::string version(1 << 16, '\0');
+    static std::array<char, 1 << 16> version;
     int length = 0;
     MPI_Get_library_version(version.data(), &length);
-    if ((version.find("Open MPI") != std::string::npos) == built_for_open_mpi) {
+    if ((std::strstr(version.data(), "Open MPI") != nullptr) == built_for_open_mpi) {
         return true;
     }
+    version[std::strcspn(version.data(), ",\n")] = '\0';
     // Handles that we declare as pointers reach the other MPI whole, but an int would cut its pointers short.
     constexpr bool can_pass_through = std::is_pointer_v<MPI_Comm>;
-    say(std::string("libtopomgr-reorder was built for ") + (built_for_open_mpi ? "Open MPI" : "MPICH") +
-        ", but this program uses '" + version.substr(0, version.find_first_of(std::string_view(",\n\0", 3))) +
-        "'. Build it with that MPI; " +
-        (can_pass_through ? "this run is left as it is" : "this run cannot go on"));
+    say(built_for_open_mpi ? "libtopomgr-reorder was built for Open MPI, but this program uses '"
+                           : "libtopomgr-reorder was built for MPICH, but this program uses '",
+        version.data(),
+        can_pass_through ? "'. Build it with that MPI; this run is left as it is"
+                         : "'. Build it with that MPI; this run cannot go on");
     if (!can_pass_through) {
         std::exit(1);
     }
@@ -37,21 +41,16 @@ bool check_library() {
 constexpr auto unchanged = [](auto* next, auto... arguments) { return next(arguments...); };
 } // namespace
 
-bool& is_inside() {
-    thread_local bool inside = false;
-    return inside;
-}
-
-bool mpi_matches() {
+bool mpi_matches() noexcept {
     static const bool matches = check_library();
     return matches;
 }
 
-void say(const std::string& message) {
-    std::fprintf(stderr, "topomgr: %s\n", message.c_str());
+void say(const char* first, const char* second, const char* third) noexcept {
+    std::fprintf(stderr, "topomgr: %s%s%s\n", first, second, third);
 }
 
-std::string setting(const char* name) {
+std::string_view setting(const char* name) noexcept {
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
 }

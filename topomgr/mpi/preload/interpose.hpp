@@ -4,29 +4,38 @@
 #include <mpi.h>
 
 #include <dlfcn.h>
-#include <string>
+#include <string_view>
 
 namespace topomgr::preload {
-/// True while this thread is inside a call that we took over, so that calls made there go straight to MPI.
-bool& is_inside();
 /// Whether the program's MPI is the one that we were built for. The first call says so if it is not.
-bool mpi_matches();
-/// One line on standard error.
-void say(const std::string& message);
+bool mpi_matches() noexcept;
+/// One line on standard error. It allocates nothing, so it can report that memory has run out.
+void say(const char* first, const char* second = "", const char* third = "") noexcept;
 /// The value of a variable, or empty.
-std::string setting(const char* name);
+std::string_view setting(const char* name) noexcept;
 
-/// `take_over` gets the next definition of the call, and then its arguments.
+/// Marks its thread as being inside a call that we took over, so that calls made there go straight to MPI.
+/// A program's error handler may leave that call by an exception.
+class Inside {
+public:
+    Inside() { is_marked_ = true; }
+    Inside(const Inside&) = delete;
+    Inside& operator=(const Inside&) = delete;
+    ~Inside() { is_marked_ = false; }
+    static bool is_marked() { return is_marked_; }
+
+private:
+    static inline thread_local bool is_marked_ = false;
+};
+
+/// `take_over` gets the next definition of the call, and then its arguments. It throws nothing of its own.
 template <class TakeOver, class Call, class... Arguments>
 int dispatch(const TakeOver& take_over, Call* next, Arguments... arguments) {
-    bool& inside = is_inside();
-    if (inside || !mpi_matches()) {
+    if (Inside::is_marked() || !mpi_matches()) {
         return next(arguments...);
     }
-    inside = true;
-    const int status = take_over(next, arguments...);
-    inside = false;
-    return status;
+    const Inside inside;
+    return take_over(next, arguments...);
 }
 } // namespace topomgr::preload
 

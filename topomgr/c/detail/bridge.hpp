@@ -6,7 +6,10 @@
 
 #include <span>
 
-// What C++ code needs to take and give the C interface's handles and errors.
+// What the front ends need to take and give the C interface's handles and errors.
+
+/// Exported for the other front ends only.
+extern "C" TOPOMGR_API void topomgr_private_set_last_error(const char* message);
 
 struct topomgr_job {
     topomgr::TopoManager job;
@@ -18,7 +21,23 @@ struct topomgr_options {
 
 namespace topomgr::c {
 /// Inside a catch block: makes the exception the thread's last error.
-TOPOMGR_API topomgr_status record_current_exception() noexcept;
+inline topomgr_status record_current_exception() noexcept {
+    const auto record = [](topomgr_status status, const char* message) {
+        topomgr_private_set_last_error(message);
+        return status;
+    };
+    try {
+        throw;
+    } catch (const InputError& error) {
+        return record(TOPOMGR_BAD_INPUT, error.what());
+    } catch (const std::bad_alloc&) {
+        return record(TOPOMGR_NO_MEMORY, "out of memory");
+    } catch (const std::exception& error) {
+        return record(TOPOMGR_FAILED, error.what());
+    } catch (...) {
+        return record(TOPOMGR_FAILED, "an unknown exception");
+    }
+}
 
 template <class Call>
 topomgr_status guarded(const Call& call) noexcept {
@@ -57,19 +76,5 @@ inline MapOptions with_effort(int effort) {
     MapOptions options;
     options.effort = static_cast<Effort>(effort);
     return options;
-}
-
-/// Sets `*handle` to a new job from `make`, or to null on failure. It always calls `make`, which may be
-/// collective.
-template <class Make>
-topomgr_status create_job(topomgr_job** handle, const Make& make) noexcept {
-    if (handle != nullptr) {
-        *handle = nullptr;
-    }
-    return guarded([&] {
-        TopoManager job = make();
-        topomgr_job*& result = required(handle);
-        result = new topomgr_job{std::move(job)};
-    });
 }
 } // namespace topomgr::c
