@@ -154,12 +154,12 @@ Labels greedy(const Problem& problem) {
 } // namespace
 
 std::span<const Baseline> baselines() {
-    static constexpr std::array<Baseline, 6> table{{{"block", block},
-                                                    {"round-robin", round_robin},
-                                                    {"random", at_random},
-                                                    {"hilbert", hilbert},
-                                                    {"greedy", greedy},
-                                                    {"rcm", reverse_cuthill_mckee}}};
+    static constexpr auto table = std::to_array<Baseline>({{"block", block},
+                                                           {"round-robin", round_robin},
+                                                           {"random", at_random},
+                                                           {"hilbert", hilbert},
+                                                           {"greedy", greedy},
+                                                           {"rcm", reverse_cuthill_mckee}});
     return table;
 }
 } // namespace topomgr

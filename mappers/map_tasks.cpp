@@ -20,12 +20,12 @@ struct Member {
     Methods methods;
 };
 
-constexpr std::array<Member, 6> members{{{"auto", {true, true, true, true}},
-                                         {"grid", {true, true, false, false}},
-                                         {"geometry", {false, true, false, false}},
-                                         {"multilevel", {false, false, true, false}},
-                                         {"multisection", {false, false, false, true}},
-                                         {"refine", {}}}};
+constexpr auto members = std::to_array<Member>({{"auto", {true, true, true, true}},
+                                                {"grid", {true, true, false, false}},
+                                                {"geometry", {false, true, false, false}},
+                                                {"multilevel", {false, false, true, false}},
+                                                {"multisection", {false, false, false, true}},
+                                                {"refine", {}}});
 
 /// One call to map_tasks(): gathers valid mappings from the search and elsewhere, and picks among them by the
 /// exact measure.

@@ -47,9 +47,9 @@ public:
 private:
     friend class JobImage;
     friend class TopoManager;
-    struct Slots;
-    struct Insides;
-    struct HostNames;
+    struct TOPOMGR_LOCAL Slots;
+    struct TOPOMGR_LOCAL Insides;
+    struct TOPOMGR_LOCAL HostNames;
     Allocation() = default;
 
     std::shared_ptr<const Network> network_;

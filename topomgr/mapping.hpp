@@ -33,9 +33,9 @@ public:
     [[nodiscard]] bool is_identity() const { return table_ == nullptr && tasks_ == slots_; }
 
 private:
-    struct Storage;
+    struct TOPOMGR_LOCAL Storage;
     enum class InOrder {};
-    explicit Mapping(InOrder tag, int tasks, int slots);
+    TOPOMGR_LOCAL explicit Mapping(InOrder tag, int tasks, int slots);
 
     std::shared_ptr<Storage> storage_;
     /// Null while task i is in slot i.

@@ -45,6 +45,18 @@ struct LinkBytes {
     std::int64_t bytes;
 };
 
+/// What may be concluded from nodes' coordinates.
+enum class NetworkShape {
+    /// Coordinates grow coarser towards the last, and only the network knows the hops.
+    irregular,
+    /// Hops are the sum of the distances along the axes.
+    grid,
+    /// A route turns at the last axis on which two nodes differ, crossing two links per level.
+    tree,
+    /// The axes are group, chassis and router.
+    dragonfly
+};
+
 /// A machine's nodes, routers and directed links. Immutable, so threads may share one.
 /// Ids run from 0 to below their count; Allocation checks node ids once, on construction.
 class TOPOMGR_API Network {
@@ -53,6 +65,7 @@ public:
 
     /// The family: "torus", "gemini", "fattree", ...
     [[nodiscard]] virtual std::string kind() const = 0;
+    [[nodiscard]] virtual NetworkShape shape() const { return NetworkShape::irregular; }
     [[nodiscard]] virtual const std::vector<Axis>& axes() const = 0;
     /// What this model takes for granted without knowing it, one sentence each.
     [[nodiscard]] virtual std::vector<std::string> assumptions() const { return {}; }

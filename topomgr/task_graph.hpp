@@ -57,7 +57,7 @@ public:
     [[nodiscard]] std::span<const double> coordinates() const;
 
 private:
-    explicit TaskGraph(Adjacency symmetric_rows);
+    TOPOMGR_LOCAL explicit TaskGraph(Adjacency symmetric_rows);
 
     std::shared_ptr<const Adjacency> rows_;
     std::shared_ptr<const std::vector<std::int64_t>> sent_;

@@ -63,8 +63,8 @@ public:
     void require_classes_exist(const Network& network) const;
 
 private:
-    [[nodiscard]] const Parameter* find(std::string_view name) const;
-    [[nodiscard]] const Parameter* find_for(std::string_view quantity, const Link& link) const;
+    [[nodiscard]] TOPOMGR_LOCAL const Parameter* find(std::string_view name) const;
+    [[nodiscard]] TOPOMGR_LOCAL const Parameter* find_for(std::string_view quantity, const Link& link) const;
 
     std::vector<Parameter> parameters_;
 };

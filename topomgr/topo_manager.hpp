@@ -72,9 +72,9 @@ public:
 
 private:
     friend class JobImage;
-    struct Tables;
-    TopoManager(Allocation allocation, std::shared_ptr<const Tables> tables);
-    [[nodiscard]] int node_hops(int a, int b) const;
+    struct TOPOMGR_LOCAL Tables;
+    TOPOMGR_LOCAL TopoManager(Allocation allocation, std::shared_ptr<const Tables> tables);
+    [[nodiscard]] TOPOMGR_LOCAL int node_hops(int a, int b) const;
 
     Allocation allocation_;
     Mapping mapping_;

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measurements of the mapper beyond hop-bytes; see docs/mapping.md."""
+"""Measurements of the mapper beyond hop-bytes; see docs/figures.md."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ TEST(KeptInputs, AreReadOrRefusedAsTheirNamesSay) {
     const std::filesystem::path inputs = TOPOMGR_SOURCE_DIR "/tests/fuzz/inputs";
     ASSERT_EQ(std::distance(std::filesystem::directory_iterator(inputs), {}), std::ssize(parsers()));
     for (const auto& [name, parser] : parsers()) {
-        for (const std::filesystem::path path : std::filesystem::directory_iterator(inputs / name)) {
+        for (const std::filesystem::path& path : std::filesystem::directory_iterator(inputs / name)) {
             SCOPED_TRACE(path);
             std::ifstream file(path, std::ios::binary);
             const Input input{{std::istreambuf_iterator<char>(file), {}}, path};
