@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(topomgr VERSION 0.1.0 LANGUAGES C CXX
+project(topomgr VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Topology manager and task mapper for supercomputers")
 
 option(TOPOMGR_BUILD_TESTS "Build the tests, benchmarks and examples" OFF)
