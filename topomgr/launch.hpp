@@ -9,7 +9,7 @@
 #include <vector>
 
 namespace topomgr {
-enum class LauncherKind { srun, open_mpi_4, open_mpi_5, hydra };
+enum class LauncherKind { srun, open_mpi_4, open_mpi_5, hydra, intel_mpi };
 
 struct LaunchOptions {
     LauncherKind launcher = LauncherKind::open_mpi_4;

@@ -1,13 +1,19 @@
 #include "topomgr/launch.hpp"
 
+#include "platforms/launch/shell_words.hpp"
 #include "platforms/node/node_options.hpp"
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/host_names.hpp"
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/placement_file.hpp"
-#include "topomgr/job.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <array>
+#include <cstdlib>
+#include <cstring>
 
 namespace topomgr {
 namespace {
@@ -21,6 +27,37 @@ bool leaves_policy_to_ranks(const JobOptions& job) {
            });
 }
 
+/// A rankfile holds cores and nothing else.
+bool fits_rankfile(const JobOptions& job) {
+    return !is_set(job.gpus_per_rank) && !is_set(job.ranks_per_gpu) && job.nics.empty() &&
+           job.nic_policy.empty() && !is_set(job.threads_per_rank) && !is_set(job.threads_per_core) &&
+           job.cpu_list.empty() && lower_case(job.binding) != "thread" && !leaves_policy_to_ranks(job);
+}
+
+bool is_open_mpi(LauncherKind launcher) {
+    return launcher == LauncherKind::open_mpi_4 || launcher == LauncherKind::open_mpi_5;
+}
+
+/// Whether a launcher takes the word for its own even after the program's name. All begin another program at
+/// ":", and Open MPI looks for a few of its options along the whole line.
+bool is_claimed(LauncherKind launcher, std::string_view word) {
+    if (!is_open_mpi(launcher) || !word.starts_with('-')) {
+        return word == ":";
+    }
+    word = word.substr(0, word.find('=')).substr(word.starts_with("--") ? 2 : 1);
+    constexpr std::array<std::string_view, 6> options{"am",      "tune",    "map-by",
+                                                      "rank-by", "bind-to", "personality"};
+    return word.ends_with("mca") || std::ranges::count(options, word) > 0;
+}
+
+/// In host files these are syntax: "host:4" gives slots, "user@host" a login, and "+n0" another host.
+void require_plain_host(const std::string& host) {
+    if (launchable_host(host).find_first_of(":@+") != host.npos) {
+        fail("a launcher would not take {} for a host's name; use names without ':', '@' and '+'",
+             quoted(host));
+    }
+}
+
 class Planner {
 public:
     Planner(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,
@@ -29,25 +66,20 @@ public:
           folder_(std::move(folder)) {}
 
     Launch plan() {
-        // A rankfile holds cores and nothing else. Open MPI 5.0.11 refuses one with an absolute path, and the
-        // other launchers take one list of cores for all nodes.
-        const bool needs_more =
-            is_set(job_.gpus_per_rank) || is_set(job_.ranks_per_gpu) || !job_.nics.empty() ||
-            !job_.nic_policy.empty() || is_set(job_.threads_per_rank) || is_set(job_.threads_per_core) ||
-            !job_.cpu_list.empty() || job_.binding == "thread" || leaves_policy_to_ranks(job_);
-        const bool fits_rankfile = options_.launcher == LauncherKind::open_mpi_4 && !needs_more;
-        const bool uses_binder = !options_.hosts_only && !fits_rankfile;
+        // Open MPI 5.0.11 refuses a rankfile with an absolute path, and the other launchers take one list of
+        // cores for all nodes.
+        const bool uses_rankfile =
+            !options_.hosts_only && options_.launcher == LauncherKind::open_mpi_4 && fits_rankfile(job_);
         launch_.command = options_.launcher_words;
         add({"-n", std::to_string(mapping_.task_count())});
-        if (fits_rankfile && !options_.hosts_only) {
-            add_rankfile();
-        } else {
-            add_host_sequence(uses_binder);
+        uses_rankfile ? add_rankfile() : add_host_sequence();
+        std::vector<std::string> program;
+        if (!uses_rankfile && !options_.hosts_only) {
+            turn_binding_off();
+            program = binder_words();
         }
-        if (uses_binder) {
-            add_binder();
-        }
-        add(options_.program);
+        program.insert(program.end(), options_.program.begin(), options_.program.end());
+        add_program(program);
         if (!options_.record.empty()) {
             add_recording();
         }
@@ -73,20 +105,74 @@ private:
         add({"--hostfile", file("nodes", slots), "--rankfile", placement("rankfile")});
     }
 
-    void add_host_sequence(bool unbound) {
-        const std::string hosts = placement("hostfile");
-        if (options_.launcher == LauncherKind::srun) {
-            launch_.environment["SLURM_HOSTFILE"] = hosts;
-            add({"--distribution=arbitrary"});
-        } else if (options_.launcher == LauncherKind::hydra) {
-            add({"-f", hosts});
-        } else {
-            add({"--hostfile", hosts, "--map-by", "seq"});
+    void add_host_sequence() {
+        switch (options_.launcher) {
+        case LauncherKind::srun:
+            launch_.environment["SLURM_HOSTFILE"] = placement("hostfile");
+            return add({"--distribution=arbitrary"});
+        case LauncherKind::hydra:
+            return add_rank_map();
+        case LauncherKind::intel_mpi: // its -f would drop the repeats
+            return add({"-machinefile", placement("hostfile")});
+        case LauncherKind::open_mpi_5:
+            if (folder_.native().find(',') != std::string::npos) {
+                fail("Open MPI 5 would split {} at its comma; name another folder with --launch-dir",
+                     quoted(folder_.parent_path().native()));
+            }
+            [[fallthrough]];
+        case LauncherKind::open_mpi_4:
+            return add({"--hostfile", placement("hostfile"), "--map-by", "seq"});
         }
-        if (unbound && options_.launcher == LauncherKind::srun) {
+    }
+
+    /// Hydra takes a host that comes up again in its file for another node. So each is listed once, and
+    /// -rankmap, which old versions lack, is added where ranks do not fill them in that order.
+    void add_rank_map() {
+        std::vector<int> nodes;
+        std::vector<int> ranks_on(allocation_.node_count(), 0);
+        for (const int slot : mapping_.slots()) {
+            if (ranks_on[allocation_.node_of(slot)]++ == 0) {
+                nodes.push_back(allocation_.node_of(slot));
+            }
+        }
+        // There Hydra starts its proxies with srun, which numbers them in the order of their hosts' names.
+        if (std::getenv("SLURM_JOB_ID") != nullptr) {
+            std::ranges::sort(nodes, [&](int a, int b) {
+                return strverscmp(allocation_.host(a).c_str(), allocation_.host(b).c_str()) < 0;
+            });
+        }
+        std::string hosts;
+        std::vector<int> line_of_node(allocation_.node_count());
+        for (int line = 0; line < std::ssize(nodes); ++line) {
+            hosts += fmt::format("{}:{}\n", allocation_.host(nodes[line]), ranks_on[nodes[line]]);
+            line_of_node[nodes[line]] = line;
+        }
+        std::vector<int> line_of_rank;
+        for (const int slot : mapping_.slots()) {
+            line_of_rank.push_back(line_of_node[allocation_.node_of(slot)]);
+        }
+        add({"-f", file("hostfile", hosts)});
+        if (!std::ranges::is_sorted(line_of_rank)) {
+            add({"-rankmap", fmt::format("{}", fmt::join(line_of_rank, ","))});
+        }
+    }
+
+    void turn_binding_off() {
+        if (options_.launcher == LauncherKind::srun) {
             add({"--cpu-bind=none"});
-        } else if (unbound) {
+        } else if (options_.launcher == LauncherKind::intel_mpi) {
+            launch_.environment["I_MPI_PIN"] = std::string("off");
+        } else {
             add({"--bind-to", "none"});
+        }
+    }
+
+    void add_program(const std::vector<std::string>& words) {
+        if (std::ranges::any_of(
+                words, [&](const std::string& word) { return is_claimed(options_.launcher, word); })) {
+            add({"/bin/sh", "-c", "exec " + shell_words(words)});
+        } else {
+            add(words);
         }
     }
 
@@ -99,7 +185,8 @@ private:
                });
     }
 
-    void add_binder() {
+    /// The command that each rank runs through, up to its "--".
+    std::vector<std::string> binder_words() {
         JobOptions seen_by_ranks;
         static_cast<NodeOptions&>(seen_by_ranks) = job_;
         if (job_.node_layout.empty()) {
@@ -115,32 +202,41 @@ private:
             seen_by_ranks.allocation = file("allocation", hosts);
             seen_by_ranks.mapping = placement(job_.node_layout.empty() ? "slots" : "rankfile");
         }
-        add({options_.binder, "bind"});
-        // The ranks inherit the TOPOMGR_ variables, which describe the job in other terms.
+        std::vector<std::string> words{options_.binder, "bind"};
+        // Whether the ranks inherit the TOPOMGR_ variables, which describe the job in other terms, depends on
+        // the launcher. So every option is given, and every other variable is cancelled.
         const JobOptions inherited = JobOptions::from_environment();
         for (const Option<JobOptions>& option : job_option_table()) {
             const std::string& value = seen_by_ranks.*option.field;
             const std::string flag = fmt::format("--{}", option.name);
+            const bool lists_hosts = option.name == "hosts" || option.name == "allocation";
+            const bool cancels = !(inherited.*option.field).empty() && !lists_hosts;
             if (option.value_name.empty() && is_set(value)) {
-                add({flag});
-            } else if (!option.value_name.empty() && value != inherited.*option.field &&
-                       !(value.empty() && (option.name == "hosts" || option.name == "allocation"))) {
-                add({flag, value});
+                words.push_back(flag);
+            } else if (!option.value_name.empty() && (!value.empty() || cancels)) {
+                words.insert(words.end(), {flag, value});
             }
         }
-        if (!is_set(job_.gpus_per_rank)) {
-            add({"--memory", "none"});
+        if (!is_set(job_.gpus_per_rank) && !is_set(job_.ranks_per_gpu)) {
+            words.insert(words.end(), {"--memory", "none"});
         }
-        add({"--"});
+        words.emplace_back("--");
+        return words;
     }
 
     void add_recording() {
-        if (options_.launcher == LauncherKind::hydra) {
-            fail("--record uses Open MPI's monitoring, and this launcher is MPICH's");
+        if (options_.launcher != LauncherKind::srun && !is_open_mpi(options_.launcher)) {
+            fail("--record uses Open MPI's monitoring, and this launcher is another MPI's");
         }
         launch_.environment["OMPI_MCA_pml_monitoring_enable"] = std::string("2");
         launch_.environment["OMPI_MCA_pml_monitoring_enable_output"] = std::string("3");
         launch_.environment["OMPI_MCA_pml_monitoring_filename"] = (options_.record / "traffic").string();
+        // Monitoring is a pml itself, so a list of those to load must include it.
+        const char* chosen = std::getenv("OMPI_MCA_pml");
+        if (chosen != nullptr && *chosen != '\0' && *chosen != '^' &&
+            std::strstr(chosen, "monitoring") == nullptr) {
+            launch_.environment["OMPI_MCA_pml"] = fmt::format("{},monitoring", chosen);
+        }
     }
 
     const JobOptions& job_;
@@ -150,20 +246,6 @@ private:
     std::filesystem::path folder_;
     Launch launch_;
 };
-
-std::string shell_word(std::string_view word) {
-    const auto is_plain = [](unsigned char c) {
-        return std::isalnum(c) != 0 || std::string_view("-_./:=,+@%").find(char(c)) != std::string_view::npos;
-    };
-    if (!word.empty() && std::ranges::all_of(word, is_plain)) {
-        return std::string(word);
-    }
-    std::string text = "'";
-    for (const char c : word) {
-        text += c == '\'' ? "'\\''" : std::string(1, c);
-    }
-    return text + "'";
-}
 } // namespace
 
 Allocation allocate_for_launch(const JobOptions& job) {
@@ -174,40 +256,18 @@ Allocation allocate_for_launch(const JobOptions& job) {
 Launch plan_launch(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,
                    const LaunchOptions& options, const std::filesystem::path& folder) {
     if (mapping.task_count() > allocation.slot_count()) {
-        fail("each rank needs a slot, but there are {} ranks for {} slots; raise --ppn", mapping.task_count(),
-             allocation.slot_count());
+        fail("each rank needs a slot, but there are {} ranks for {}; raise --ppn", mapping.task_count(),
+             counted(allocation.slot_count(), "slot"));
+    }
+    if (options.launcher_words.empty() || options.program.empty()) {
+        fail("a launch needs a launcher and a program");
+    }
+    if (const std::string& name = options.program.front(); name.starts_with('-')) {
+        fail("a launcher would take the program {} for an option; write ./ before it", quoted(name));
+    }
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        require_plain_host(allocation.host(node));
     }
     return Planner(job, allocation, mapping, options, folder).plan();
-}
-
-LauncherKind identify_launcher(const std::string& version_text) {
-    const std::string text = lower_case(version_text);
-    if (text.starts_with("slurm")) {
-        return LauncherKind::srun;
-    }
-    if (text.find("hydra") != text.npos || text.find("intel(r) mpi") != text.npos) {
-        return LauncherKind::hydra;
-    }
-    for (const std::string_view name : {"(open mpi) ", "(openrte) "}) {
-        if (const std::size_t at = text.find(name); at != text.npos) {
-            const std::size_t first = at + name.size();
-            const auto major = to_integer(text.substr(first, text.find('.', first) - first));
-            return major.value_or(0) >= 5 ? LauncherKind::open_mpi_5 : LauncherKind::open_mpi_4;
-        }
-    }
-    fail("its version, {}, is not that of srun, Open MPI or MPICH's Hydra; write a file for it with topomgr "
-         "map",
-         quoted(trim(version_text.substr(0, version_text.find('\n')))));
-}
-
-std::string shell_command(const Launch& launch) {
-    std::string line;
-    for (const auto& [name, value] : launch.environment) {
-        line += fmt::format("{}={} ", name, shell_word(value));
-    }
-    for (const std::string& word : launch.command) {
-        line += shell_word(word) + " ";
-    }
-    return std::string(trim(line));
 }
 } // namespace topomgr
