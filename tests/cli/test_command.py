@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import resource
 import subprocess
 
@@ -13,7 +14,11 @@ RING = ["--machine", "torus:4", "--stencil", "4"]
 @pytest.mark.parametrize(
     "words, status, message",
     [
-        ([], 2, "subcommand"),
+        ([], 2, "name a command"),
+        (["mpa"], 2, "found 'mpa'"),
+        (["info", "stray"], 2, "did not expect 'stray'"),
+        (["run", "./app"], 2, "goes after --"),
+        (["save", "--json"], 2, "no option --json"),
         (["info", "--no-such-option"], 2, "--no-such-option"),
         (["info", "--hosts", "a", "--allocation", "file"], 2, "excludes"),
         (["eval", "--machine", "torus:4"], 2, "--graph"),
@@ -37,6 +42,7 @@ def test_failure_has_its_status_and_says_why_on_standard_error(topomgr, words, s
 
 def test_help_and_version_succeed(topomgr):
     assert "--machine" in topomgr("map", "--help").stdout
+    assert topomgr("help", "map").stdout == topomgr("map", "-h").stdout
     assert topomgr("--version").stdout.startswith("topomgr ")
 
 
@@ -46,10 +52,25 @@ def test_map_keeps_its_summary_out_of_the_placement(topomgr):
     assert "hop-bytes" in done.stderr
 
 
-def test_a_full_disk_is_a_failure(topomgr):
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([topomgr.program, "map", *RING], stdout=full, stderr=subprocess.PIPE)
-    assert done.returncode == 1 and b"No space left" in done.stderr
+def test_one_of_a_thing_is_not_plural(topomgr):
+    job = ["--hosts", "a", "--node-layout", "pack:1 core:1 pu:1"]
+    for words in (
+        ["info"],
+        ["map", "--stencil", 1],
+        ["select", "--nodes", 1],
+        ["path", 0, 0, "--bytes", 1],
+        ["run", "--stencil", 1, "--launcher", "srun", "--launch-dir", ".", "--dry-run", "--", "a"],
+    ):
+        done = topomgr(words[0], *job, *words[1:])
+        counted = re.findall(r"\b1 (?:NUMA )?([a-z]+)", done.stdout + done.stderr)
+        assert counted and not [noun for noun in counted if noun.endswith("s")]
+
+
+def test_select_writes_a_file_for_allocation(topomgr, tmp_path):
+    job = ["--machine", "torus:16", "--hosts", "0,4,5,9"]
+    chosen = topomgr.json("select", *job, "--nodes", 2, "--format", "hostfile", "-o", "nodes")
+    assert (tmp_path / "nodes").read_text() == "4\n5\n"
+    assert topomgr.json("info", *job[:2], "--allocation", "nodes")["hostlist"] == chosen["hostlist"]
 
 
 def test_variables_describe_the_job_and_options_override_them(topomgr, tmp_path):

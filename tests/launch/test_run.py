@@ -47,7 +47,7 @@ def test_the_programs_words_arrive_untouched(topomgr, stand_in):
     [
         (OPEN_MPI_4, "--rankfile "),
         ("mpirun (Open MPI) 5.0.11", "--hostfile "),
-        ("HYDRA build details:", " -f "),
+        ("Intel(R) MPI Library for Linux* OS, Version 2021.14", " -machinefile "),
     ],
 )
 def test_a_dry_run_speaks_the_launchers_language(topomgr, stand_in, tmp_path, version, option):
@@ -62,6 +62,74 @@ def test_a_dry_run_speaks_the_launchers_language(topomgr, stand_in, tmp_path, ve
     )
     assert " -q -n 4 " in done.stdout and not (tmp_path / "started").exists()
     assert len(Path(done.stdout.split(option)[1].split()[0]).read_text().splitlines()) == 4
+
+
+@pytest.mark.parametrize(
+    "hosts, variables, lines, rank_map",
+    [
+        ("b,b,a", {}, "b:2 a:1", None),
+        ("b,a,b", {}, "b:2 a:1", "0,1,0"),
+        ("n10,n10,n9", {"SLURM_JOB_ID": "1"}, "n9:1 n10:2", "1,1,0"),
+    ],
+)
+def test_hydra_hears_of_each_host_once(topomgr, stand_in, hosts, variables, lines, rank_map):
+    words = ["run", "--machine", "switch:", "--hosts", hosts, *stand_in(version="HYDRA build")]
+    command = topomgr.json(*words, "--dry-run", "--", "app", env=variables)["command"]
+    value_of = dict(zip(command, command[1:]))
+    assert Path(value_of["-f"]).read_text().split() == lines.split()
+    assert value_of.get("-rankmap") == rank_map
+
+
+def test_the_printed_command_is_plain_text_that_a_shell_runs(topomgr, stand_in):
+    program = ["app", "\x1b[2J\u009b", "two\nlines"]
+    launcher = stand_in("printf '%s\\0' \"$@\"")
+    line = topomgr("run", *JOB, *launcher, "--dry-run", "--", *program).stdout
+    assert "\x1b" not in line and "\u009b" not in line
+    assert subprocess.check_output(line, shell=True, text=True).split("\0")[-4:-1] == program
+
+
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        (["--hosts", "a:4", "--", "app"], "would not take 'a:4' for a host's name"),
+        (["--hosts", "root@a", "--", "app"], "would not take 'root@a'"),
+        (["--hosts", "+n0", "--", "app"], "would not take '+n0'"),
+        (["--hosts", "a", "--", "--wdir", "/", "app"], "'--wdir' for an option"),
+        (["--graph", "absent", "--record", "launcher", "--", "app"], "cannot write it"),
+    ],
+)
+def test_what_a_launcher_would_misread_is_refused(topomgr, stand_in, tmp_path, words, message):
+    assert message in topomgr("run", *stand_in("touch started"), *words, status=1).stderr
+    assert os.listdir(tmp_path) == ["launcher"]
+
+
+def test_a_launch_that_cannot_work_is_refused_before_the_traffic_is_read(topomgr, stand_in):
+    for words in ["--launcher", "./absent"], [*stand_in()[:2], "--launch-dir", "absent"]:
+        done = topomgr("run", *JOB, "--graph", "unread", *words, "--", "app", status=1)
+        assert words[-2] in done.stderr
+
+
+def test_open_mpi_5_is_given_no_path_with_a_comma(topomgr, stand_in, tmp_path):
+    (tmp_path / "a,b").mkdir()
+    words = [*stand_in(version="mpirun (Open MPI) 5.0.11")[:2], "--launch-dir", "a,b"]
+    assert "at its comma" in topomgr("run", *JOB, *words, "--", "app", status=1).stderr
+
+
+def test_options_from_variables_are_spelled_out(topomgr, stand_in):
+    """Ranks that Open MPI starts through ssh inherit no variables."""
+    variables = {"TOPOMGR_THREADS_PER_RANK": "1", "TOPOMGR_PPN": "1"}
+    words = ["run", "--hosts", "a", *stand_in()]
+    command = topomgr.json(*words, "--dry-run", "--", "app", env=variables)["command"]
+    value_of = dict(zip(command, command[1:]))
+    assert (value_of["--threads-per-rank"], value_of["--ppn"]) == ("1", "")
+
+
+def test_open_mpi_takes_none_of_the_programs_words(topomgr, testbed):
+    words = ["a b", ":", "-n", "1", "--mca", "stray", "1", "--tune", "absent", "--map-by", "it's"]
+    program = ["sh", "-c", 'printf "%s\\n" "$@" $OMPI_MCA_stray', "sh", *words]
+    launcher = ["--launcher", testbed / "fake-hosts-mpirun", "--hosts-only"]
+    done = topomgr("run", "--hosts", "a", *launcher, "--", *program)
+    assert done.stdout.splitlines() == words
 
 
 def test_gpus_are_left_to_each_rank(topomgr, stand_in):
@@ -108,7 +176,8 @@ def test_a_first_run_records_the_traffic_for_the_next(topomgr, testbed, tmp_path
         testbed / "fake-hosts-mpirun",
         "--hosts-only",
     ]
-    topomgr(*words, "--record", "traffic", "--", "./halo", 4, 1, 1, 10000, 2)
+    chosen_pml = {"OMPI_MCA_pml": "ob1"}  # by itself, it would keep monitoring out
+    topomgr(*words, "--record", "traffic", "--", "./halo", 4, 1, 1, 10000, 2, env=chosen_pml)
     assert (
         "already holds traffic"
         in topomgr(
@@ -166,7 +235,7 @@ done
     assert done.returncode == 0, done.stderr
 
     info = json.loads((tmp_path / "info").read_text())
-    assert (info["hosts"], info["ranks"], info["routers"], info["dims"]) == (
+    assert (info["hostlist"], info["ranks"], info["routers"], info["dims"]) == (
         "n[01-03,08]",
         8,
         7,

@@ -109,7 +109,7 @@ def test_the_charts_of_a_shift_round_a_ring(browser, show):
     bars = [
         t.get_attribute("textContent") for t in browser.find_elements(By.CSS_SELECTOR, "rect title")
     ]
-    assert bars == ["0 hops: 0 bytes", "1 hops: 0 bytes", "2 hops: 5,000 bytes"]
+    assert bars == ["0 hops: 0 bytes", "1 hop: 0 bytes", "2 hops: 5,000 bytes"]
     assert browser.find_element(By.ID, "hottest").text.count("2,000 400 ns") == 5
     ActionChains(browser).click(browser.find_element(By.CSS_SELECTOR, "canvas.map")).perform()
     assert browser.find_element(By.ID, "from").get_attribute("value") == "2"

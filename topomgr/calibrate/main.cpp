@@ -1,12 +1,11 @@
 // topomgr-calibrate PAIRS BYTES json|text OUTPUT, with the job's options in the environment.
 #include "topomgr/calibrate/ping_pong.hpp"
+#include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/parameters.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/io/model_file.hpp"
-#include "topomgr/io/output_file.hpp"
 #include "topomgr/start_up.hpp"
 
-#include <fmt/core.h>
 #include <mpi.h>
 #include <nlohmann/json.hpp>
 
@@ -30,8 +29,9 @@ void print_json(const TopoManager& job, const std::vector<PingPong>& measurement
 
 void print_text(const TopoManager& job, const std::vector<PingPong>& measurements, const Calibration& fit) {
     cli::print_parameters(fit.model.describe(job.allocation().network()));
-    fmt::print("\nover {} ping-pongs the fit is off by {:.1f}% at the median and {:.1f}% at worst\n",
-               measurements.size(), 100 * fit.median_error, 100 * fit.worst_error);
+    cli::print_line("");
+    cli::print_line("over {} ping-pongs the fit is off by {:.1f}% at the median and {:.1f}% at worst",
+                    measurements.size(), 100 * fit.median_error, 100 * fit.worst_error);
 }
 
 /// The running job, unless the user lists the nodes, as they must if the machine knows them by other names.
@@ -61,13 +61,21 @@ void run(int rank, int ranks, const std::vector<std::string>& words) {
         measure({});
         return;
     }
+    cli::Destination output;
+    if (!words[3].empty()) {
+        output.choose(words[3]);
+    }
     const TimeModel start = make_time_model(options, job.allocation().network());
     const auto measurements = measure(plan_ping_pongs(job, std::stoi(words[0]), std::stoll(words[1])));
     const Calibration fit = fit_model(job, measurements, start);
-    (words[2] == "json" ? print_json : print_text)(job, measurements, fit);
     if (!words[3].empty()) {
-        write_file_atomically(words[3], format_model(fit.model, format_machine(options)));
+        output.write(format_model(fit.model, format_machine(options)));
     }
+    // With "-o -", standard output holds the file and nothing else.
+    if (words[3].empty() || output.is_file()) {
+        (words[2] == "json" ? print_json : print_text)(job, measurements, fit);
+    }
+    cli::flush_output();
 }
 } // namespace
 } // namespace topomgr::calibrate
@@ -81,8 +89,7 @@ int main(int argc, char** argv) {
     try {
         topomgr::calibrate::run(rank, ranks, {argv + 1, argv + argc});
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "topomgr: %s\n", error.what());
-        std::fflush(nullptr);
+        topomgr::cli::print_error(error);
         // The other ranks may be waiting for this one.
         if (ranks > 1) {
             MPI_Abort(MPI_COMM_WORLD, 1);

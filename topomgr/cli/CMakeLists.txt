@@ -1,11 +1,32 @@
 find_package(CLI11 2 REQUIRED)
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(topomgr-cli ${cli_sources})
-topomgr_target_defaults(topomgr-cli)
-set_target_properties(topomgr-cli PROPERTIES OUTPUT_NAME topomgr EXPORT_NAME cli)
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS TOPOMGR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(topomgr-cli PRIVATE topomgr::topomgr CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+# What the commands are made of. topomgr-calibrate takes what it needs too.
+file(GLOB part_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER part_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(topomgr-cli-parts STATIC ${part_sources})
+target_link_libraries(topomgr-cli-parts PUBLIC topomgr::topomgr fmt::fmt nlohmann_json::nlohmann_json
+                      PRIVATE CLI11::CLI11)
+target_compile_definitions(topomgr-cli-parts INTERFACE TOPOMGR_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and these templates are slow to optimise.
-target_compile_options(topomgr-cli PRIVATE -O1)
+target_compile_options(topomgr-cli-parts PUBLIC -O1)
+
+file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
+add_library(topomgr-commands OBJECT ${command_sources})
+target_link_libraries(topomgr-commands PUBLIC topomgr-cli-parts)
+file(RELATIVE_PATH bin_to_libexec ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
+set_source_files_properties(commands/calibrate.cpp PROPERTIES
+    COMPILE_DEFINITIONS TOPOMGR_HELPERS_FROM_BIN="${bin_to_libexec}/topomgr")
+
+add_executable(topomgr-cli main.cpp)
+set_target_properties(topomgr-cli PROPERTIES OUTPUT_NAME topomgr EXPORT_NAME cli)
+target_link_libraries(topomgr-cli PRIVATE topomgr-commands)
 install(TARGETS topomgr-cli EXPORT topomgr-targets)
+
+foreach(target topomgr-cli-parts topomgr-commands topomgr-cli)
+    topomgr_target_defaults(${target})
+endforeach()
+
+# They are written by a program that has to run here.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    add_subdirectory(manual)
+endif()

@@ -1,125 +1,87 @@
 #include "topomgr/cli/arguments.hpp"
 
-#include "topomgr/cli/command.hpp"
+#include <fmt/format.h>
+#include <strings.h>
 
-#include <CLI/CLI.hpp>
-
-#include <algorithm>
 #include <charconv>
-#include <map>
 
 namespace topomgr::cli {
 namespace {
-CLI::Option* described(CLI::Option* option, const std::string& value_name) {
-    return option->type_name(value_name)->required(option->get_positional());
-}
-
-void declare_job_options(CLI::App& app, std::map<std::string, std::string>& given) {
-    for (const auto& option : job_option_table()) {
-        const std::string name(option.name);
-        const std::string help(option.help);
-        const auto keep = [&given, name](const std::string& value) { given[name] = value; };
-        CLI::Option* added = option.value_name.empty()
-                                 ? app.add_flag_callback(
-                                       "--" + name, [keep] { keep("1"); }, help)
-                                 : app.add_option_function<std::string>("--" + name, keep, help)
-                                       ->type_name(std::string(option.value_name));
-        added->group("The job (each option is also a variable, such as TOPOMGR_MACHINE)");
+template <class Number>
+Number parse_number(const std::string& word, const char* kind, Number low, Number high) {
+    Number value{};
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (error != std::errc{} || end != word.data() + word.size() || !(value >= low && value <= high)) {
+        throw UsageError(fmt::format("expected {} from {} to {}, found '{}'", kind, low, high, word));
     }
-    app.get_option("--hosts")->excludes("--allocation");
+    return value;
 }
 } // namespace
 
-void Arguments::flag(const std::string& name, const std::string& help, bool& value) {
-    app_->add_flag(name, value, help);
+const std::string& not_empty(const std::string& word) {
+    if (word.empty()) {
+        throw UsageError("expected a value, found an empty word");
+    }
+    return word;
 }
 
-void Arguments::text(const std::string& name, const std::string& value_name, const std::string& help,
-                     std::string& value) {
-    described(app_->add_option(name, value, help), value_name);
+Argument& Arguments::add(const std::string& names, std::string value_name, std::string help,
+                         std::function<void(const std::string&)> store) {
+    const std::size_t comma = names.find(',');
+    Argument& argument = all_.emplace_back();
+    argument.name = comma == names.npos ? names : names.substr(comma + 1);
+    argument.short_name = comma == names.npos ? "" : names.substr(0, comma);
+    argument.value_name = std::move(value_name);
+    argument.help = std::move(help);
+    argument.group = group_;
+    argument.store = std::move(store);
+    return argument;
 }
 
-void Arguments::choice(const std::string& name, const std::vector<std::string>& choices,
-                       const std::string& help, std::string& value) {
-    described(app_->add_option(name, value, help), "")
-        ->transform(CLI::IsMember(choices, CLI::ignore_case))
-        ->capture_default_str();
+void Arguments::flag(const std::string& names, std::string help, bool& value) {
+    add(names, "", std::move(help), [&value](const std::string&) { value = true; });
 }
 
-void Arguments::list(const std::string& name, const std::string& value_name, const std::string& help,
+void Arguments::text(const std::string& names, std::string value_name, std::string help, std::string& value) {
+    add(names, std::move(value_name), std::move(help),
+        [&value](const std::string& word) { value = not_empty(word); });
+}
+
+void Arguments::list(const std::string& names, std::string value_name, std::string help,
                      std::vector<std::string>& values) {
-    described(app_->add_option(name, values, help), value_name)->allow_extra_args(false);
+    const auto store = [&values](const std::string& word) { values.push_back(word); };
+    add(names, std::move(value_name), std::move(help), store).repeats = true;
 }
 
-void Arguments::integer(const std::string& name, const std::string& help, std::int64_t& value,
-                        std::int64_t low, std::int64_t high) {
-    // CLI11's own conversion would read "010" as octal.
-    const auto convert = [&value, name, low, high](const std::string& text) {
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (error != std::errc{} || end != text.data() + text.size() || value < low || value > high) {
-            throw CLI::ValidationError(name, "expected a whole number from " + std::to_string(low) + " to " +
-                                                 std::to_string(high) + ", found '" + text + "'");
+void Arguments::real(const std::string& names, std::string value_name, std::string help, double& value,
+                     double high) {
+    add(names, std::move(value_name), std::move(help),
+        [&value, high](const std::string& word) { value = parse_number(word, "a number", 0.0, high); });
+}
+
+void Arguments::choice(const std::string& names, const std::vector<std::string>& choices,
+                       const std::string& help, std::string& value) {
+    add_choice(names, choices, value, help, [&value, choices](std::size_t at) { value = choices[at]; });
+}
+
+std::int64_t Arguments::parse_integer(const std::string& word, std::int64_t low, std::int64_t high) {
+    return parse_number(word, "a whole number", low, high);
+}
+
+void Arguments::add_choice(const std::string& names, const std::vector<std::string>& choices,
+                           const std::string& usual, const std::string& help,
+                           std::function<void(std::size_t)> store) {
+    const auto choose = [choices, store = std::move(store)](const std::string& word) {
+        const auto chosen = std::ranges::find_if(choices, [&](const std::string& choice) {
+            return strcasecmp(choice.c_str(), word.c_str()) == 0;
+        });
+        if (chosen == choices.end()) {
+            throw UsageError(fmt::format("expected one of {}, found '{}'", fmt::join(choices, ", "), word));
         }
+        store(chosen - choices.begin());
     };
-    described(app_->add_option_function<std::string>(name, convert, help), "N");
-}
-
-void Arguments::real(const std::string& name, const std::string& help, double& value) {
-    described(app_->add_option(name, value, help), "X")->check(CLI::NonNegativeNumber.description(""));
-}
-
-void Arguments::program(std::vector<std::string>& words) {
-    program_ = &words;
-    app_->footer("The program and its arguments follow the options, after --.");
-}
-
-int parse_and_run(int argc, char** argv) {
-    CLI::App app("Where is this rank, how far is it from that one, and where should each task go?",
-                 "topomgr");
-    app.set_version_flag("--version", "topomgr " TOPOMGR_VERSION);
-    app.require_subcommand(1);
-    app.failure_message([](const CLI::App*, const CLI::Error& error) {
-        return std::string("topomgr: ") + error.what() + " (see --help)\n";
-    });
-
-    Context context{JobOptions::from_environment()};
-    std::map<std::string, std::string> given;
-    Command* chosen = nullptr;
-    std::vector<std::string>* program = nullptr;
-    std::sort(commands().begin(), commands().end(),
-              [](const auto& a, const auto& b) { return a.order < b.order; });
-    for (const CommandEntry& entry : commands()) {
-        CLI::App& subcommand = *app.add_subcommand(std::string(entry.name), std::string(entry.summary));
-        if (argc > 1 && entry.name == argv[1]) {
-            chosen = entry.command.get();
-            Arguments arguments(subcommand);
-            chosen->declare(arguments);
-            program = arguments.program_words();
-            arguments.flag("--json", "Print the result as JSON", context.json);
-            declare_job_options(subcommand, given);
-        }
-    }
-    // A program's words never reach CLI11, which would split "[a,b]" and take "--help" for its own.
-    char** const end = argv + argc;
-    char** const dashes = program == nullptr ? end : std::find(argv, end, std::string_view("--"));
-    try {
-        app.parse(static_cast<int>(dashes - argv), argv);
-    } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : 2;
-    }
-    if (chosen == nullptr) {
-        throw UsageError("the command must be the first word");
-    }
-    if (program != nullptr) {
-        if (end - dashes < 2) {
-            throw UsageError("name the program after --, as in: topomgr " + std::string(argv[1]) +
-                             " -- ./app");
-        }
-        program->assign(dashes + 1, end);
-    }
-    for (const auto& [name, value] : given) {
-        context.job.set(name, value);
-    }
-    return chosen->run(context);
+    add(names, fmt::format("{{{}}}", fmt::join(choices, ",")),
+        usual.empty() ? help : fmt::format("{} (default: {})", help, usual), choose)
+        .choices = choices;
 }
 } // namespace topomgr::cli

@@ -3,48 +3,60 @@
 #include "topomgr/job.hpp"
 
 #include <memory>
-#include <stdexcept>
 #include <string_view>
 #include <vector>
 
 namespace topomgr::cli {
-/// The words on the command line do not go together; exit status 2.
-struct UsageError : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-/// What every command is given.
-struct Context {
-    JobOptions job;
-    bool json = false;
-};
-
 class Command {
 public:
     virtual ~Command() = default;
     /// Binds the command's own options to its members.
     virtual void declare(Arguments& /*arguments*/) {}
     /// Returns the exit status.
-    virtual int run(const Context& context) = 0;
+    virtual int run(const JobOptions& job) = 0;
 };
 
-struct CommandEntry {
-    /// Its place in the help text.
+/// What the help and the man page say of a command.
+struct CommandText {
+    /// Its place in the list of commands.
     int order;
     std::string_view name;
     std::string_view summary;
-    std::unique_ptr<Command> command;
+    std::string_view details;
+    std::string_view example;
 };
 
-inline std::vector<CommandEntry>& commands() {
-    static std::vector<CommandEntry> entries;
-    return entries;
-}
+struct CommandEntry : CommandText {
+    std::unique_ptr<Command> (*make)();
+};
+
+/// In order.
+const std::vector<CommandEntry>& commands();
+void add_command(const CommandEntry& entry);
 
 /// Each file under commands/ calls this once, to initialise a constant.
 template <class Concrete>
-bool register_command(int order, std::string_view name, std::string_view summary) {
-    commands().push_back({order, name, summary, std::make_unique<Concrete>()});
+bool register_command(const CommandText& text) {
+    add_command({text, []() -> std::unique_ptr<Command> { return std::make_unique<Concrete>(); }});
     return true;
+}
+
+/// A command, and all of its arguments: its own, then the job's.
+struct Invocation {
+    explicit Invocation(const CommandEntry& entry);
+    Invocation(const Invocation&) = delete;
+    Invocation& operator=(const Invocation&) = delete;
+
+    static constexpr const char* job_group = "Job options";
+
+    const CommandText& text;
+    std::unique_ptr<Command> command;
+    /// From the variables, until the arguments change it.
+    JobOptions job = JobOptions::from_environment();
+    Arguments arguments;
+};
+
+inline void declare_json(Arguments& arguments, bool& value) {
+    arguments.flag("--json", "Print the result as JSON", value);
 }
 } // namespace topomgr::cli

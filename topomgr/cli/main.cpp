@@ -1,28 +1,60 @@
-#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/help.hpp"
+#include "topomgr/cli/output.hpp"
+#include "topomgr/cli/parser.hpp"
 
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
+#include <csignal>
 
+namespace topomgr::cli {
 namespace {
-int report(const char* message, int status) {
-    std::fprintf(stderr, "topomgr: %s\n", message);
-    return status;
+const CommandEntry& command_named(const std::string& name) {
+    const auto entry = std::ranges::find(commands(), name, &CommandEntry::name);
+    if (entry == commands().end()) {
+        throw UsageError(
+            fmt::format("expected a command as the first word, found '{}' (see topomgr --help)", name));
+    }
+    return *entry;
+}
+
+int run(std::span<const std::string> words) {
+    if (words.empty()) {
+        throw UsageError("name a command, such as info or map (see topomgr --help)");
+    }
+    if (words[0] == "--version") {
+        print_line("topomgr " TOPOMGR_VERSION);
+        return 0;
+    }
+    if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+        words.size() > 1 ? print_help(Invocation(command_named(words[1]))) : print_overview();
+        return 0;
+    }
+    const Invocation invocation(command_named(words[0]));
+    try {
+        if (parse(invocation.arguments, words.subspan(1))) {
+            return invocation.command->run(invocation.job);
+        }
+    } catch (const UsageError& error) {
+        throw UsageError(fmt::format("{} (see topomgr {} --help)", error.what(), words[0]));
+    }
+    print_help(invocation);
+    return 0;
 }
 } // namespace
+} // namespace topomgr::cli
 
 int main(int argc, char** argv) {
+    using namespace topomgr::cli;
+    // Past the limit on file size, a write now fails. Unlike SIG_IGN, a handler is not left to other
+    // programs.
+    std::signal(SIGXFSZ, [](int) {});
     try {
-        const int status = topomgr::cli::parse_and_run(argc, argv);
-        if (std::fflush(stdout) != 0) {
-            throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-        }
+        const int status = run(std::vector<std::string>(argv + 1, argv + argc));
+        flush_output();
         return status;
-    } catch (const topomgr::cli::UsageError& error) {
-        return report(error.what(), 2);
-    } catch (const std::bad_alloc&) {
-        return report("out of memory", 1);
+    } catch (const UsageError& error) {
+        print_error(error);
+        return 2;
     } catch (const std::exception& error) {
-        return report(error.what(), 1);
+        print_error(error);
+        return 1;
     }
 }

@@ -1,6 +1,5 @@
 #include "topomgr/cli/parameters.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
@@ -17,12 +16,12 @@ Json describe(std::span<const Parameter> parameters) {
 }
 
 void print_parameters(std::span<const Parameter> parameters) {
-    std::vector<std::vector<std::string>> rows{{"parameter", "value", "origin", "source"}};
+    Table rows{{"parameter", "value", "origin", "source"}};
     for (const Parameter& parameter : parameters) {
         const std::string unit = parameter.unit();
         rows.push_back(
             {parameter.name,
-             unit.empty() ? fmt::format("{:.3g}", parameter.value) : with_unit(parameter.value, unit.c_str()),
+             unit.empty() ? fmt::format("{:.3g}", parameter.value) : with_unit(parameter.value, unit),
              parameter.origin, parameter.source});
     }
     print_table(rows);

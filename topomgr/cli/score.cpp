@@ -1,10 +1,6 @@
 #include "topomgr/cli/score.hpp"
 
-#include "topomgr/error.hpp"
-#include "topomgr/io/placement_file.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
+#include "topomgr/cli/json.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -24,38 +20,24 @@ Json describe_bottleneck(const Bottleneck& bottleneck) {
 }
 } // namespace
 
-Mapping current_mapping(const JobOptions& job, const Allocation& allocation, const TaskGraph& graph) {
-    if (job.mapping.empty()) {
-        return Mapping::launcher_order(graph.task_count(), allocation.slot_count());
+Score::Score(const Workload& workload, const Mapping& mapping, Detail detail)
+    : tasks(mapping.task_count()), hops(hop_cost(workload.traffic.total(), workload.allocation, mapping)) {
+    if (detail >= Detail::links) {
+        links = link_cost(workload.traffic.total(), workload.allocation, mapping);
     }
-    Mapping mapping = read_placement(job.mapping, allocation);
-    if (mapping.task_count() != graph.task_count()) {
-        throw InputError(fmt::format("{}: it places {} tasks, but the traffic has {}", job.mapping,
-                                     mapping.task_count(), graph.task_count()));
-    }
-    return mapping;
-}
-
-Score::Score(const Pattern& traffic, const Allocation& allocation, const Mapping& mapping, bool with_links,
-             const std::optional<TimeModel>& model)
-    : tasks(traffic.total().task_count()), hops(hop_cost(traffic.total(), allocation, mapping)), predict([=] {
-          return predict_exchange(traffic, allocation, mapping,
-                                  model ? *model : TimeModel(allocation.network()));
-      }) {
-    if (with_links) {
-        links = link_cost(traffic.total(), allocation, mapping);
+    if (detail >= Detail::time) {
+        time = predict_exchange(workload.traffic, workload.allocation, mapping, workload.model);
     }
 }
 
 Json describe(const Step& step) {
-    const auto if_known = [](bool known, const auto& value) { return known ? Json(value) : Json(); };
     return {{"kind", step.kind},
             {"from", step.from},
             {"to", step.to},
-            {"axis", if_known(!step.axis.empty(), step.axis)},
-            {"medium", if_known(!step.medium.empty(), step.medium)},
-            {"bandwidth", if_known(step.bandwidth > 0, step.bandwidth)},
-            {"latency", if_known(step.latency > 0, step.latency)},
+            {"axis", or_null(step.axis)},
+            {"medium", or_null(step.medium)},
+            {"bandwidth", positive_or_null(step.bandwidth)},
+            {"latency", positive_or_null(step.latency)},
             {"assumed", step.assumed}};
 }
 
@@ -70,7 +52,7 @@ Json describe(const Score& score, const Network& network, std::int64_t lower_bou
                            {"bytes", load.bytes},
                            {"bandwidth", link.bandwidth}});
     }
-    const Prediction prediction = score.predict();
+    const Prediction& prediction = *score.time;
     return {{"tasks", score.tasks},
             {"hop_bytes", score.hops.hop_bytes},
             {"lower_bound", lower_bound},
@@ -83,12 +65,15 @@ Json describe(const Score& score, const Network& network, std::int64_t lower_bou
             {"hottest_links", hottest}};
 }
 
-std::vector<std::vector<std::string>> score_rows(const Score& score) {
-    std::vector<std::vector<std::string>> rows{{"hop-bytes", with_thousands(score.hops.hop_bytes)},
-                                               {"off-node bytes", with_thousands(score.hops.off_node_bytes)}};
+Table score_rows(const Score& score) {
+    Table rows{{"hop-bytes", with_thousands(score.hops.hop_bytes)},
+               {"off-node bytes", with_thousands(score.hops.off_node_bytes)}};
     if (score.links) {
         rows.push_back({"max link load", with_thousands(score.links->max_link_load)});
         rows.push_back({"congestion", with_unit(score.links->congestion, "s")});
+    }
+    if (score.time) {
+        rows.push_back({"predicted time", with_unit(score.time->seconds, "s")});
     }
     return rows;
 }

@@ -9,9 +9,7 @@ public:
     void declare(Arguments& arguments);
     [[nodiscard]] bool given() const { return !graph_.empty() || !stencil_.empty() || !pattern_.empty(); }
     /// A UsageError unless exactly one of --graph, --stencil and --pattern was given.
-    [[nodiscard]] Pattern load_pattern() const;
-    /// Its phases added up.
-    [[nodiscard]] TaskGraph load() const { return load_pattern().total(); }
+    [[nodiscard]] Pattern load() const;
 
 private:
     std::string graph_;
@@ -20,6 +18,6 @@ private:
     std::string pattern_;
     std::string loads_;
     std::string coordinates_;
-    std::int64_t tasks_ = 0;
+    int tasks_ = 0;
 };
 } // namespace topomgr::cli

@@ -40,9 +40,10 @@ function showHistogram({placements}) {
     chart.append(svg("rect", {x: left + 90 * index, y: 2, width: 11, height: 11, fill}));
     label(left + 90 * index + 16, 12, title, "start");
     bytesByHops.forEach((bytes, hops) => {
+      const hint = `${counted(hops, "hop")}: ${counted(bytes, "byte")}`;
       const height = plotHeight * bytes / top;
       chart.append(svg("rect", {x: left + (hops + 0.1) * pitch + index * width, y: above + plotHeight - height,
-                                width, height, fill}, svg("title", {}, `${hops} hops: ${count(bytes)} bytes`)));
+                                width, height, fill}, svg("title", {}, hint)));
     });
   });
   for (let hops = 0; hops < bins; hops += Math.ceil(bins / 40)) {

@@ -36,6 +36,7 @@ function withUnit(value, unit) {
   return `${Number((value / 1000 ** power).toPrecision(3))} ${prefix}${unit}`;
 }
 const count = (number) => number.toLocaleString("en-US");
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
 
 // Lightness falls steadily along this scale, so it reads the same without colour vision.

@@ -8,16 +8,16 @@ function describePath(title, path, exact) {
   const steps = html("table", {}, ...tableRows(["Step", "From", "To", "Axis", "Medium", "Bandwidth"], rows));
   const caveat = note("This job has too many routes for one page, so this is a shortest route. " +
                       "topomgr path gives the one that the machine takes.");
-  return panel(`${title}: ${path.links.length} hops, ${insideHops} inside hops`,
+  return panel(`${title}: ${counted(path.links.length, "hop")}, ${counted(insideHops, "inside hop")}`,
                html("div", {class: "scroll"}, steps), exact ? "" : caveat);
 }
 
 function showHeader({machine, job, placements}) {
   const shape = machine.axes.map(({extent}) => extent).join("×");
   document.title = byId("title").textContent =
-    `${count(placements[0].slots.length)} ranks on ${machine.kind} ${shape}`;
+    `${counted(placements[0].slots.length, "rank")} on ${machine.kind} ${shape}`;
   byId("subtitle").textContent = `The job has ${count(job.nodes.length)} of ` +
-    `${count(machine.names.length - machine.routers)} nodes. Made by topomgr; times are predictions.`;
+    `${counted(machine.names.length - machine.routers, "node")}. Made by topomgr; times are predictions.`;
   const [across, down, ...others] = machine.axes.map(({name}) => name);
   byId("map-note").textContent = {
     grid: `${across} runs across${down ? ` and ${down} down` : ""}. Each stub is a link that leaves its router` +

@@ -1,12 +1,9 @@
+#include "topomgr/cli/child_process.hpp"
 #include "topomgr/cli/command.hpp"
+#include "topomgr/cli/output.hpp"
 #include "topomgr/error.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 namespace topomgr::cli {
@@ -17,28 +14,37 @@ struct Calibrate final : Command {
                        output);
         arguments.integer("--pairs", "The most pairs of ranks to time (default: 32)", pairs, 1, 10000);
         arguments.integer("--bytes", "The largest message (default: 1048576)", bytes, 256, 1 << 30);
+        declare_json(arguments, json);
     }
 
-    int run(const Context& context) override {
+    int run(const JobOptions& job) override {
         for (const auto& option : job_option_table()) {
             const std::string name = variable_name(option.name);
-            const std::string& value = context.job.*option.field;
+            const std::string& value = job.*option.field;
             value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
         }
-        const std::string program =
-            std::filesystem::read_symlink("/proc/self/exe").replace_filename("topomgr-calibrate");
-        execl(program.c_str(), program.c_str(), std::to_string(pairs).c_str(), std::to_string(bytes).c_str(),
-              context.json ? "json" : "text", output.c_str(), nullptr);
-        throw Error(fmt::format("cannot start {}, which is built only where MPI is found: {}", program,
-                                std::strerror(errno)));
+        const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").parent_path() /
+                                              TOPOMGR_HELPERS_FROM_BIN / "topomgr-calibrate";
+        if (!std::filesystem::exists(program)) {
+            throw Error(fmt::format("this needs {}, which is built only where MPI is found",
+                                    program.lexically_normal().string()));
+        }
+        become({program, std::to_string(pairs), std::to_string(bytes), json ? "json" : "text", output});
     }
 
     std::string output;
-    std::int64_t pairs = 32;
-    std::int64_t bytes = 1 << 20;
+    int pairs = 32;
+    int bytes = 1 << 20;
+    bool json = false;
 };
 
-const bool registered =
-    register_command<Calibrate>(72, "calibrate", "Under mpirun, fit the time model to ping-pongs");
+const bool registered = register_command<Calibrate>({
+    .order = 120,
+    .name = "calibrate",
+    .summary = "Under mpirun, fit the time model to ping-pongs",
+    .details =
+        "It times pairs of ranks at each distance, one pair at a time, and prints the fitted parameters.",
+    .example = "mpirun topomgr calibrate -o machine.json",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,24 +1,12 @@
 #include "topomgr/cli/command.hpp"
-#include "topomgr/cli/output.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/device_inventory.hpp"
 #include "topomgr/path.hpp"
-
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <numeric>
 
 namespace topomgr::cli {
 namespace {
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-    return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) {
-    return text.empty() ? Json() : Json(text);
-}
-
 std::string number_or(const std::optional<int>& number, const char* otherwise) {
     return number ? std::to_string(*number) : otherwise;
 }
@@ -39,7 +27,7 @@ Json describe(const DeviceInventory& inventory, int index) {
              {"card", device.card},
              {"partition", or_null(device.partition)},
              {"os_names", device.os_names},
-             {"pcie_bandwidth", device.bandwidth > 0 ? Json(device.bandwidth) : Json()},
+             {"pcie_bandwidth", positive_or_null(device.bandwidth)},
              {"carries_traffic", device.carries_traffic},
              {"runtimes", Json::object()},
              {"missing_from", Json::object()}};
@@ -57,7 +45,7 @@ Json describe(const DeviceInventory& inventory, int index) {
 }
 
 void print_list(const DeviceInventory& inventory, const std::vector<int>& shown) {
-    std::vector<std::vector<std::string>> rows{{"name", "id", "kind", "numa", "cpus", "visible as", "model"}};
+    Table rows{{"name", "id", "kind", "numa", "cpus", "visible as", "model"}};
     for (const int index : shown) {
         const Device& device = inventory.layout.devices[index];
         const char* use = device.carries_traffic ? "in use" : "not used";
@@ -74,7 +62,7 @@ void print_matrix(const NodeLayout& layout, std::vector<int> shown, bool json) {
     std::erase_if(shown, [&](int index) {
         return !layout.devices[index].is_accelerator() && !layout.devices[index].carries_traffic;
     });
-    std::vector<std::vector<std::string>> rows{{""}};
+    Table rows{{""}};
     Json objects = Json::array();
     for (const int from : shown) {
         const Device& device = layout.devices[from];
@@ -95,26 +83,25 @@ void print_matrix(const NodeLayout& layout, std::vector<int> shown, bool json) {
     }
     rows[0].insert(rows[0].end(), {"CPU Affinity", "NUMA Affinity"});
     print_table(rows);
-    fmt::print("\nX     the device itself          PIX   through one PCIe switch\n"
-               "CARD  two parts of one card      PXB   through several switches\n"
-               "NV#   # bonded NVLinks           PHB   through one host bridge\n"
-               "XGMI  AMD's Infinity Fabric      NODE  between host bridges of one NUMA node\n"
-               "XE    Intel's Xe Link            SYS   between NUMA nodes\n");
+    print_verbatim("\nX     the device itself          PIX   through one PCIe switch\n"
+                   "CARD  two parts of one card      PXB   through several switches\n"
+                   "NV#   # bonded NVLinks           PHB   through one host bridge\n"
+                   "XGMI  AMD's Infinity Fabric      NODE  between host bridges of one NUMA node\n"
+                   "XE    Intel's Xe Link            SYS   between NUMA nodes\n");
 }
 
 void print_notes(const DeviceInventory& inventory) {
-    std::fflush(stdout);
     std::vector<bool> explained(inventory.layout.devices.size());
     for (const MissingDevice& missing : inventory.missing) {
         const Device& device = inventory.layout.devices[missing.device];
         explained[missing.device] = true;
-        fmt::print(stderr, "{} ({}) is on the bus but missing from {}; likely cause: {}\n", device.name,
-                   device.id, missing.runtime, missing.likely_cause);
+        print_note("{} ({}) is on the bus but missing from {}; likely cause: {}", device.name, device.id,
+                   missing.runtime, missing.likely_cause);
     }
     for (std::size_t index = 0; index < explained.size(); ++index) {
         if (const Device& device = inventory.layout.devices[index];
             !device.hidden_by.empty() && !explained[index]) {
-            fmt::print(stderr, "{} ({}) is hidden: {}\n", device.name, device.id, device.hidden_by);
+            print_note("{} ({}) is hidden: {}", device.name, device.id, device.hidden_by);
         }
     }
 }
@@ -125,19 +112,18 @@ struct Devices final : Command {
         arguments.flag("--mine", "Only the accelerators that this process sees, in its order", mine);
         arguments.flag("--no-runtimes",
                        "Predict from the variables, without starting CUDA, NVML, HSA or OpenCL", no_runtimes);
-        arguments.text("--host", "NAME", "Whose file to take from a folder of layouts (default: this host's)",
-                       host);
+        declare_json(arguments, json);
     }
 
-    int run(const Context& context) override {
+    int run(const JobOptions& job) override {
         const DeviceInventory inventory =
-            device_inventory(context.job, no_runtimes ? AskRuntimes::none : AskRuntimes::all, host);
+            device_inventory(job, no_runtimes ? AskRuntimes::none : AskRuntimes::all);
         std::vector<int> shown(inventory.layout.devices.size());
         std::iota(shown.begin(), shown.end(), 0);
         shown = mine ? visible_accelerators(inventory.layout) : shown;
         if (matrix) {
-            print_matrix(inventory.layout, shown, context.json);
-        } else if (context.json) {
+            print_matrix(inventory.layout, shown, json);
+        } else if (json) {
             Json list = Json::array();
             for (const int index : shown) {
                 list.push_back(describe(inventory, index));
@@ -155,10 +141,15 @@ struct Devices final : Command {
     bool matrix = false;
     bool mine = false;
     bool no_runtimes = false;
-    std::string host;
+    bool json = false;
 };
 
-const bool registered = register_command<Devices>(
-    35, "devices", "List a node's GPUs, coprocessors and NICs, and what each runtime sees");
+const bool registered = register_command<Devices>({
+    .order = 40,
+    .name = "devices",
+    .summary = "List a node's GPUs, coprocessors and NICs, and what each runtime sees",
+    .details = "The node is this one, unless --node-layout names another.",
+    .example = "topomgr devices --node-layout xk7",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,37 +1,36 @@
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/mapper.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
 void print_bottleneck(const Bottleneck& bottleneck) {
     constexpr std::size_t most_listed = 8;
     const std::vector<Edge>& messages = bottleneck.messages;
-    fmt::print("\nbottleneck: the {} from {} to {}, busy for {} at {}\ncrossed by {} message{}:",
-               bottleneck.step.kind == "link" ? "link" : bottleneck.step.kind + " link", bottleneck.step.from,
-               bottleneck.step.to, with_unit(bottleneck.busy_seconds, "s"),
-               with_unit(bottleneck.step.bandwidth, "B/s"), with_thousands(std::ssize(messages)),
-               messages.size() == 1 ? "" : "s");
+    const Step& step = bottleneck.step;
+    print_line("");
+    print_line("bottleneck: the {} from {} to {}, busy for {} at {}",
+               step.kind == "link" ? "link" : step.kind + " link", step.from, step.to,
+               with_unit(bottleneck.busy_seconds, "s"), with_unit(step.bandwidth, "B/s"));
+    std::string listed;
     for (const Edge& message : std::span(messages).first(std::min(most_listed, messages.size()))) {
-        fmt::print(" {}->{}", message.from, message.to);
+        listed += fmt::format(" {}->{}", message.from, message.to);
     }
-    fmt::print("{}\n", messages.size() > most_listed ? " ..." : "");
+    print_line("crossed by {}:{}{}", counted(std::ssize(messages), "message"), listed,
+               messages.size() > most_listed ? " ..." : "");
 }
 
 void print_text(const Score& score, const Network& network, std::int64_t lower_bound) {
-    std::vector<std::vector<std::string>> rows = score_rows(score);
+    Table rows = score_rows(score);
     if (lower_bound > 0) {
         rows.insert(rows.begin() + 1, {"lower bound", with_thousands(lower_bound)});
     }
     rows.insert(rows.begin(), {"tasks", with_thousands(score.tasks)});
-    const Prediction prediction = score.predict();
-    rows.push_back({"predicted time", with_unit(prediction.seconds, "s")});
     print_table(rows);
-    if (prediction.bottleneck) {
-        print_bottleneck(*prediction.bottleneck);
+    if (score.time->bottleneck) {
+        print_bottleneck(*score.time->bottleneck);
     }
     if (score.links->hottest.empty()) {
         return;
@@ -43,29 +42,35 @@ void print_text(const Score& score, const Network& network, std::int64_t lower_b
                         with_thousands(load.bytes),
                         with_unit(static_cast<double>(load.bytes) / link.bandwidth, "s")});
     }
-    fmt::print("\n");
+    print_line("");
     print_table(rows);
 }
 
 struct Eval final : Command {
-    void declare(Arguments& arguments) override { traffic.declare(arguments); }
+    void declare(Arguments& arguments) override {
+        declare_json(arguments, json);
+        traffic.declare(arguments);
+    }
 
-    int run(const Context& context) override {
-        const Pattern pattern = traffic.load_pattern();
-        const TaskGraph& graph = pattern.total();
-        const Allocation allocation = make_allocation(context.job);
-        const Score score(pattern, allocation, current_mapping(context.job, allocation, graph), true,
-                          make_time_model(context.job, allocation.network()));
-        const std::int64_t bound = hop_bytes_lower_bound(graph, allocation);
-        const Network& network = allocation.network();
-        context.json ? print_json(describe(score, network, bound)) : print_text(score, network, bound);
+    int run(const JobOptions& job) override {
+        const Workload workload = make_workload(job, traffic.load());
+        const Score score(workload, workload.current, Detail::time);
+        const std::int64_t bound = hop_bytes_lower_bound(workload.traffic.total(), workload.allocation);
+        const Network& network = workload.allocation.network();
+        json ? print_json(describe(score, network, bound)) : print_text(score, network, bound);
         return 0;
     }
 
     TrafficArguments traffic;
+    bool json = false;
 };
 
-const bool registered =
-    register_command<Eval>(40, "eval", "Score a placement of the job's traffic, and predict its time");
+const bool registered = register_command<Eval>({
+    .order = 50,
+    .name = "eval",
+    .summary = "Score a placement of the job's traffic, and predict its time",
+    .details = "The placement is that of --mapping, or else the launcher's order.",
+    .example = "topomgr eval --machine torus:8x8x8 --ppn 4 --stencil 32x8x8",
+});
 } // namespace
 } // namespace topomgr::cli

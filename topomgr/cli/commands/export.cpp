@@ -1,35 +1,26 @@
-#include "topomgr/cli/score.hpp"
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/destination.hpp"
+#include "topomgr/cli/output.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
+#include "topomgr/cli/workload.hpp"
 #include "topomgr/io/export_file.hpp"
-#include "topomgr/io/output_file.hpp"
-
-#include <fmt/core.h>
 
 namespace topomgr::cli {
 namespace {
 struct Export final : Command {
     void declare(Arguments& arguments) override {
-        arguments.choice("--format", export_formats(), "The file to write", format);
-        arguments.text("-o,--output", "FILE", "Where to write it (default: standard output)", output);
+        arguments.choice("--format", export_formats(), "The kind of file", format);
+        output.declare(arguments);
         traffic.declare(arguments);
     }
 
-    [[nodiscard]] static TopoManager place(const JobOptions& options, const std::optional<TaskGraph>& graph) {
-        if (!graph) {
-            return make_topo_manager(options);
-        }
-        const Allocation allocation = make_allocation(options);
-        return {allocation, current_mapping(options, allocation, *graph)};
-    }
-
-    int run(const Context& context) override {
-        const auto graph = traffic.given() ? std::optional(traffic.load()) : std::nullopt;
-        const TopoManager job = place(context.job, graph);
-        const std::string text =
-            format_export(format, job, make_time_model(context.job, job.allocation().network()), graph);
-        output.empty() ? fmt::print("{}", text) : write_file_atomically(output, text);
-        if (format == "simgrid" && job.allocation().node_count() > most_nodes_with_simgrid_routes) {
-            fmt::print(stderr, "topomgr: above {} nodes SimGrid finds its own shortest routes\n",
+    int run(const JobOptions& job) override {
+        const Workload workload =
+            traffic.given() ? make_workload(job, traffic.load()) : make_silent_workload(job);
+        const auto graph = traffic.given() ? std::optional(workload.traffic.total()) : std::nullopt;
+        output.write(format_export(format, {workload.allocation, workload.current}, workload.model, graph));
+        if (format == "simgrid" && workload.allocation.node_count() > most_nodes_with_simgrid_routes) {
+            print_note("topomgr: above {} nodes SimGrid finds its own shortest routes",
                        most_nodes_with_simgrid_routes);
         }
         return 0;
@@ -37,10 +28,15 @@ struct Export final : Command {
 
     TrafficArguments traffic;
     std::string format = "simgrid";
-    std::string output;
+    Destination output;
 };
 
-const bool registered = register_command<Export>(
-    76, "export", "Write the machine and placement for SimGrid, or as GraphML or DOT");
+const bool registered = register_command<Export>({
+    .order = 150,
+    .name = "export",
+    .summary = "Write the machine and placement for SimGrid, or as GraphML or DOT",
+    .details = "Traffic is optional, and gives the links their loads.",
+    .example = "topomgr export --machine fattree:4x4 --format graphml -o machine.graphml",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,11 +1,9 @@
 #include "topomgr/cli/command.hpp"
-#include "topomgr/cli/output.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/io/placement_file.hpp"
-#include "topomgr/job.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <set>
@@ -26,7 +24,7 @@ void describe_job(const Allocation& allocation, const MachineSources& sources, J
     }
     info["job_nodes"] = allocation.node_count();
     info["job_routers"] = sources.is_whole_machine ? Json() : Json(routers.size());
-    info["hosts"] = sources.is_whole_machine ? Json() : Json(fold_hostlist(hosts));
+    info["hostlist"] = info["hosts"] = sources.is_whole_machine ? Json() : Json(fold_hostlist(hosts));
     info["found"] = {{"hosts", sources.hosts}, {"network", sources.network}};
     info["passed_over"] = sources.passed_over;
 }
@@ -75,26 +73,27 @@ void print_text(const TopoManager& job, const Json& info) {
         axes.push_back(fmt::format("{}={}{}", axis.name, axis.extent, axis.wraps ? " (wraps)" : ""));
     }
     const int service_nodes = info["service_nodes"];
-    std::vector<std::vector<std::string>> rows{
+    Table rows{
         {"machine", fmt::format("{}: {}", network.kind(), fmt::join(axes, ", "))},
         {"routers", with_thousands(info["routers"])},
-        {"nodes",
-         with_thousands(network.node_count()) +
-             (service_nodes > 0 ? fmt::format(", of which {} are service nodes", service_nodes) : "")},
-        {"job", fmt::format("{} ranks on {} nodes", with_thousands(job.rank_count()),
-                            with_thousands(job.allocation().node_count()))},
-        {"T", fmt::format("{} = {} nodes per coordinate x {} ranks per node", job.t_size(),
-                          network.port_count(), job.ranks_per_node())}};
+        {"nodes", with_thousands(network.node_count()) +
+                      (service_nodes > 0 ? ", including " + counted(service_nodes, "service node") : "")},
+        {"job", fmt::format("{} on {}", counted(job.rank_count(), "rank"),
+                            counted(job.allocation().node_count(), "node"))},
+        {"T", fmt::format("{} = {} per coordinate x {} per node", job.t_size(),
+                          counted(network.port_count(), "node"), counted(job.ranks_per_node(), "rank"))}};
     if (const NodeLayout* layout = first_layout(job.allocation())) {
         rows.push_back(
-            {"node", fmt::format("{}: {} packages, {} dies, {} NUMA nodes, {} cores, {} threads",
-                                 layout->name, layout->packages, layout->dies.size(),
-                                 layout->numa_nodes.size(), layout->cores.size(), layout->cpu_count())});
+            {"node", fmt::format("{}: {}, {}, {}, {}, {}", layout->name, counted(layout->packages, "package"),
+                                 counted(std::ssize(layout->dies), "die"),
+                                 counted(std::ssize(layout->numa_nodes), "NUMA node"),
+                                 counted(std::ssize(layout->cores), "core"),
+                                 counted(layout->cpu_count(), "thread"))});
     } else {
         rows.push_back({"node", "layout not known (--node-layout)"});
     }
     constexpr std::size_t longest_list = 200;
-    const std::string hosts = info["hosts"].is_null() ? "all" : info["hosts"].get<std::string>();
+    const std::string hosts = info["hostlist"].is_null() ? "all" : info["hostlist"].get<std::string>();
     rows.push_back({"hosts", hosts.substr(0, longest_list) + (hosts.size() > longest_list ? "..." : "")});
     for (const auto& [name, value] : info["facts"].items()) {
         std::string label = name;
@@ -113,19 +112,28 @@ void print_text(const TopoManager& job, const Json& info) {
 }
 
 struct Info final : Command {
-    int run(const Context& context) override {
+    void declare(Arguments& arguments) override { declare_json(arguments, json); }
+
+    int run(const JobOptions& job) override {
         MachineSources sources;
-        const Allocation allocation = make_allocation(context.job, sources);
-        const TopoManager job =
-            context.job.mapping.empty()
-                ? TopoManager(allocation)
-                : TopoManager(allocation, read_placement(context.job.mapping, allocation));
-        const Json info = describe(job, sources);
-        context.json ? print_json(info) : print_text(job, info);
+        const Allocation allocation = make_allocation(job, sources);
+        const TopoManager ranks = job.mapping.empty()
+                                      ? TopoManager(allocation)
+                                      : TopoManager(allocation, read_placement(job.mapping, allocation));
+        const Json info = describe(ranks, sources);
+        json ? print_json(info) : print_text(ranks, info);
         return 0;
     }
+
+    bool json = false;
 };
 
-const bool registered = register_command<Info>(10, "info", "Describe the machine and the job");
+const bool registered = register_command<Info>({
+    .order = 10,
+    .name = "info",
+    .summary = "Describe the machine and the job",
+    .details = "It says where the hosts and the network were found, and what is assumed.",
+    .example = "topomgr info --machine gemini:11x6x8 --node-layout xe6-interlagos --ppn 32",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,20 +1,18 @@
-#include "topomgr/cli/map_arguments.hpp"
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/destination.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
+#include "topomgr/cli/search_arguments.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
-#include "topomgr/io/output_file.hpp"
 #include "topomgr/io/placement_file.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
 void print_summary(const Allocation& allocation, const Score& before, const Score& after,
                    std::int64_t bound) {
-    fmt::print(stderr, "{} tasks on {} nodes\n", with_thousands(after.tasks),
-               with_thousands(allocation.node_count()));
-    std::vector<std::vector<std::string>> rows = score_rows(before);
-    const std::vector<std::vector<std::string>> after_rows = score_rows(after);
+    print_note("{} on {}", counted(after.tasks, "task"), counted(allocation.node_count(), "node"));
+    Table rows = score_rows(before);
+    const Table after_rows = score_rows(after);
     for (std::size_t row = 0; row < rows.size(); ++row) {
         rows[row].push_back(after_rows[row].back());
     }
@@ -34,41 +32,39 @@ void print_summary(const Allocation& allocation, const Score& before, const Scor
 
 struct Map final : Command {
     void declare(Arguments& arguments) override {
+        arguments.choice("--format", placement_formats(), "The kind of file", format);
+        output.declare(arguments);
+        arguments.flag("--json", "With -o, print the scores before and after as JSON", json);
         traffic.declare(arguments);
         search.declare(arguments);
-        arguments.choice("--format", placement_formats(), "The file to write", format);
-        arguments.text("-o,--output", "FILE", "Where to write it (default: standard output)", output);
     }
 
-    [[nodiscard]] Mapping find_mapping(const TaskGraph& graph, const Allocation& allocation,
-                                       const std::optional<Mapping>& current, const TimeModel& model) const {
-        MapOptions options = search.options();
-        options.launcher_slots_only = only_renumbers_ranks(format);
-        options.current = current;
-        options.time_model = model;
-        return map_tasks(graph, allocation, options);
+    /// Enough to show the objective.
+    [[nodiscard]] Detail detail() const {
+        const Objective objective = search.options.objective;
+        if (json || objective == Objective::time) {
+            return Detail::time;
+        }
+        return objective == Objective::congestion ? Detail::links : Detail::hops;
     }
 
-    int run(const Context& context) override {
-        if (context.json && output.empty()) {
+    int run(const JobOptions& job) override {
+        if (json && !output.is_file()) {
             throw UsageError("--json prints the scores on standard output, so the placement needs -o FILE");
         }
-        const Pattern pattern = traffic.load_pattern();
-        const TaskGraph& graph = pattern.total();
-        const Allocation allocation = make_allocation(context.job);
-        require_format_fits(format, allocation, graph.task_count());
-        const Mapping current = current_mapping(context.job, allocation, graph);
-        const bool with_links = context.json || search.options().objective != Objective::hops;
-        const TimeModel model = make_time_model(context.job, allocation.network());
-        const Score before(pattern, allocation, current, with_links, model);
-        const Mapping mapping = find_mapping(
-            graph, allocation, context.job.mapping.empty() ? std::nullopt : std::optional(current), model);
-        const Score after(pattern, allocation, mapping, with_links, model);
-        const std::int64_t bound = hop_bytes_lower_bound(graph, allocation);
+        const Workload workload = make_workload(job, traffic.load());
+        const Allocation& allocation = workload.allocation;
+        require_format_fits(format, allocation, workload.current.task_count());
+        search.options.launcher_slots_only = only_renumbers_ranks(format);
 
-        const std::string text = format_placement(format, allocation, mapping);
-        output.empty() ? fmt::print("{}", text) : write_file_atomically(output, text);
-        if (context.json) {
+        const Score before(workload, workload.current, detail());
+        const Mapping mapping = search.find_mapping(workload);
+        const bool is_unchanged = std::ranges::equal(mapping.slots(), workload.current.slots());
+        const Score after = is_unchanged ? before : Score(workload, mapping, detail());
+        const std::int64_t bound = hop_bytes_lower_bound(workload.traffic.total(), allocation);
+
+        output.write(format_placement(format, allocation, mapping));
+        if (json) {
             print_json({{"before", describe(before, allocation.network(), bound)},
                         {"after", describe(after, allocation.network(), bound)}});
         } else {
@@ -78,12 +74,19 @@ struct Map final : Command {
     }
 
     TrafficArguments traffic;
-    MapArguments search;
+    SearchArguments search;
     std::string format = "slots";
-    std::string output;
+    Destination output;
+    bool json = false;
 };
 
-const bool registered =
-    register_command<Map>(50, "map", "Find a better placement and write it for a launcher");
+const bool registered = register_command<Map>({
+    .order = 60,
+    .name = "map",
+    .summary = "Find a better placement and write it for a launcher",
+    .details = "The result is never worse than --mapping or the launcher's order, unless --mapper names an "
+               "algorithm. The scores before and after go to standard error.",
+    .example = "topomgr map --machine torus:4x4x4 --ppn 4 --stencil 16x4x4 --format rankfile -o rankfile",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,21 +1,29 @@
 #include "topomgr/cli/command.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/cli/parameters.hpp"
-
-#include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
 struct Model final : Command {
-    int run(const Context& context) override {
-        const Allocation allocation = make_allocation(context.job);
+    void declare(Arguments& arguments) override { declare_json(arguments, json); }
+
+    int run(const JobOptions& job) override {
+        const Allocation allocation = make_allocation(job);
         const Network& network = allocation.network();
-        const std::vector<Parameter> parameters = make_time_model(context.job, network).describe(network);
-        context.json ? print_json(describe(parameters)) : print_parameters(parameters);
+        const std::vector<Parameter> parameters = make_time_model(job, network).describe(network);
+        json ? print_json(describe(parameters)) : print_parameters(parameters);
         return 0;
     }
+
+    bool json = false;
 };
 
-const bool registered =
-    register_command<Model>(70, "model", "List the time model's parameters and where each came from");
+const bool registered = register_command<Model>({
+    .order = 110,
+    .name = "model",
+    .summary = "List the time model's parameters and where each came from",
+    .details = "--model changes them, for this and every other command.",
+    .example = "topomgr model --machine gemini:11x6x8 --model overhead=1.2us",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,9 +1,7 @@
 #include "topomgr/path.hpp"
-
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
@@ -20,15 +18,15 @@ Json describe_path(const Path& path, std::int64_t bytes, const MessageTime& time
             {"transfer", time.transfer},
             {"bandwidth", time.bandwidth},
             {"limiting_step", time.limiting_step >= 0 ? Json(time.limiting_step) : Json()},
-            {"bottleneck", path.bottleneck() > 0 ? Json(path.bottleneck()) : Json()},
-            {"connection", path.connection.empty() ? Json() : Json(path.connection)},
+            {"bottleneck_bandwidth", positive_or_null(path.bottleneck())},
+            {"connection", or_null(path.connection)},
             {"scif", path.scif ? Json{{"from", path.scif->from}, {"to", path.scif->to}} : Json()},
             {"smpt_entries", path.smpt_entries(bytes)},
             {"steps", steps}};
 }
 
 void print_text(const Path& path, std::int64_t bytes, const MessageTime& time) {
-    std::vector<std::vector<std::string>> rows{{"step", "from", "to", "axis", "medium", "bandwidth"}};
+    Table rows{{"step", "from", "to", "axis", "medium", "bandwidth"}};
     for (const Step& step : path.steps) {
         rows.push_back({step.kind, step.from, step.to, step.axis, step.medium,
                         step.bandwidth > 0 ? with_unit(step.bandwidth, "B/s") : "",
@@ -36,45 +34,52 @@ void print_text(const Path& path, std::int64_t bytes, const MessageTime& time) {
     }
     print_table(rows);
     if (!path.connection.empty()) {
-        fmt::print("connection: {}\n", path.connection);
+        print_line("connection: {}", path.connection);
     }
     if (path.scif) {
-        fmt::print("SCIF node {} to SCIF node {}\n", path.scif->from, path.scif->to);
+        print_line("SCIF node {} to SCIF node {}", path.scif->from, path.scif->to);
     }
     if (path.smpt_entries(bytes) > 0) {
-        fmt::print("SMPT entries needed: {} of 32\n", path.smpt_entries(bytes));
+        print_line("SMPT entries needed: {} of 32", path.smpt_entries(bytes));
     }
-    fmt::print("{} hops, {} inside hops\n{} bytes take {}: {} of overhead, {} of latency and {} at {}\n",
-               path.hops, path.inside_hops, with_thousands(bytes), with_unit(time.seconds, "s"),
-               with_unit(time.overhead, "s"), with_unit(time.latency, "s"), with_unit(time.transfer, "s"),
-               with_unit(time.bandwidth, "B/s"));
+    print_line("{}, {}", counted(path.hops, "hop"), counted(path.inside_hops, "inside hop"));
+    print_line("{} {} {}: {} of overhead, {} of latency and {} at {}", counted(bytes, "byte"),
+               bytes == 1 ? "takes" : "take", with_unit(time.seconds, "s"), with_unit(time.overhead, "s"),
+               with_unit(time.latency, "s"), with_unit(time.transfer, "s"), with_unit(time.bandwidth, "B/s"));
 }
 
 struct PathCommand final : Command {
     void declare(Arguments& arguments) override {
         arguments.text(
-            "A", "",
+            "A", "END",
             "A rank, a host (host:412 if it is a number), a device (gpu0, HOST/mlx5_0), RANK/gpu or RANK/nic",
             from);
-        arguments.text("B", "", "Likewise", to);
-        arguments.integer("--bytes", "The size of the message to time (default: 0)", bytes, 0, INT64_MAX);
+        arguments.text("B", "END", "The other end, likewise", to);
+        arguments.integer("--bytes", "The size of the message to time (default: 0)", bytes);
+        declare_json(arguments, json);
     }
 
-    int run(const Context& context) override {
-        const TopoManager job = make_topo_manager(context.job);
-        const Path path = path_between(job, from, to);
+    int run(const JobOptions& job) override {
+        const TopoManager ranks = make_topo_manager(job);
+        const Path path = path_between(ranks, from, to);
         const MessageTime time =
-            predict_message(path, bytes, make_time_model(context.job, job.allocation().network()));
-        context.json ? print_json(describe_path(path, bytes, time)) : print_text(path, bytes, time);
+            predict_message(path, bytes, make_time_model(job, ranks.allocation().network()));
+        json ? print_json(describe_path(path, bytes, time)) : print_text(path, bytes, time);
         return 0;
     }
 
     std::string from;
     std::string to;
     std::int64_t bytes = 0;
+    bool json = false;
 };
 
-const bool registered =
-    register_command<PathCommand>(30, "path", "List every step between two ranks, hosts or devices");
+const bool registered = register_command<PathCommand>({
+    .order = 30,
+    .name = "path",
+    .summary = "List every step between two ranks, hosts or devices",
+    .details = "It also predicts the time of a message that takes that way alone.",
+    .example = "topomgr path 0 100 --machine torus:8x8x8 --bytes 65536",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,9 +1,6 @@
 #include "topomgr/cli/command.hpp"
-#include "topomgr/cli/output.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/polling.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
@@ -19,7 +16,6 @@ Json describe(const RoundTrips& trips) {
 }
 
 Json describe(const ProbeResult& result, double kernel_seconds) {
-    const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
     Json rows = Json::array();
     for (const ProbeRow& row : result.rows) {
         rows.push_back({{"numa", row.numa},
@@ -29,10 +25,10 @@ Json describe(const ProbeResult& result, double kernel_seconds) {
     }
     return {{"runtime", result.runtime},
             {"model", result.model},
-            {"id", result.id.empty() ? Json() : Json(result.id)},
+            {"id", or_null(result.id)},
             {"numa", or_null(result.numa)},
             {"watchdog", or_null(result.watchdog)},
-            {"no_flag_because", result.no_flag_because.empty() ? Json() : Json(result.no_flag_because)},
+            {"no_flag_because", or_null(result.no_flag_because)},
             {"rows", rows},
             {"polling_cpu", result.best_row().cpu},
             {"poll_up_to", or_null(result.poll_up_to())},
@@ -41,11 +37,11 @@ Json describe(const ProbeResult& result, double kernel_seconds) {
 }
 
 void print_text(const ProbeResult& result, double kernel_seconds) {
-    fmt::print("{} through {}; display watchdog: {}\n", result.model, result.runtime,
+    print_line("{} through {}; display watchdog: {}", result.model, result.runtime,
                !result.watchdog   ? "not reported"
                : *result.watchdog ? "yes"
                                   : "none");
-    std::vector<std::vector<std::string>> rows{{"from NUMA node", "cpu", "launch", "99%", "flag", "99%"}};
+    Table rows{{"from NUMA node", "cpu", "launch", "99%", "flag", "99%"}};
     for (const ProbeRow& row : result.rows) {
         auto& cells = rows.emplace_back(std::vector{std::to_string(row.numa), std::to_string(row.cpu)});
         for (const RoundTrips& trips : {row.launch, row.flag}) {
@@ -56,7 +52,7 @@ void print_text(const ProbeResult& result, double kernel_seconds) {
     }
     print_table(rows);
     const std::optional<double> longest = result.poll_up_to();
-    fmt::print("For a kernel of {}, {}: {}.\n", with_unit(kernel_seconds, "s"),
+    print_line("For a kernel of {}, {}: {}.", with_unit(kernel_seconds, "s"),
                should_poll(result, kernel_seconds)
                    ? fmt::format("poll a flag from CPU {}", result.best_row().cpu)
                    : "launch it each time",
@@ -68,29 +64,34 @@ void print_text(const ProbeResult& result, double kernel_seconds) {
 
 struct Probe final : Command {
     void declare(Arguments& arguments) override {
-        arguments.integer("--device", "Its number in OpenCL, GPUs first (default: 0)", device);
-        arguments.real("--kernel-us", "The length of your kernel, in microseconds (default: 10)", kernel_us);
-        arguments.integer("--samples", "Round trips of each kind (default: 2000)", samples, 1, 10'000'000);
-        arguments.real("--time-limit",
-                       "Seconds after which the host and the kernel both give up (default: 2)",
-                       options.time_limit);
+        arguments.integer("--device", "Its number in OpenCL, GPUs first (default: 0)", options.device);
+        arguments.real("--kernel-us", "MICROSECONDS", "The length of your kernel (default: 10)", kernel_us,
+                       1e9);
+        arguments.integer("--samples", "Round trips of each kind (default: 2000)", options.samples, 1,
+                          10'000'000);
+        arguments.real("--time-limit", "SECONDS", "When the host and the kernel both give up (default: 2)",
+                       options.time_limit, 600);
+        declare_json(arguments, json);
     }
 
-    int run(const Context& context) override {
-        options.device = static_cast<int>(device);
-        options.samples = static_cast<int>(samples);
+    int run(const JobOptions& /*job*/) override {
         const ProbeResult result = probe_device(options);
-        context.json ? print_json(describe(result, kernel_us * 1e-6)) : print_text(result, kernel_us * 1e-6);
+        json ? print_json(describe(result, kernel_us * 1e-6)) : print_text(result, kernel_us * 1e-6);
         return 0;
     }
 
     ProbeOptions options;
-    std::int64_t device = 0;
-    std::int64_t samples = ProbeOptions().samples;
     double kernel_us = 10;
+    bool json = false;
 };
 
-const bool registered =
-    register_command<Probe>(85, "probe", "Time a kernel launch against a polled flag, from each NUMA node");
+const bool registered = register_command<Probe>({
+    .order = 130,
+    .name = "probe",
+    .summary = "Time a kernel launch against a polled flag, from each NUMA node",
+    .details = "It runs on one of this node's devices, through OpenCL, and says which of the two suits a "
+               "kernel of your length.",
+    .example = "topomgr probe --kernel-us 50",
+});
 } // namespace
 } // namespace topomgr::cli

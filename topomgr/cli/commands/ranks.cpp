@@ -1,9 +1,8 @@
 #include "topomgr/cli/command.hpp"
-#include "topomgr/cli/output.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/rank_setup.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
@@ -69,26 +68,41 @@ std::string cell(const Json& value) {
     return value.is_null() ? "" : value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-/// Leaves out the columns that are empty for every rank.
-void print_text(const Json& ranks) {
-    std::vector<std::vector<std::string>> rows(ranks.size() + 1);
-    for (const auto& column : ranks.front().items()) {
-        const std::string& key = column.key();
-        const auto is_filled = [&](const Json& rank) { return !cell(rank[key]).empty(); };
-        if (key == "nic_hops_assumed" || key == "cores" || key == "nic" ||
-            std::none_of(ranks.begin(), ranks.end(), is_filled)) {
-            continue;
-        }
-        rows[0].push_back(key);
-        for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-            const bool assumed = key == "nic_hops" && ranks[rank]["nic_hops_assumed"] == true;
-            const Json& value = ranks[rank][key];
+/// The table's columns for one rank: a heading and a text for each.
+std::vector<std::pair<std::string, std::string>> cells_of(const Json& rank) {
+    std::vector<std::pair<std::string, std::string>> cells;
+    for (const auto& [key, value] : rank.items()) {
+        if (key != "nic_hops_assumed" && key != "cores" && key != "nic") {
+            const bool is_assumed = key == "nic_hops" && rank["nic_hops_assumed"] == true;
             const std::string text =
                 key == "cpus" ? format_cpu_list(value.get<std::vector<int>>()) : cell(value);
-            rows[rank + 1].push_back(text.empty() ? "-" : text + (assumed ? " (assumed)" : ""));
+            cells.emplace_back(key, text + (is_assumed && !text.empty() ? " (assumed)" : ""));
         }
     }
-    print_table(rows);
+    return cells;
+}
+
+/// Leaves out the columns that are empty for every rank.
+void print_text(std::size_t ranks, const std::function<Json(std::size_t)>& row_of) {
+    const auto first = cells_of(row_of(0));
+    Table rows(1);
+    std::vector<bool> is_filled(first.size());
+    for (const auto& column : first) {
+        rows[0].push_back(column.first);
+    }
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
+        std::vector<std::string>& row = rows.emplace_back();
+        for (const auto& [heading, text] : cells_of(row_of(rank))) {
+            is_filled[row.size()] = is_filled[row.size()] || !text.empty();
+            row.push_back(text.empty() ? "-" : text);
+        }
+    }
+    for (auto column = std::ssize(first) - 1; column >= 0; --column) {
+        for (std::size_t row = 0; row < rows.size() && !is_filled[column]; ++row) {
+            rows[row].erase(rows[row].begin() + column);
+        }
+    }
+    print_table(std::move(rows));
 }
 
 /// What `bind` sets; null for a variable that it removes.
@@ -97,7 +111,7 @@ Json variables_of(const TopoManager& job, int rank) {
     Json variables = Json::object();
     if (const BoundNode* inside = job.allocation().inside(at.node)) {
         for (const auto& [name, value] : setup_of_slot(*inside, at.place).variables) {
-            variables[name] = value ? Json(*value) : Json();
+            variables[name] = or_null(value);
         }
     }
     return variables;
@@ -106,25 +120,32 @@ Json variables_of(const TopoManager& job, int rank) {
 struct Ranks final : Command {
     void declare(Arguments& arguments) override {
         arguments.flag("--variables", "Also show the variables that bind would set", with_variables);
+        declare_json(arguments, json);
     }
 
-    int run(const Context& context) override {
-        const TopoManager job = make_topo_manager(context.job);
-        Json ranks = Json::array();
-        for (int rank = 0; rank < job.rank_count(); ++rank) {
-            ranks.push_back(describe(job, rank));
+    int run(const JobOptions& job) override {
+        const TopoManager ranks = make_topo_manager(job);
+        const auto row_of = [&](std::size_t rank) {
+            Json row = describe(ranks, static_cast<int>(rank));
             if (with_variables) {
-                ranks.back()["variables"] = variables_of(job, rank);
+                row["variables"] = variables_of(ranks, static_cast<int>(rank));
             }
-        }
-        context.json ? print_json(ranks) : print_text(ranks);
+            return row;
+        };
+        (json ? print_json_rows : print_text)(ranks.rank_count(), row_of);
         return 0;
     }
 
     bool with_variables = false;
+    bool json = false;
 };
 
-const bool registered =
-    register_command<Ranks>(20, "ranks", "Show where every rank sits, down to its die, CPUs, GPUs and NIC");
+const bool registered = register_command<Ranks>({
+    .order = 20,
+    .name = "ranks",
+    .summary = "Show where every rank sits, down to its die, CPUs, GPUs and NIC",
+    .details = "CPUs and NUMA nodes have the operating system's numbers.",
+    .example = "topomgr ranks --hosts 'n[1-2]' --ppn 4 --node-layout 'pack:2 core:2 pu:2'",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,55 +1,41 @@
 #include "topomgr/io/report.hpp"
-
-#include "topomgr/cli/map_arguments.hpp"
-#include "topomgr/cli/score.hpp"
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/destination.hpp"
+#include "topomgr/cli/search_arguments.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
-#include "topomgr/io/output_file.hpp"
-
-#include <fmt/core.h>
 
 namespace topomgr::cli {
 namespace {
 struct Report final : Command {
     void declare(Arguments& arguments) override {
-        arguments.text("-o,--output", "FILE", "Where to write the page (default: standard output)", output);
-        traffic.declare(arguments);
+        output.declare(arguments);
         arguments.flag("--no-map", "Show the present placement only", no_map);
+        traffic.declare(arguments);
         search.declare(arguments);
     }
 
-    [[nodiscard]] std::string page(const JobOptions& options) const {
-        if (!traffic.given()) {
-            const TopoManager job = make_topo_manager(options);
-            return format_report(TaskGraph::from_edges(job.rank_count(), {}), job.allocation(), job.mapping(),
-                                 {}, make_time_model(options, job.allocation().network()));
-        }
-        const Pattern pattern = traffic.load_pattern();
-        const Allocation allocation = make_allocation(options);
-        const TimeModel model = make_time_model(options, allocation.network());
-        const Mapping before = current_mapping(options, allocation, pattern.total());
-        if (no_map) {
-            return format_report(pattern, allocation, before, {}, model);
-        }
-        MapOptions map_options = search.options();
-        map_options.time_model = model;
-        map_options.current = options.mapping.empty() ? std::nullopt : std::optional(before);
-        return format_report(pattern, allocation, before, map_tasks(pattern.total(), allocation, map_options),
-                             model);
-    }
-
-    int run(const Context& context) override {
-        const std::string text = page(context.job);
-        output.empty() ? fmt::print("{}", text) : write_file_atomically(output, text);
+    int run(const JobOptions& job) override {
+        const Workload workload =
+            traffic.given() ? make_workload(job, traffic.load()) : make_silent_workload(job);
+        const auto after =
+            traffic.given() && !no_map ? std::optional(search.find_mapping(workload)) : std::nullopt;
+        output.write(
+            format_report(workload.traffic, workload.allocation, workload.current, after, workload.model));
         return 0;
     }
 
     TrafficArguments traffic;
-    MapArguments search;
+    SearchArguments search;
     bool no_map = false;
-    std::string output;
+    Destination output;
 };
 
-const bool registered =
-    register_command<Report>(74, "report", "Draw the job, before and after mapping, on one HTML page");
+const bool registered = register_command<Report>({
+    .order = 70,
+    .name = "report",
+    .summary = "Draw the job, before and after mapping, on one HTML page",
+    .details = "The page loads nothing from elsewhere. Without traffic it shows where the ranks are.",
+    .example = "topomgr report --machine torus:4x4x4 --ppn 4 --stencil 16x4x4 -o job.html",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,14 +1,14 @@
 #include "topomgr/cli/child_process.hpp"
-#include "topomgr/cli/map_arguments.hpp"
-#include "topomgr/cli/score.hpp"
+#include "topomgr/cli/command.hpp"
+#include "topomgr/cli/held_signals.hpp"
+#include "topomgr/cli/json.hpp"
+#include "topomgr/cli/search_arguments.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
+#include "topomgr/cost.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/io/output_file.hpp"
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/launch.hpp"
-
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <cstdlib>
 
@@ -53,14 +53,12 @@ bool holds_profiles(const fs::path& folder) {
 
 struct Run final : Command {
     void declare(Arguments& arguments) override {
-        traffic.declare(arguments);
-        search.declare(arguments);
         arguments.integer("-n,--ranks",
                           "Without traffic or --mapping: how many to start (default: every slot)", ranks, 1);
         arguments.text("--launcher", "PROGRAM",
                        "srun, mpirun or a path (default: srun in a Slurm job, else mpirun)", launcher);
-        arguments.list("--launcher-arg", "WORD", "Pass this on, as in --launcher-arg=--mpi=pmix",
-                       launcher_arguments);
+        arguments.list("--launcher-arg", "WORD",
+                       "Pass this on, as in --launcher-arg=--mpi=pmix; may be repeated", launcher_arguments);
         arguments.flag("--hosts-only", "Choose each rank's host, and leave its cores to the launcher",
                        hosts_only);
         arguments.text("--record", "FOLDER",
@@ -69,27 +67,25 @@ struct Run final : Command {
                        "Where the launch's files go (default: here if ranks read them, else TMPDIR)",
                        launch_dir);
         arguments.flag("--dry-run", "Print the command and keep its files, but start nothing", dry_run);
+        arguments.flag("--json", "With --dry-run, print the command's words, variables and files as JSON",
+                       json);
         arguments.program(program);
+        traffic.declare(arguments);
+        search.declare(arguments);
     }
 
     [[nodiscard]] Mapping find_mapping(const JobOptions& job, const Allocation& allocation) const {
-        if (ranks > 0 && (traffic.given() || !job.mapping.empty())) {
-            throw UsageError("the traffic or --mapping says how many ranks there are, so leave out --ranks");
-        }
         if (!traffic.given()) {
             const int slots = allocation.slot_count();
-            return job.mapping.empty()
-                       ? Mapping::launcher_order(ranks > 0 ? static_cast<int>(ranks) : slots, slots)
-                       : read_placement(job.mapping, allocation);
+            return job.mapping.empty() ? Mapping::launcher_order(ranks > 0 ? ranks : slots, slots)
+                                       : read_placement(job.mapping, allocation);
         }
-        const TaskGraph graph = traffic.load();
-        const Mapping current = current_mapping(job, allocation, graph);
-        MapOptions options = search.options();
-        options.current = job.mapping.empty() ? std::nullopt : std::optional(current);
-        Mapping mapping = map_tasks(graph, allocation, options);
-        fmt::print(stderr, "topomgr: {} ranks on {} nodes; hop-bytes {} before, {} after\n",
-                   with_thousands(graph.task_count()), with_thousands(allocation.node_count()),
-                   with_thousands(hop_cost(graph, allocation, current).hop_bytes),
+        const Workload workload = make_workload(job, traffic.load(), allocation);
+        const TaskGraph& graph = workload.traffic.total();
+        Mapping mapping = search.find_mapping(workload);
+        print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(graph.task_count(), "rank"),
+                   counted(allocation.node_count(), "node"),
+                   with_thousands(hop_cost(graph, allocation, workload.current).hop_bytes),
                    with_thousands(hop_cost(graph, allocation, mapping).hop_bytes));
         return mapping;
     }
@@ -115,9 +111,9 @@ struct Run final : Command {
         return options;
     }
 
-    void print(const Launch& launch, bool as_json) const {
-        if (!as_json) {
-            fmt::print("{}\n", shell_command(launch));
+    void print(const Launch& launch) const {
+        if (!json) {
+            print_verbatim(shell_command(launch) + '\n');
             return;
         }
         Json files = Json::array();
@@ -128,67 +124,87 @@ struct Run final : Command {
     }
 
     /// Returns the launcher's wait status, with its files gone.
-    [[nodiscard]] int start(const Context& context, const Allocation& allocation,
-                            const Mapping& mapping) const {
-        const LaunchOptions options = launch_options();
+    [[nodiscard]] int start(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,
+                            const LaunchOptions& options) const {
         const auto plan_in = [&](const fs::path& folder) {
-            return plan_launch(context.job, allocation, mapping, options, folder);
+            return plan_launch(job, allocation, mapping, options, folder);
         };
         const fs::path usual = plan_in("").ranks_read_files ? fs::current_path() : fs::temp_directory_path();
-        SignalRelay relay;
+        HeldSignals signals;
         LaunchFolder folder(launch_dir.empty() ? usual : fs::path(launch_dir));
         const Launch launch = plan_in(folder.path());
         for (const auto& [path, content] : launch.files) {
             write_file_atomically(path, content);
         }
-        if (!record.empty()) {
-            fs::create_directories(record);
-        }
         if (dry_run) {
+            print(launch);
+            flush_output();
             folder.keep();
-            print(launch, context.json);
             return 0;
         }
         for (const auto& [name, value] : launch.environment) {
             setenv(name.c_str(), value.c_str(), 1);
         }
-        return relay.run(launch.command);
+        return signals.relay_until_exit(spawn(launch.command));
     }
 
-    int run(const Context& context) override {
-        if (context.json && !dry_run) {
+    /// Finds what would stop the launch before any time goes into mapping.
+    void prepare(const JobOptions& job) const {
+        if (json && !dry_run) {
             throw UsageError("standard output is the program's, so --json needs --dry-run");
         }
-        if (!record.empty() && holds_profiles(record)) {
-            throw InputError(
-                fmt::format("--record: {} already holds traffic; map for it with --graph, or name "
-                            "another folder",
-                            record));
+        if (ranks > 0 && (traffic.given() || !job.mapping.empty())) {
+            throw UsageError("the traffic or --mapping says how many ranks there are, so leave out --ranks");
         }
-        const Allocation allocation = allocate_for_launch(context.job);
-        const int status = start(context, allocation, find_mapping(context.job, allocation));
+        if (!launch_dir.empty()) {
+            const HeldSignals signals;
+            const LaunchFolder trial(launch_dir);
+        }
+        if (!record.empty() && holds_profiles(record)) {
+            throw InputError(fmt::format(
+                "--record: {} already holds traffic; map for it with --graph, or name another folder",
+                record));
+        }
+        if (!record.empty()) {
+            std::error_code told_next;
+            fs::create_directories(record, told_next);
+            require_writable(fs::path(record) / "traffic.0.prof");
+        }
+    }
+
+    int run(const JobOptions& job) override {
+        prepare(job);
+        const LaunchOptions options = launch_options();
+        const Allocation allocation = allocate_for_launch(job);
+        const int status = start(job, allocation, find_mapping(job, allocation), options);
         if (!record.empty() && !dry_run && !holds_profiles(record)) {
-            fmt::print(stderr,
-                       "topomgr: no traffic was recorded in {}; the program must use Open MPI, and "
-                       "reach MPI_Finalize\n",
+            print_note("topomgr: no traffic was recorded in {}; the program must use Open MPI and reach "
+                       "MPI_Finalize, and if your site chooses a pml, name it in OMPI_MCA_pml",
                        record);
         }
         return exit_like(status);
     }
 
     TrafficArguments traffic;
-    MapArguments search;
-    std::int64_t ranks = 0;
+    SearchArguments search;
+    int ranks = 0;
     std::string launcher;
     std::vector<std::string> launcher_arguments;
     bool hosts_only = false;
     std::string record;
     std::string launch_dir;
     bool dry_run = false;
+    bool json = false;
     std::vector<std::string> program;
 };
 
-const bool registered = register_command<Run>(
-    60, "run", "Map, then start a program through srun or mpirun with every rank in place");
+const bool registered = register_command<Run>({
+    .order = 80,
+    .name = "run",
+    .summary = "Map, then start a program through srun or mpirun with every rank in place",
+    .details = "Without traffic it launches the placement in --mapping, or else the launcher's order. The "
+               "exit status is the launcher's.",
+    .example = "topomgr run --stencil 8x8x8 -- ./app input",
+});
 } // namespace
 } // namespace topomgr::cli

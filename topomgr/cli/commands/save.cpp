@@ -1,25 +1,25 @@
 #include "topomgr/cli/command.hpp"
-#include "topomgr/io/output_file.hpp"
-
-#include <fmt/core.h>
+#include "topomgr/cli/destination.hpp"
 
 namespace topomgr::cli {
 namespace {
 struct Save final : Command {
-    void declare(Arguments& arguments) override {
-        arguments.text("-o,--output", "FILE", "Where to write it (default: standard output)", output);
-    }
+    void declare(Arguments& arguments) override { output.declare(arguments); }
 
-    int run(const Context& context) override {
-        const std::string text = format_machine(context.job);
-        output.empty() ? fmt::print("{}", text) : write_file_atomically(output, text);
+    int run(const JobOptions& job) override {
+        output.write(format_machine(job));
         return 0;
     }
 
-    std::string output;
+    Destination output;
 };
 
-const bool registered =
-    register_command<Save>(80, "save", "Write the machine and the job's nodes to one file, for --machine");
+const bool registered = register_command<Save>({
+    .order = 140,
+    .name = "save",
+    .summary = "Write the machine and the job's nodes to one file, for --machine",
+    .details = "The file stands alone, so a job can be studied later or elsewhere.",
+    .example = "topomgr save --machine fattree:16x8 --hosts '[8-39]' -o job.json",
+});
 } // namespace
 } // namespace topomgr::cli

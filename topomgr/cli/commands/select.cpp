@@ -1,49 +1,61 @@
 #include "topomgr/cli/command.hpp"
-#include "topomgr/cli/output.hpp"
+#include "topomgr/cli/destination.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/selection.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
 namespace {
 struct Select final : Command {
     void declare(Arguments& arguments) override {
         arguments.integer("--nodes", "How many of the nodes in --hosts, or in the job, to pick", count, 1);
-        arguments.choice("--format", {"hostlist", "lines"}, "One folded list, or a host on each line",
+        arguments.choice("--format", {"hostlist", "hostfile"}, "One folded list, or a host on each line",
                          format);
+        output.declare(arguments);
+        declare_json(arguments, json);
     }
 
-    int run(const Context& context) override {
+    int run(const JobOptions& job) override {
         if (count == 0) {
             throw UsageError("say how many nodes to pick with --nodes N");
         }
-        const Allocation free_nodes = allocate_nodes(context.job);
-        const Selection selection = select_compact_nodes(free_nodes, static_cast<int>(count));
+        const Allocation free_nodes = allocate_nodes(job);
+        const Selection selection = select_compact_nodes(free_nodes, count);
         std::vector<std::string> hosts;
         for (const int node : selection.nodes) {
             hosts.push_back(free_nodes.host(node));
         }
-        if (context.json) {
+        if (output.is_file() || !json) {
+            output.write(format == "hostfile" ? fmt::format("{}\n", fmt::join(hosts, "\n"))
+                                              : fold_hostlist(hosts) + '\n');
+        }
+        if (json) {
             print_json({{"hosts", hosts},
                         {"hostlist", fold_hostlist(hosts)},
                         {"mean_hops", selection.mean_hops},
                         {"optimal", selection.is_optimal}});
-            return 0;
+        } else {
+            print_note("{} of {}, {:.3g} hops apart on average{}", with_thousands(count),
+                       counted(free_nodes.node_count(), "node"), selection.mean_hops,
+                       selection.is_optimal ? " (optimal)" : "");
         }
-        format == "lines" ? fmt::print("{}\n", fmt::join(hosts, "\n"))
-                          : fmt::print("{}\n", fold_hostlist(hosts));
-        fmt::print(stderr, "{} of {} nodes, {:.3g} hops apart on average{}\n", with_thousands(count),
-                   with_thousands(free_nodes.node_count()), selection.mean_hops,
-                   selection.is_optimal ? " (optimal)" : "");
         return 0;
     }
 
-    std::int64_t count = 0;
+    int count = 0;
     std::string format = "hostlist";
+    Destination output;
+    bool json = false;
 };
 
-const bool registered = register_command<Select>(70, "select", "Pick the most compact of the free nodes");
+const bool registered = register_command<Select>({
+    .order = 100,
+    .name = "select",
+    .summary = "Pick the most compact of the free nodes",
+    .details = "They are those with the least mean distance between them.",
+    .example = "topomgr select --machine fattree:16x8 --hosts '[0-9,20-47]' --nodes 16",
+});
 } // namespace
 } // namespace topomgr::cli

@@ -1,0 +1,34 @@
+#include "topomgr/cli/destination.hpp"
+
+#include "topomgr/cli/held_signals.hpp"
+#include "topomgr/cli/output.hpp"
+#include "topomgr/io/output_file.hpp"
+
+#include <optional>
+
+namespace topomgr::cli {
+void Destination::declare(Arguments& arguments) {
+    arguments.add("-o,--output", "FILE", "Write this file, in one step (default: standard output)",
+                  [this](const std::string& word) { choose(not_empty(word)); });
+}
+
+void Destination::choose(const std::string& path) {
+    if (path != "-") {
+        require_writable(path);
+        path_ = path;
+    }
+}
+
+void Destination::write(std::string_view content) const {
+    if (!is_file()) {
+        print_verbatim(content);
+        return;
+    }
+    // An interrupt must not leave a draft behind, but it must still end the wait for a pipe's reader.
+    std::optional<HeldSignals> held;
+    if (std::error_code absent; !std::filesystem::is_other(path_, absent)) {
+        held.emplace();
+    }
+    write_file_atomically(path_, content);
+}
+} // namespace topomgr::cli
