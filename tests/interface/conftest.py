@@ -1,0 +1,68 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import promises
+import pytest
+
+
+@pytest.fixture
+def promise():
+    """promise(name, lines) holds the lines against recorded/NAME.txt."""
+
+    def check(name, lines):
+        record = Path(__file__).parent / f"recorded/{name}.txt"
+        promises.check(record, lines, os.environ.get("RECORD_INTERFACE", ""))
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def prefix(build_dir, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    subprocess.run(["cmake", "--install", build_dir, "--prefix", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cache(build_dir):
+    text = (build_dir / "CMakeCache.txt").read_text()
+    return dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))
+
+
+@pytest.fixture(scope="session")
+def parts(cache):
+    """Told from what CMake found, so that a library which goes missing is no reason to skip."""
+    found = {
+        "core": True,
+        "mpi": "FIND_PACKAGE_MESSAGE_DETAILS_MPI" in cache,
+        "fortran": cache.get("CMAKE_Fortran_COMPILER", "") not in ("", "NOTFOUND"),
+        # Python and OpenCL cannot load instrumented code, and MPI leaks.
+        "uninstrumented": "-fsanitize" not in cache["CMAKE_CXX_FLAGS"],
+    }
+    return {part for part, is_there in found.items() if is_there}
+
+
+@pytest.fixture(scope="session")
+def needs(parts):
+    def skip_without(*wanted):
+        if lacking := set(wanted) - parts:
+            pytest.skip(f"needs another kind of build: {', '.join(lacking)}")
+
+    return skip_without
+
+
+@pytest.fixture
+def python(needs, build_dir):
+    """Runs the interpreter that the package was built for, outside any job."""
+    needs("uninstrumented")
+
+    def run(*words):
+        variables = {"PYTHONPATH": str(build_dir / "python"), "MPLBACKEND": "agg"}
+        variables |= {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
+        command = [sys.executable, "-B", *words]
+        return subprocess.check_output(command, env=variables, text=True).splitlines()
+
+    return run
