@@ -77,3 +77,17 @@ def test_names_from_a_file_cannot_steer_the_terminal(topomgr, tmp_path, words):
     assert "x\\x1b[2J\\u009b31m\\x07\\x0ay" in text and not CONTROLS.search(text)
     text = topomgr(*words, "--machine", NASTY, "--json").stdout
     assert json.dumps(NASTY)[1:-1] in text and not CONTROLS.search(text)
+
+
+@pytest.mark.parametrize("name", ["--wdir", "a;b", "a=b", "$(a)", "a#b"])
+def test_a_host_from_a_file_never_reaches_a_launcher(topomgr, tmp_path, name):
+    hosts = [{"name": name, "switch": "s"}]
+    machine = {"format": "topomgr-machine", "version": 1, "switches": ["s"], "hosts": hosts}
+    (tmp_path / "machine").write_text(json.dumps(machine))
+    for words in (
+        ["select", "--nodes", 1],
+        ["map", "--stencil", 1, "--format", "rankfile"],
+        ["run", "--launcher", "srun", "--dry-run", "--", "app"],
+    ):
+        done = topomgr(words[0], "--machine", "machine", *words[1:], status=1)
+        assert done.stdout == "" and "host" in done.stderr

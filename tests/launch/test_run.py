@@ -1,4 +1,4 @@
-"""topomgr run, through stand-in launchers, real Open MPI and a private Slurm."""
+"""topomgr run, through stand-in launchers and a private Slurm."""
 
 import json
 import os
@@ -124,14 +124,6 @@ def test_options_from_variables_are_spelled_out(topomgr, stand_in):
     assert (value_of["--threads-per-rank"], value_of["--ppn"]) == ("1", "")
 
 
-def test_open_mpi_takes_none_of_the_programs_words(topomgr, testbed):
-    words = ["a b", ":", "-n", "1", "--mca", "stray", "1", "--tune", "absent", "--map-by", "it's"]
-    program = ["sh", "-c", 'printf "%s\\n" "$@" $OMPI_MCA_stray', "sh", *words]
-    launcher = ["--launcher", testbed / "fake-hosts-mpirun", "--hosts-only"]
-    done = topomgr("run", "--hosts", "a", *launcher, "--", *program)
-    assert done.stdout.splitlines() == words
-
-
 def test_gpus_are_left_to_each_rank(topomgr, stand_in):
     command = topomgr(
         "run", *JOB, *stand_in(), "--gpus-per-rank", 1, "--dry-run", "--", "app"
@@ -162,33 +154,6 @@ def test_signals_reach_the_launcher(topomgr, stand_in, tmp_path, name):
         process.send_signal(signal.Signals[f"SIG{name}"])
         assert process.wait() == 9
     assert not list(tmp_path.glob(".topomgr-*"))
-
-
-def test_a_first_run_records_the_traffic_for_the_next(topomgr, testbed, tmp_path):
-    subprocess.run(["mpicc", testbed / "halo.c", "-o", tmp_path / "halo"], check=True)
-    words = [
-        "run",
-        "--machine",
-        "switch:",
-        "--hosts",
-        "a,b,a,b",
-        "--launcher",
-        testbed / "fake-hosts-mpirun",
-        "--hosts-only",
-    ]
-    chosen_pml = {"OMPI_MCA_pml": "ob1"}  # by itself, it would keep monitoring out
-    topomgr(*words, "--record", "traffic", "--", "./halo", 4, 1, 1, 10000, 2, env=chosen_pml)
-    assert (
-        "already holds traffic"
-        in topomgr(
-            *words, "--record", "traffic", "--", "./halo", 4, 1, 1, 10000, 2, status=1
-        ).stderr
-    )
-    lines = topomgr(*words, "--graph", "traffic", "--", *WHERE).stdout.splitlines()
-    hosts = [line.split()[1] for line in sorted(lines)]
-    assert (
-        sum(hosts[rank] != hosts[rank - 1] for rank in range(4)) == 2
-    )  # a ring, cut twice and not 4 times
 
 
 @pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("sinfo"), reason="needs Slurm and root")

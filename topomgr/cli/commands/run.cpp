@@ -2,6 +2,7 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/held_signals.hpp"
 #include "topomgr/cli/json.hpp"
+#include "topomgr/cli/launch_folder.hpp"
 #include "topomgr/cli/search_arguments.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/cost.hpp"
@@ -16,39 +17,25 @@ namespace topomgr::cli {
 namespace {
 namespace fs = std::filesystem;
 
-/// A new folder for one launch's files.
-class LaunchFolder {
-public:
-    explicit LaunchFolder(const fs::path& parent) {
-        std::string pattern = fs::absolute(parent / ".topomgr-XXXXXX").lexically_normal();
-        if (mkdtemp(pattern.data()) == nullptr) {
-            throw std::system_error(
-                errno, std::generic_category(),
-                fmt::format("cannot make a folder in {} (--launch-dir)", parent.string()));
-        }
-        path_ = pattern;
-    }
-    LaunchFolder(const LaunchFolder&) = delete;
-    LaunchFolder& operator=(const LaunchFolder&) = delete;
-    ~LaunchFolder() {
-        if (std::error_code ignored; !is_kept_) {
-            fs::remove_all(path_, ignored);
-        }
-    }
-
-    [[nodiscard]] const fs::path& path() const { return path_; }
-    void keep() { is_kept_ = true; }
-
-private:
-    fs::path path_;
-    bool is_kept_ = false;
-};
-
 bool holds_profiles(const fs::path& folder) {
     std::error_code absent;
     const fs::directory_iterator files(folder, absent);
     return std::any_of(begin(files), end(files),
                        [](const auto& file) { return file.path().extension() == ".prof"; });
+}
+
+/// Throws unless profiles can go into the folder, which need not exist yet.
+void require_room_for_profiles(const fs::path& folder) {
+    if (holds_profiles(folder)) {
+        throw InputError(
+            fmt::format("--record: {} already holds traffic; map for it with --graph, or name another folder",
+                        folder.string()));
+    }
+    fs::path first_new = fs::absolute(folder) / "traffic.0.prof";
+    while (!fs::exists(first_new.parent_path())) {
+        first_new = first_new.parent_path();
+    }
+    require_writable(first_new);
 }
 
 struct Run final : Command {
@@ -136,6 +123,9 @@ struct Run final : Command {
         for (const auto& [path, content] : launch.files) {
             write_file_atomically(path, content);
         }
+        if (!record.empty()) {
+            fs::create_directories(record);
+        }
         if (dry_run) {
             print(launch);
             flush_output();
@@ -160,15 +150,8 @@ struct Run final : Command {
             const HeldSignals signals;
             const LaunchFolder trial(launch_dir);
         }
-        if (!record.empty() && holds_profiles(record)) {
-            throw InputError(fmt::format(
-                "--record: {} already holds traffic; map for it with --graph, or name another folder",
-                record));
-        }
         if (!record.empty()) {
-            std::error_code told_next;
-            fs::create_directories(record, told_next);
-            require_writable(fs::path(record) / "traffic.0.prof");
+            require_room_for_profiles(record);
         }
     }
 

@@ -37,9 +37,9 @@ struct Select final : Command {
                         {"mean_hops", selection.mean_hops},
                         {"optimal", selection.is_optimal}});
         } else {
-            print_note("{} of {}, {:.3g} hops apart on average{}", with_thousands(count),
+            print_note("{} of {}, {:.3g} {} apart on average{}", with_thousands(count),
                        counted(free_nodes.node_count(), "node"), selection.mean_hops,
-                       selection.is_optimal ? " (optimal)" : "");
+                       selection.mean_hops == 1 ? "hop" : "hops", selection.is_optimal ? " (optimal)" : "");
         }
         return 0;
     }
