@@ -26,9 +26,16 @@ def system_mpi():
 def launch(testbed, tmp_path, is_open_mpi):
     def run(hosts, *words, env=None, script="fake-hosts-mpirun", shape=None):
         """Starts a rank on each of `hosts`, a string such as "a b a". Only the ranks get `env`."""
-        (tmp_path / "hosts").write_text("\n".join(hosts.split()) + "\n")
-        command = [testbed / script, "-np", len(hosts.split())]
-        command += ["--hostfile", "hosts", "--map-by", "seq"] if is_open_mpi else ["-f", "hosts"]
+        names = hosts.split()
+        command = [testbed / script, "-np", len(names)]
+        if is_open_mpi:
+            (tmp_path / "hosts").write_text("\n".join(names) + "\n")
+            command += ["--hostfile", "hosts", "--map-by", "seq"]
+        else:
+            # In a host file, Hydra would take each return to a host for another node.
+            nodes = list(dict.fromkeys(names))
+            rankmap = ",".join(str(nodes.index(name)) for name in names)
+            command += ["-hosts", ",".join(nodes), "-rankmap", rankmap]
         if script == "fake-hosts-mpirun":
             command += ["--bind-to", "none"]
         # No test should find the network of the machine that it runs on.

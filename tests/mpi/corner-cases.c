@@ -6,10 +6,11 @@
 
 static MPI_Comm parent, made;
 static MPI_Errhandler handler;
-static int rank, errors_on_parent, errors_elsewhere, attribute_copies;
+static int rank, handled_code, errors_on_parent, errors_elsewhere, attribute_copies;
 
 static void count_error(MPI_Comm* comm, int* code, ...) {
-    *(*comm == parent && *code != MPI_SUCCESS ? &errors_on_parent : &errors_elsewhere) += 1;
+    handled_code = *code;
+    *(*comm == parent ? &errors_on_parent : &errors_elsewhere) += 1;
 }
 
 static int count_copy(MPI_Comm comm, int key, void* extra, void* in, void* out, int* copied) {
@@ -27,12 +28,16 @@ static void begin(void) {
     MPI_Comm_create_keyval(count_copy, MPI_COMM_NULL_DELETE_FN, &key, NULL);
     MPI_Comm_set_attr(parent, key, NULL);
     MPI_Comm_free_keyval(&key);
-    errors_on_parent = errors_elsewhere = attribute_copies = 0;
+    handled_code = errors_on_parent = errors_elsewhere = attribute_copies = 0;
     made = MPI_COMM_NULL;
 }
 
 static void end(const char* name, int status) {
     int error_class, size = 0, kind = 0, in = 0, out = 0, weighted = 0, inherits = 0;
+#ifndef OPEN_MPI
+    /* MPICH returns success once the program's handler has seen the error. */
+    status = handled_code;
+#endif
     MPI_Error_class(status, &error_class);
     if (status == MPI_SUCCESS && made != MPI_COMM_NULL) {
         MPI_Errhandler own;
@@ -80,10 +85,12 @@ int main(int argc, char** argv) {
     DISTRIBUTED("good: ring", 1, &rank, &one, &next, &three);
     CASE("bad: grid too large", MPI_Cart_create, 1, &beyond, &one);
     CASE("bad: negative axes", MPI_Cart_create, negative, &one, &one);
-    CASE("bad: negative tasks", MPI_Graph_create, negative, &one, &one);
     ADJACENT("bad: negative degree", negative, &next, &one, 0, NULL, empty);
     DISTRIBUTED("bad: negative sources", negative, &rank, &one, &next, &one);
+#ifdef OPEN_MPI /* MPICH does not check these. */
+    CASE("bad: negative tasks", MPI_Graph_create, negative, &one, &one);
     DISTRIBUTED("bad: no such destination", 1, &rank, &one, &beyond, &one);
+#endif
 
     MPI_Comm half;
     MPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &half);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EDGES = 4000, ROUNDS = 4 };
+enum { EDGES = 20000, ROUNDS = 4 };
 
 /* Returns how many edges the caller has. */
 static int create_after(int collectives, int reorder) {

@@ -1,6 +1,7 @@
 """Unmodified programs under libtopomgr-reorder."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,15 +34,10 @@ def test_fortran(launch, preload, tmp_path, binding):
     """The second binding is linked with the library, and the others have it preloaded."""
     library = preload["LD_PRELOAD"]
     linked = ["-Wl,--no-as-needed", library, f"-Wl,-rpath,{library.parent}"] if binding == 2 else []
-    compiler = [
-        "mpifort",
-        f"-DBINDING={binding}",
-        HERE / "probe.F90",
-        *linked,
-        "-o",
-        tmp_path / "probe",
-    ]
-    subprocess.run(compiler, check=True)
+    # conda-forge's wrapper for MPICH records no path to its own libraries.
+    mpi_path = f"-Wl,-rpath,{Path(shutil.which('mpifort')).parents[1]}/lib"
+    source = [f"-DBINDING={binding}", HERE / "probe.F90"]
+    subprocess.run(["mpifort", *source, *linked, mpi_path, "-o", tmp_path / "probe"], check=True)
     done = launch(ROUND_ROBIN, tmp_path / "probe", env={} if linked else preload)
     assert done.stdout.splitlines() == ["0 wrong, 8 off-node"] * 3
 
@@ -89,13 +85,13 @@ def test_odd_and_wrong_arguments_end_as_they_do_in_mpi_itself(launch, program, p
         return [line.split(", copies ")[0] for line in done.stdout.splitlines()]
 
     expected = outcomes(launch("a b a b", program("plain-corner-cases"), 0))
-    good = [line for line in expected if line.startswith("good")]
-    assert good == [line for line in expected if "class 0," in line] and len(expected) == 16
+    bad = [line for line in expected if line.startswith("bad")]
+    assert bad == [line for line in expected if "class 0," not in line] and len(bad) >= 5
     done = launch("a b a b", program("plain-corner-cases"), 1, env=preload)
     assert outcomes(done) == expected
-    assert done.stdout.count("copies 0") == 16
+    assert done.stdout.count("copies 0") == len(expected)
     # Nothing is said of the inter-communicator, and no good case is left to MPI.
-    assert done.stderr.count("keeps the ranks in their order") == 16 - len(good) - 1
+    assert done.stderr.count("keeps the ranks in their order") == len(bad) - 1
 
 
 def test_a_program_with_a_session_and_no_world(launch, program, preload):
