@@ -32,8 +32,21 @@ static void begin(void) {
     made = MPI_COMM_NULL;
 }
 
+/* A number that changes with any end or weight of the caller's edges. */
+static int edge_sum(int in, int out) {
+    int own, sum = 0, ends[2][8], weights[2][8] = {{0}};
+    MPI_Comm_rank(made, &own);
+    MPI_Dist_graph_neighbors(made, in, ends[0], weights[0], out, ends[1], weights[1]);
+    for (int side = 0; side < 2; side++) {
+        for (int edge = 0; edge < (side == 0 ? in : out); edge++) {
+            sum += (weights[side][edge] + 1) * (ends[side][edge] + 3) * (5 * own + 7 * side + 1);
+        }
+    }
+    return sum;
+}
+
 static void end(const char* name, int status) {
-    int error_class, size = 0, kind = 0, in = 0, out = 0, weighted = 0, inherits = 0;
+    int error_class, size = 0, kind = 0, in = 0, out = 0, edges = 0, weighted = 0, inherits = 0;
 #ifndef OPEN_MPI
     /* MPICH returns success once the program's handler has seen the error. */
     status = handled_code;
@@ -45,17 +58,18 @@ static void end(const char* name, int status) {
         MPI_Topo_test(made, &kind);
         if (kind == MPI_DIST_GRAPH) {
             MPI_Dist_graph_neighbors_count(made, &in, &out, &weighted);
+            edges = edge_sum(in, out);
         }
         MPI_Comm_get_errhandler(made, &own);
         inherits = own == handler;
         MPI_Errhandler_free(&own);
         MPI_Comm_free(&made);
     }
-    MPI_Allreduce(MPI_IN_PLACE, &out, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &edges, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     if (rank == 0) {
         printf("%s: class %d, handled %d and %d, size %d, kind %d, edges %d, weighted %d, inherits %d, "
                "copies %d\n",
-               name, error_class, errors_on_parent, errors_elsewhere, size, kind, out, weighted, inherits,
+               name, error_class, errors_on_parent, errors_elsewhere, size, kind, edges, weighted, inherits,
                attribute_copies);
     }
     MPI_Comm_free(&parent);
@@ -83,6 +97,8 @@ int main(int argc, char** argv) {
              rank == 0 ? &one : empty);
     DISTRIBUTED("good: no edges, weighted", 0, NULL, NULL, NULL, empty);
     DISTRIBUTED("good: ring", 1, &rank, &one, &next, &three);
+    DISTRIBUTED("good: all edges from one rank", rank == 2 ? 3 : 0, ((int[]){3, 0, 3}), ((int[]){2, 1, 1}),
+                ((int[]){0, 3, 1, 0}), ((int[]){4, 5, 6, 7}));
     CASE("bad: grid too large", MPI_Cart_create, 1, &beyond, &one);
     CASE("bad: negative axes", MPI_Cart_create, negative, &one, &one);
     ADJACENT("bad: negative degree", negative, &next, &one, 0, NULL, empty);

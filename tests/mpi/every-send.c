@@ -15,6 +15,10 @@ static int send_in_newer_ways(int rank) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Isendrecv_replace(data, 2, MPI_CHAR, to, 1, from, 1, world, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+    bytes += 3;
+#endif
+/* Open MPI 5.0 has partitioned sends too, but never finishes this one over TCP. */
+#if MPI_VERSION >= 4
     rank == 1 ? MPI_Psend_init(data, 2, 2, MPI_CHAR, 0, 1, world, MPI_INFO_NULL, &request)
               : MPI_Precv_init(data, 2, 2, MPI_CHAR, 1, 1, world, MPI_INFO_NULL, &request);
     MPI_Start(&request);
@@ -23,13 +27,10 @@ static int send_in_newer_ways(int rank) {
     }
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
-    bytes += 7;
-#endif
-#if MPI_VERSION >= 4
     MPI_Send_c(data, 8, MPI_CHAR, to, 1, world);
     MPI_Recv(spare, 8, MPI_CHAR, from, 1, world, MPI_STATUS_IGNORE);
     MPI_Sendrecv_c(data, 16, MPI_CHAR, to, 1, spare, 16, MPI_CHAR, from, 1, world, MPI_STATUS_IGNORE);
-    bytes += 24;
+    bytes += 28;
 #endif
     return rank == 1 ? bytes : 0;
 }

@@ -33,7 +33,9 @@ def test_neighbour_lists_are_in_the_new_numbering(launch, program, preload, reor
 def test_fortran(launch, preload, tmp_path, binding):
     """The second binding is linked with the library, and the others have it preloaded."""
     library = preload["LD_PRELOAD"]
-    linked = ["-Wl,--no-as-needed", library, f"-Wl,-rpath,{library.parent}"] if binding == 2 else []
+    # A linker from conda-forge does not look among the system's libraries for what this one needs.
+    flags = f"-Wl,--no-as-needed,--allow-shlib-undefined,-rpath,{library.parent}"
+    linked = [flags, library] if binding == 2 else []
     # conda-forge's wrapper for MPICH records no path to its own libraries.
     mpi_path = f"-Wl,-rpath,{Path(shutil.which('mpifort')).parents[1]}/lib"
     source = [f"-DBINDING={binding}", HERE / "probe.F90"]

@@ -88,17 +88,19 @@ Reordered map_sends(MPI_Comm comm, std::span<const Edge> sends, const MapOptions
     return map_as_team(comm, sends, std::cref(make_graph), options);
 }
 
+/// A rank's sources, their weights, its destinations and their weights.
+using AdjacentLists = std::array<std::vector<int>, 4>;
+
 /// Gives the lists to the process that takes the caller's old rank, and returns those of the caller's new
 /// rank.
-std::array<std::vector<int>, 4> hand_over(MPI_Comm renumbered, int old_rank,
-                                          const std::array<std::span<const int>, 4>& lists) {
+AdjacentLists hand_over(MPI_Comm renumbered, int old_rank, const std::array<std::span<const int>, 4>& lists) {
     std::array<int, 4> lengths{}, incoming{};
     std::ranges::transform(lists, lengths.begin(), [](auto list) { return as_count(std::ssize(list)); });
     // Only one process sends to this one, and its new rank is not yet known here.
     MPI_Status giver;
     TOPOMGR_MPI(MPI_Sendrecv, lengths.data(), 4, MPI_INT, old_rank, 0, incoming.data(), 4, MPI_INT,
                 MPI_ANY_SOURCE, 0, renumbered, &giver);
-    std::array<std::vector<int>, 4> received;
+    AdjacentLists received;
     collectively(renumbered, [&] {
         std::ranges::transform(incoming, received.begin(),
                                [](int length) { return std::vector<int>(length); });
@@ -109,6 +111,37 @@ std::array<std::vector<int>, 4> hand_over(MPI_Comm renumbered, int old_rank,
                     MPI_STATUS_IGNORE);
     }
     return received;
+}
+
+/// Collective: the far ends and weights of the edges whose `near` end is the caller. Rank 0 has all edges.
+std::array<std::vector<int>, 2> deal_edges(MPI_Comm comm, std::vector<Edge>& all, int Edge::*near,
+                                           int Edge::*far) {
+    std::vector<int> counts;
+    collectively(comm, [&] {
+        std::ranges::stable_sort(all, {}, near);
+        counts.resize(rank_in(comm) == 0 ? size_of(comm) : 0);
+        for (const Edge& edge : all) {
+            ++counts[edge.*near];
+        }
+    });
+    const std::vector<Edge> own = scatter<Edge>(comm, all, counts);
+    std::array<std::vector<int>, 2> lists;
+    collectively(comm, [&] {
+        for (const Edge& edge : own) {
+            lists[0].push_back(edge.*far);
+            lists[1].push_back(static_cast<int>(edge.weight));
+        }
+    });
+    return lists;
+}
+
+MPI_Comm create_adjacent(MPI_Comm comm, const AdjacentLists& lists, bool weighted, MPI_Info info) {
+    const auto& [from, from_weights, to, to_weights] = lists;
+    MPI_Comm graph = MPI_COMM_NULL;
+    TOPOMGR_MPI(MPI_Dist_graph_create_adjacent, comm, static_cast<int>(from.size()), from.data(),
+                weights_for_mpi(from_weights, weighted), static_cast<int>(to.size()), to.data(),
+                weights_for_mpi(to_weights, weighted), info, 0, &graph);
+    return graph;
 }
 } // namespace
 
@@ -157,11 +190,9 @@ Reordered dist_graph_create_adjacent(MPI_Comm comm, Neighbours sources, Neighbou
     Reordered result = map_sends(comm, sends, options);
 
     const Split renumbered(comm, 0, result.rank);
-    const auto [from, from_weights, to, to_weights] = hand_over(
+    const AdjacentLists lists = hand_over(
         renumbered, rank, {sources.ranks, weights_of(sources), destinations.ranks, weights_of(destinations)});
-    TOPOMGR_MPI(MPI_Dist_graph_create_adjacent, renumbered, static_cast<int>(from.size()), from.data(),
-                weights_for_mpi(from_weights, weighted), static_cast<int>(to.size()), to.data(),
-                weights_for_mpi(to_weights, weighted), info, 0, &result.comm);
+    result.comm = create_adjacent(renumbered, lists, weighted, info);
     return result;
 }
 
@@ -185,10 +216,16 @@ Reordered dist_graph_create(MPI_Comm comm, std::span<const int> sources, std::sp
         require(sends.size() == destinations.ranks.size(), mismatch);
     });
     Reordered result = map_sends(comm, sends, options);
-    // It must be the first call on its communicator: see create_on_fresh_communicator() in the preload.
-    TOPOMGR_MPI(MPI_Dist_graph_create, Split(comm, 0, result.rank), static_cast<int>(sources.size()),
-                sources.data(), degrees.data(), destinations.ranks.data(),
-                weights_for_mpi(weights_of(destinations), weighted), info, 0, &result.comm);
+
+    // MPI_Dist_graph_create itself is not safe. Open MPI's can hang, and MPICH's invents edges where a rank's
+    // neighbours are described both on its node and elsewhere, as they are once the ranks are well placed.
+    const Split renumbered(comm, 0, result.rank);
+    std::vector<Edge> all = gather<Edge>(renumbered, sends);
+    auto [from, from_weights] = deal_edges(renumbered, all, &Edge::to, &Edge::from);
+    auto [to, to_weights] = deal_edges(renumbered, all, &Edge::from, &Edge::to);
+    result.comm = create_adjacent(
+        renumbered, {std::move(from), std::move(from_weights), std::move(to), std::move(to_weights)},
+        weighted, info);
     return result;
 }
 

@@ -79,6 +79,9 @@ void broadcast(MPI_Comm comm, int root, List& list);
 /// Collective: every rank's list, one after the other, on rank 0.
 template <class Value>
 std::vector<Value> gather(MPI_Comm comm, std::span<const Value> own);
+/// Collective: the caller's part of rank 0's list, which `counts` divides there.
+template <class Value>
+std::vector<Value> scatter(MPI_Comm comm, std::span<const Value> all, const std::vector<int>& counts);
 std::vector<std::string> all_gather(MPI_Comm comm, const std::string& own);
 
 /// A datatype of so many bytes, which keeps counts small.
@@ -125,5 +128,21 @@ std::vector<Value> gather(MPI_Comm comm, std::span<const Value> own) {
     TOPOMGR_MPI(MPI_Gatherv, own.data(), count, type, all.data(), counts.data(), starts.data(), type, 0,
                 comm);
     return all;
+}
+
+template <class Value>
+std::vector<Value> scatter(MPI_Comm comm, std::span<const Value> all, const std::vector<int>& counts) {
+    int count = 0;
+    TOPOMGR_MPI(MPI_Scatter, counts.data(), 1, MPI_INT, &count, 1, MPI_INT, 0, comm);
+    std::vector<int> starts;
+    std::vector<Value> own;
+    collectively(comm, [&] {
+        starts = starts_of(counts);
+        own.resize(count);
+    });
+    const Bytes type(sizeof(Value));
+    TOPOMGR_MPI(MPI_Scatterv, all.data(), counts.data(), starts.data(), type, own.data(), count, type, 0,
+                comm);
+    return own;
 }
 } // namespace topomgr::mpi
