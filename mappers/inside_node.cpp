@@ -105,7 +105,7 @@ struct Placement {
     /// Items that stay in their zone stay in their slot.
     void rearrange(int node, const Zones& zones, double exhaustive_limit,
                    std::vector<std::int32_t>& slot_of_task) const {
-        const Arrangement& before = zones.zone_of_place;
+        const Arrangement& before = zones.zone_of_member;
         std::vector<Item> items = items_on(node);
         Arrangement start = before;
         even_out_gpus(node, items, start);

@@ -224,9 +224,9 @@ Arrangement arrange(const std::vector<Item>& items, const Zones& zones, const Ar
                packages.count() > 1 && packages.count() < zones.count()) {
         Arrangement coarse = given;
         for (int& zone : coarse) {
-            zone = packages.zone_of_place[zone];
+            zone = packages.zone_of_member[zone];
         }
-        arranger.refine(arrange(items, packages, coarse, exhaustive_limit), packages.zone_of_place);
+        arranger.refine(arrange(items, packages, coarse, exhaustive_limit), packages.zone_of_member);
     }
     return arranger.best();
 }

@@ -39,7 +39,7 @@ Zones zones_of(const BoundNode& node) {
         const double exit = exit_cost(node, place);
         const auto [zone, is_new] =
             zone_with.try_emplace({node.die_of(place), node.bindings[place].gpus, exit}, zones.count());
-        zones.zone_of_place.push_back(zone->second);
+        zones.zone_of_member.push_back(zone->second);
         if (is_new) {
             first_place.push_back(place);
             zones.exit_costs.push_back(exit);
@@ -71,15 +71,15 @@ Zones merged_by_package(const Zones& zones) {
             merged.exit_costs.push_back(0);
             sizes.push_back(0);
         }
-        merged.zone_of_place.push_back(static_cast<int>(index));
+        merged.zone_of_member.push_back(static_cast<int>(index));
         ++sizes[index];
     }
     merged.distances.assign(sizes.size() * sizes.size(), 0);
     for (int a = 0; a < zones.count(); ++a) {
-        const int from = merged.zone_of_place[a];
+        const int from = merged.zone_of_member[a];
         merged.exit_costs[from] += zones.exit_costs[a] / sizes[from];
         for (int b = 0; b < a; ++b) {
-            if (const int to = merged.zone_of_place[b]; to != from) {
+            if (const int to = merged.zone_of_member[b]; to != from) {
                 merged.distances[to * sizes.size() + from] = merged.distances[from * sizes.size() + to] +=
                     zones.distance(a, b) / (sizes[from] * sizes[to]);
             }

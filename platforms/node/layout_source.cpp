@@ -1,17 +1,19 @@
 #include "platforms/node/layout_source.hpp"
 
 #include "platforms/discovery/job_hosts.hpp"
-#include "platforms/node/binding/policy.hpp"
 #include "platforms/node/devices/device_list.hpp"
+#include "platforms/node/devices/nic_choice.hpp"
 #include "platforms/node/devices/visibility.hpp"
 #include "platforms/node/hwloc/discovery.hpp"
+#include "platforms/node/hwloc/synthetic.hpp"
 #include "platforms/node/hwloc/xml_reader.hpp"
 #include "platforms/node/node_options.hpp"
+#include "platforms/node/option_values.hpp"
 #include "platforms/node/presets.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
+#include "platforms/node/sysfs.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/strings.hpp"
-#include "topomgr/io/detail/text_file.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -28,7 +30,8 @@ std::string host_of_file(const fs::path& path) {
 
 bool looks_synthetic(std::string_view text) {
     const bool only_numbers = text.find_first_not_of("0123456789 ") == std::string_view::npos;
-    return only_numbers || (text.find(':') != std::string_view::npos && host_of_file(text).empty());
+    return only_numbers ||
+           (text.find_first_of(":[(") != std::string_view::npos && host_of_file(text).empty());
 }
 } // namespace
 
@@ -38,13 +41,18 @@ std::string short_host_name(const std::string& host) {
 
 LayoutSource::LayoutSource(const NodeOptions& options)
     : options_(options), allowed_only_(parse_switch("allowed-only", options.allowed_only)),
-      is_local_(lower_case(trim(options.node_layout)) == "local") {
+      is_local_(lower_case(trim(options.node_layout)) == local_layout_name) {
     std::error_code not_a_path;
     is_folder_ = !is_local_ && fs::is_directory(options.node_layout, not_a_path);
     if (!is_folder_) {
         return;
     }
-    for (const fs::directory_entry& entry : fs::directory_iterator(options.node_layout)) {
+    std::error_code error;
+    const fs::directory_iterator folder(options.node_layout, error);
+    if (error) {
+        fail("{}: cannot read it: {}", options.node_layout, error.message());
+    }
+    for (const fs::directory_entry& entry : folder) {
         if (const std::string host = host_of_file(entry.path()); !host.empty()) {
             files_.emplace(short_host_name(host), entry.path());
         }
@@ -52,8 +60,7 @@ LayoutSource::LayoutSource(const NodeOptions& options)
 }
 
 NodeLayout LayoutSource::read_file(const fs::path& path) const {
-    const TextFile file(path);
-    NodeLayout layout = read_hwloc_xml(file.text(), file.name(), allowed_only_);
+    NodeLayout layout = read_hwloc_file(path, allowed_only_);
     add_named_mig_slices(layout);
     return layout;
 }
@@ -129,6 +136,7 @@ void complete_layout(NodeLayout& layout, const NodeOptions& options) {
     name_devices(layout);
     const int nic_die = parse_count("nic-die", options.nic_die, 0, -1);
     choose_nics(layout, trim(options.nics), nic_die >= 0 ? std::optional(nic_die) : std::nullopt);
+    note_unknown_places(layout);
     apply_visibility(layout);
 }
 

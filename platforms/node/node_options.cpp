@@ -4,14 +4,26 @@
 #include "platforms/node/binding/device_assignment.hpp"
 #include "platforms/node/binding/seats.hpp"
 #include "platforms/node/layout_source.hpp"
+#include "platforms/node/option_values.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/cpu_sets.hpp"
-#include "topomgr/detail/fail.hpp"
 
 #include <array>
 #include <map>
 
 namespace topomgr {
+namespace {
+bool asks_for_something(const Option<NodeOptions>& option, const NodeOptions& options) {
+    const std::string& value = options.*option.field;
+    if (option.value_name.empty()) {
+        return parse_switch(option.name, value);
+    }
+    const bool zero_is_none =
+        option.field == &NodeOptions::gpus_per_rank || option.field == &NodeOptions::reserve_cores;
+    return !value.empty() && !(zero_is_none && value == "0");
+}
+} // namespace
+
 std::span<const Option<NodeOptions>> node_option_table() {
     using Of = NodeOptions;
     static constexpr std::array<Option<NodeOptions>, 17> table{{
@@ -22,8 +34,8 @@ std::span<const Option<NodeOptions>> node_option_table() {
         {"allowed-only", "", "Count only the CPUs and memory that the process which saw the node could use",
          &Of::allowed_only},
         {"nic-die", "N", "The die that holds the network interface", &Of::nic_die},
-        {"binding", "POLICY", "packed, spread, die or thread (default: next to the rank's GPUs, or packed)",
-         &Of::binding},
+        {"binding", "packed|spread|die|thread",
+         "Which cores ranks get (default: next to their GPUs, or packed)", &Of::binding},
         {"ranks-per-die", "N", "Fill each die with this many ranks", &Of::ranks_per_die},
         {"cpu-list", "CPUS", "Each rank's CPU (0,8,16) or CPUs (0-3:4-7), by the operating system's numbers",
          &Of::cpu_list},
@@ -38,7 +50,8 @@ std::span<const Option<NodeOptions>> node_option_table() {
          &Of::gpus_per_rank},
         {"ranks-per-gpu", "N", "Put at most N ranks on a GPU", &Of::ranks_per_gpu},
         {"nics", "NAMES", "The NICs that ranks may use (default: those of the fastest kind)", &Of::nics},
-        {"nic-policy", "POLICY", "even (the default with GPUs) or nearest", &Of::nic_policy},
+        {"nic-policy", "even|nearest", "What comes first in choosing a NIC (default: even with GPUs)",
+         &Of::nic_policy},
     }};
     return table;
 }
@@ -65,7 +78,7 @@ BoundNode bind_slots(std::shared_ptr<const NodeLayout> layout, int slots, const 
 Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& options) {
     if (options.node_layout.empty()) {
         for (const Option<NodeOptions>& option : node_option_table()) {
-            if (const std::string& value = options.*option.field; !value.empty() && value != "0") {
+            if (asks_for_something(option, options)) {
                 if (allocation.node_count() > 1 || allocation.host(0) != this_host_name()) {
                     fail("--{} needs to know the inside of the nodes; give --node-layout", option.name);
                 }

@@ -1,6 +1,7 @@
 #include "platforms/node/presets.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
+#include "platforms/node/devices/nic_choice.hpp"
 
 namespace topomgr {
 namespace {
@@ -25,7 +26,7 @@ NodeLayout opteron_node(std::string_view name, int packages, int cores_per_die) 
     layout.nic_die = 0;
     layout.nic_bandwidth = 10.4e9;
     layout.nic_hops_assumed = true;
-    layout.assumptions = {"the Gemini is wired to die 0",
+    layout.assumptions = {std::string(gemini_die_assumption),
                           "cores are numbered die by die, and every two dies are directly linked"};
     return layout;
 }

@@ -1,4 +1,6 @@
-#include "topomgr/detail/fail.hpp"
+#include "platforms/node/layout_check.hpp"
+#include "platforms/node/limits.hpp"
+#include "topomgr/detail/checked.hpp"
 #include "topomgr/node_options.hpp"
 
 #include <nlohmann/json.hpp>
@@ -31,26 +33,33 @@ namespace {
 constexpr const char* format_key = "topomgr_node_layout";
 constexpr int format_version = 1;
 
-bool indices_hold(const NodeLayout& layout) {
-    const auto is_die = [&](int die) { return die >= 0 && die < std::ssize(layout.dies); };
-    const auto is_below = [](std::optional<int> index, std::ptrdiff_t end) {
-        return !index || (*index >= 0 && *index < end);
-    };
-    bool valid = !layout.cores.empty() && is_die(layout.nic_die.value_or(0));
-    for (const Core& core : layout.cores) {
-        valid = valid && is_die(core.die) && !core.cpus.empty();
+/// Before any conversion, which would wrap or truncate a number that does not fit.
+void require_plain_numbers(const nlohmann::json& value, std::string_view key, int depth) {
+    constexpr int deepest = 8;
+    const bool fits = !value.is_number() || key.ends_with("bandwidth") ||
+                      (value.is_number_unsigned() &&
+                       value.get<std::uint64_t>() <= (key == "domain" ? UINT32_MAX : INT32_MAX));
+    if (!fits || depth > deepest) {
+        fail("it has a number or a nesting that no layout has");
     }
-    for (const DieLink& link : layout.die_links) {
-        valid = valid && is_die(link.a) && is_die(link.b);
+    for (auto part = value.begin(); value.is_structured() && part != value.end(); ++part) {
+        require_plain_numbers(*part, value.is_object() ? std::string_view(part.key()) : "", depth + 1);
     }
-    for (int bridge = 0; bridge < std::ssize(layout.bridges); ++bridge) {
-        valid = valid && is_below(layout.bridges[bridge].parent, bridge);
+}
+
+NodeLayout parse_layout(std::string_view text) try {
+    within_limit(std::ssize(text), limits::layout_bytes, "bytes");
+    within_limit(
+        std::count_if(text.begin(), text.end(), [](char c) { return c == '[' || c == '{' || c == ':'; }),
+        limits::layout_parts, "lists and keys");
+    const auto document = nlohmann::json::parse(text);
+    if (const double version = document.at(format_key); version != format_version) {
+        fail("it is of version {}, but this library reads version {}", version, format_version);
     }
-    for (const Device& device : layout.devices) {
-        valid = valid && is_below(device.bridge, std::ssize(layout.bridges)) &&
-                std::all_of(device.dies.begin(), device.dies.end(), is_die);
-    }
-    return valid;
+    require_plain_numbers(document, "", 0);
+    return document.get<NodeLayout>();
+} catch (const nlohmann::json::exception& error) {
+    fail("it is damaged: {}", error.what());
 }
 } // namespace
 
@@ -61,19 +70,10 @@ std::string serialize(const NodeLayout& layout) {
 }
 
 NodeLayout deserialize_node_layout(std::string_view text) {
-    try {
-        const auto document = nlohmann::json::parse(text);
-        if (const int version = document.at(format_key); version != format_version) {
-            fail("a serialized node layout is of version {}, but this library reads {}", version,
-                 format_version);
-        }
-        auto layout = document.get<NodeLayout>();
-        if (!indices_hold(layout)) {
-            fail("a serialized node layout refers to a die, core or bridge that it lacks");
-        }
+    return in_context("a serialized node layout", [&] {
+        NodeLayout layout = parse_layout(text);
+        check_layout(layout);
         return layout;
-    } catch (const nlohmann::json::exception& error) {
-        fail("a serialized node layout is damaged: {}", error.what());
-    }
+    });
 }
 } // namespace topomgr

@@ -12,6 +12,8 @@ endforeach()
 add_executable(print-distances print_distances.c)
 topomgr_target_defaults(print-distances)
 target_link_libraries(print-distances PRIVATE topomgr::topomgr topomgr::omp)
+# The C++ driver brings the sanitizers' C++ parts, which the library needs.
+set_target_properties(print-distances PROPERTIES LINKER_LANGUAGE CXX)
 
 topomgr_add_unit_tests(devices)
 

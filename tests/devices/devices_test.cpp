@@ -85,6 +85,7 @@ TEST(RankSetup, MemoryFollowsTheCores) {
             EXPECT_EQ(mode, MPOL_BIND);
         }
         EXPECT_THROW(bind_memory({1000}), Error);
+        EXPECT_THROW(bind_memory({node, 1000}), Error);
     }).join();
 }
 } // namespace

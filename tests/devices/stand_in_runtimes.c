@@ -100,6 +100,11 @@ int nvmlDeviceGetMigDeviceHandleByIndex(uintptr_t handle, unsigned index, uintpt
     return index >= 2;
 }
 
+int nvmlDeviceGetGpuInstanceId(uintptr_t handle, unsigned* id) {
+    *id = handle / 100;
+    return 0;
+}
+
 int nvmlDeviceGetNvLinkState(uintptr_t handle, unsigned link, unsigned* active) {
     *active = card_of(handle).mark == '=' && link < 2;
     return 0;

@@ -86,13 +86,18 @@ def test_unknown_locality_is_usable_and_never_numa_0(topomgr, written):
 
 
 def test_damaged_devices_are_refused(topomgr, written):
-    for xml, cause in ((pci("1:2:3:4"), "needs a pci_busid"), (pci(FIRST) * 2, "appears twice")):
+    for xml, cause in (
+        (pci("1:2:3:4"), "needs a pci_busid"),
+        (pci(FIRST) * 2, "appears twice"),
+        (pci(FIRST).replace('"16"', '"15,75"'), "expected a pci_link_speed"),
+        (pci(FIRST, pci(SECOND)), "a PCIDev cannot be inside a PCIDev"),
+    ):
         assert cause in topomgr("devices", "--node-layout", written(xml), status=1).stderr
 
 
 def four(identity, family, uuid_key):
     def one(n):
-        uuid = ("GPU-" if family == "nvml" else "") + ("ab0", "ab1", "cd2", "ef3")[n]
+        uuid = ("GPU-" if family == "nvml" else "") + ("ab0", "ab1", "cd2", "ef3")[n] + "0" * 13
         info = f'<info name="{uuid_key}" value="{uuid}"/>'
         return pci(f"0000:0{n + 1}:00.0", os_device(f"{family}{n}", n, info), identity)
 
@@ -133,6 +138,19 @@ def test_hip_indexes_what_rocr_leaves(topomgr, written):
     assert ordinals(topomgr, layout, ROCR_VISIBLE_DEVICES="1,1,2") == [None, 0, None, None]
 
 
+def test_hips_own_ways_with_a_list(topomgr, written):
+    layout = written(*four("0380 [1002:740f]", "rsmi", "AMDUUID"))
+    assert ordinals(topomgr, layout, HIP_VISIBLE_DEVICES="1,1,2") == [None, 0, 1, None]
+    assert ordinals(topomgr, layout, HIP_VISIBLE_DEVICES="3, 1") == [None, None, None, 0]
+    assert ordinals(topomgr, layout, HIP_VISIBLE_DEVICES="GPU-cd,0,01") == [1, None, 0, None]
+
+
+def test_amds_uuids_have_sixteen_digits(topomgr, written):
+    gpu = os_device("rsmi0", inside='<info name="AMDUUID" value="abcdef012345678"/>')
+    layout = written(pci(FIRST, gpu, "0380 [1002:740f]"))
+    assert ordinals(topomgr, layout, ROCR_VISIBLE_DEVICES="GPU-0abcdef012345678") == [0]
+
+
 def test_cuda_order_is_pci_order_only_when_asked(topomgr, written):
     layout = written(pci(FIRST, os_device("cuda1")), pci(SECOND, os_device("cuda0")))
     assert ordinals(topomgr, layout) == [1, 0]
@@ -150,6 +168,8 @@ def test_intels_mask_filters_without_reordering(topomgr, written):
     for hierarchy, mask, expected in (
         ("FLAT", "3,0", [0, None, None, 1]),
         ("FLAT", "0.0", [None] * 4),
+        ("", "0.0,2", [None, None, 0, None]),
+        ("COMBINED", "default", [0, 1, 2, 3]),
         ("COMPOSITE", "1", [None, None, 0, 0]),
         ("COMPOSITE", "1.1,0", [0, 0, None, 1]),
     ):
@@ -216,6 +236,16 @@ def test_nvml_adds_slices_and_links(live, stand_ins):
         (SECOND, SECOND),
     ]
     assert live("--matrix", **stand_ins(NVML=f"{FIRST}=,{SECOND}="))[0]["to"]["gpu1"] == "NV2"
+
+
+def test_a_live_mig_slice_answers_to_its_older_name(live, stand_ins):
+    found = live(**stand_ins(NVML=f"{FIRST}+"), CUDA_VISIBLE_DEVICES="MIG-GPU-cccc01/2/0")
+    assert [device["visible_as"] for device in found[:2]] == [None, 0]
+
+
+def test_names_from_a_file_stay_on_their_line(topomgr, written):
+    layout = written(nic(FIRST, "mlx5&#10;_0&#27;"))
+    assert [device["name"] for device in devices(topomgr, layout)] == ["mlx5_0"]
 
 
 def test_hsa_is_matched_by_bdfid(live, stand_ins):

@@ -139,6 +139,11 @@ TEST(NodeLayouts, SurviveSerialization) {
     NodeLayout broken = copy;
     broken.cores[3].die = 2;
     EXPECT_THAT([&] { deserialize_node_layout(serialize(broken)); }, test::Refuses("that it lacks"));
+    EXPECT_THAT([] { deserialize_node_layout(R"({"topomgr_node_layout": 2})"); }, test::Refuses("version 2"));
+    const std::string nested = std::string(100000, '[') + std::string(100000, ']');
+    EXPECT_THAT([&] { deserialize_node_layout(R"({"topomgr_node_layout": 1, "name": )" + nested + "}"); },
+                test::Refuses("nesting"));
+    EXPECT_THAT([] { deserialize_node_layout(std::string(1 << 20, '[')); }, test::Refuses("too many"));
 }
 
 TEST(NodeLayouts, CpusFindTheirCores) {

@@ -1,44 +1,14 @@
 """Reading the inside of a node, binding ranks to it, and paths through it."""
 
 import csv
-import gzip
 import os
 import random
-import re
 import subprocess
 
 import pytest
+from layouts import TWO, counts, cpus, job, xml_of
 
-TWO = "pack:2 [numa] core:2 pu:1"
 XE6 = ("--machine", "gemini:11x6x8", "--node-layout", "xe6-interlagos")
-
-
-def xml_of(description, *options):
-    words = ["lstopo-no-graphics", "-i", description, *options, "--of", "xml"]
-    return subprocess.run(words, check=True, capture_output=True, text=True).stdout
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, name="node.xml"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return name
-
-    return save
-
-
-def job(layout, ppn=1):
-    return "--hosts", "a", "--ppn", ppn, "--node-layout", layout
-
-
-def cpus(topomgr, layout, ppn, *options):
-    return [rank["cpus"] for rank in topomgr.json("ranks", *job(layout, ppn), *options)]
-
-
-def counts(topomgr, layout, *options, env=None):
-    node = topomgr.json("info", *job(layout), *options, env=env)["node"]
-    return node["packages"], node["numa_nodes"], node["cores"], node["pus"]
 
 
 def test_cpus_are_the_operating_systems_numbers(topomgr):
@@ -123,7 +93,10 @@ def test_hardware_threads(topomgr):
         ("--cpu-list 0,1", "has CPUs for 2 ranks"),
         ("--cpu-list 0,1,1", "names CPU 1 twice"),
         ("--cpu-list 3-1", "does not ascend"),
-        ("--cpu-list 0-99999999", "expected a number below"),
+        ("--cpu-list 0-99999999999", "expected a number below"),
+        ("--reserve-cpus 0-65535,0-65535", "too many numbers in a list"),
+        ("--cpu-list 0-65535:0-65535", "too many numbers in a list"),
+        ("--cores-per-rank 4294967297", "expected a whole number from 1"),
         ("--cores-per-rank 2", "need 2 cores each"),
         ("--reserve-cores 2", "leave no core"),
         ("--nic-die 2", "has dies 0 to 1"),
@@ -134,71 +107,18 @@ def test_bad_policies_name_their_cause(topomgr, options, cause):
     assert cause in topomgr("ranks", *job(TWO, 3), *options.split(), status=1).stderr
 
 
-@pytest.mark.parametrize(
-    "layout, cause",
-    [
-        ("xe7", "unknown node layout"),
-        ("pack:2 soup:3", "does not accept"),
-        ("pack:999 core:999 pu:9", "too many"),
-    ],
-)
-def test_bad_layouts_name_their_cause(topomgr, layout, cause):
-    assert cause in topomgr("info", *job(layout), status=1).stderr
+def test_an_unknown_layout_lists_the_kinds(topomgr):
+    assert "unknown node layout" in topomgr("info", *job("xe7"), status=1).stderr
 
 
-def test_a_policy_needs_a_layout(topomgr):
-    assert (
-        "give --node-layout"
-        in topomgr("ranks", "--hosts", "a", "--binding", "spread", status=1).stderr
-    )
+def test_a_policy_needs_a_layout_unless_it_asks_for_nothing(topomgr):
+    for option in ("--binding=spread", "--cpu-list=0", "--nic-die=0"):
+        assert "give --node-layout" in topomgr("ranks", "--hosts", "a", option, status=1).stderr
+    topomgr("ranks", "--hosts", "a", "--gpus-per-rank=0", env={"TOPOMGR_SHARE_CORES": "no"})
 
 
 def test_a_policy_for_this_host_alone_takes_its_layout(topomgr):
     assert topomgr.json("ranks", "--binding", "packed")[0]["cpus"] == cpus(topomgr, "local", 1)[0]
-
-
-def test_xml_reads_the_same_however_it_is_saved(topomgr, saved):
-    text = xml_of(TWO)
-    second_package = text.rindex('<object type="Package"')
-    for variant in (
-        text[:second_package] + "<!-- x -->" + text[second_package:],
-        "\ufeff" + text.replace("\n", "\r\n"),
-        re.sub(r' complete_\w+="[^"]*"', "", text),
-        text.replace('version="2.0"', 'version="3.0"'),
-        xml_of(TWO, "--export-xml-flags", "1"),
-        gzip.compress(text.encode()),
-    ):
-        assert counts(topomgr, saved(variant)) == (2, 2, 4, 4)
-
-
-def test_damaged_xml_gets_file_line_and_cause(topomgr, saved):
-    text = xml_of(TWO)
-    for variant, cause in (
-        (text[: len(text) // 2], "not a whole hwloc XML file"),
-        ("<html></html>", "expected hwloc's <topology>"),
-        (text.replace('version="2.0"', 'version="4.0"'), "version '4.0'"),
-        (text.replace('"PU" os_index="1"', '"PU" os_index="0"'), "CPU 0 appears twice"),
-        (text.replace('"PU" os_index="1"', '"PU" os_index="4294967297"'), "needs an os_index"),
-        (text.replace('"Core"', '"Kore"'), "no object of type 'Kore'"),
-        (
-            "<topology>" + "<object>" * 100000 + "</object>" * 100000 + "</topology>",
-            "nested more than",
-        ),
-    ):
-        message = topomgr("info", *job(saved(variant)), status=1).stderr
-        assert re.search(r"node\.xml:\d+: ", message) and cause in message
-
-
-def test_a_bad_hwloc_variable_does_not_become_this_machine(topomgr, saved):
-    text = xml_of(TWO)
-    assert counts(topomgr, "local", env={"HWLOC_XMLFILE": saved(text)}) == (2, 2, 4, 4)
-    for name, value in (
-        ("HWLOC_XMLFILE", saved(text[:900])),
-        ("HWLOC_XMLFILE", "missing.xml"),
-        ("HWLOC_SYNTHETIC", "soup:3"),
-        ("HWLOC_FSROOT", "missing"),
-    ):
-        assert name in topomgr("info", *job("local"), env={name: value}, status=1).stderr
 
 
 def test_local_agrees_with_hwloc_and_can_follow_the_affinity(topomgr):

@@ -1,20 +1,19 @@
 #include "platforms/node/binding/device_assignment.hpp"
 
 #include "platforms/node/binding/flow_network.hpp"
+#include "platforms/node/binding/gpu_groups.hpp"
 #include "topomgr/detail/checked.hpp"
-#include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/inside_routes.hpp"
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace topomgr {
 namespace {
-/// Indices into NodeLayout::devices.
-using Group = std::vector<int>;
-
 constexpr int most_ranks_with_devices = 2048;
+/// Of a seat and a device. Each rank's unit of flow searches them all.
+constexpr std::int64_t most_pairs = 1 << 18;
+constexpr std::int64_t most_matching_steps = 1 << 27;
 
 /// Each aim outweighs all that follow it.
 constexpr std::int64_t first_aim = std::int64_t{1} << 42;
@@ -22,93 +21,6 @@ constexpr std::int64_t second_aim = std::int64_t{1} << 28;
 constexpr std::int64_t third_aim = std::int64_t{1} << 20;
 constexpr std::int64_t fourth_aim = std::int64_t{1} << 16;
 constexpr std::int64_t fifth_aim = std::int64_t{1} << 12;
-
-/// GPUs if the node has any, else coprocessors.
-Group visible_accelerators(const NodeLayout& layout, int needed) {
-    Group visible;
-    std::string hidden;
-    for (int index = 0; index < std::ssize(layout.devices); ++index) {
-        const Device& device = layout.devices[index];
-        if (device.is_accelerator() && device.kind == layout.devices.front().kind) {
-            if (device.visible_as) {
-                visible.push_back(index);
-            } else {
-                hidden = fmt::format("; {} is hidden: {}", device.name, device.hidden_by);
-            }
-        }
-    }
-    if (std::ssize(visible) < needed) {
-        fail("--gpus-per-rank is {}, but {} shows {}{}", needed, quoted(layout.name), visible.size(), hidden);
-    }
-    return visible;
-}
-
-/// Reorders the GPUs so that each run of `size` is closely linked.
-void cluster(const NodeLayout& layout, int size, Group& gpus) {
-    std::map<std::pair<int, int>, int> distance;
-    for (const int a : gpus) {
-        for (const int b : gpus) {
-            // Among equally linked GPUs, those that share a die or package belong together.
-            const int die = layout.die_of_device(a, 0);
-            distance[{a, b}] =
-                8 * device_distance(layout, a, b) + die_distance(layout, die, layout.die_of_device(b, die));
-        }
-    }
-    const int count = static_cast<int>(gpus.size());
-    const auto to_run = [&](int gpu, int first, int end, int skipped) {
-        int sum = 0;
-        for (int at = first; at < end && first + size <= count; ++at) {
-            sum += at == skipped ? 0 : distance[{gpu, gpus[at]}];
-        }
-        return sum;
-    };
-    for (int at = 0; at < count; ++at) {
-        const int first = at / size * size;
-        const auto nearest = std::min_element(gpus.begin() + at, gpus.end(), [&](int a, int b) {
-            return to_run(a, first, at, -1) < to_run(b, first, at, -1);
-        });
-        std::rotate(gpus.begin() + at, nearest, nearest + 1);
-    }
-    const auto cost_at = [&](int gpu, int at) {
-        return to_run(gpu, at / size * size, (at / size + 1) * size, at);
-    };
-    for (bool improved = true; improved;) {
-        improved = false;
-        for (int a = 0; a < count; ++a) {
-            for (int b = (a / size + 1) * size; b < count; ++b) {
-                if (cost_at(gpus[b], a) + cost_at(gpus[a], b) < cost_at(gpus[a], a) + cost_at(gpus[b], b)) {
-                    std::swap(gpus[a], gpus[b]);
-                    improved = true;
-                }
-            }
-        }
-    }
-}
-
-/// The sets of GPUs that a rank may get. They overlap only where the load would otherwise be uneven.
-std::vector<Group> gpu_groups(const NodeLayout& layout, int ranks, const BindingPolicy& policy) {
-    const int size = policy.gpus_per_rank;
-    Group gpus = visible_accelerators(layout, size);
-    const int count = static_cast<int>(gpus.size());
-    const int sharing = (ranks * size + count - 1) / count;
-    if (policy.most_ranks_per_gpu > 0 && sharing > policy.most_ranks_per_gpu) {
-        fail("{} ranks with {} GPUs each would put {} ranks on one of the {} GPUs of {}, but --ranks-per-gpu "
-             "is {}",
-             ranks, size, sharing, count, quoted(layout.name), policy.most_ranks_per_gpu);
-    }
-    if (size > 1) {
-        cluster(layout, size, gpus);
-    }
-    std::vector<Group> groups(sharing > 1 && count % size != 0 ? ranks : count / size);
-    int next = 0;
-    for (Group& group : groups) {
-        while (std::ssize(group) < size) {
-            group.push_back(gpus[next++ % count]);
-        }
-        std::sort(group.begin(), group.end());
-    }
-    return groups;
-}
 
 /// For each core: 0 among the device's own CPUs, 1 elsewhere on its die, and more on other dies.
 std::vector<int> distances_from_cores(const NodeLayout& layout, int device) {
@@ -183,6 +95,11 @@ void straighten(std::vector<int>& chosen, const std::vector<std::vector<std::int
     }
 }
 
+void require_modest_matching(std::int64_t ranks, std::int64_t seats, std::int64_t devices) {
+    within_limit(seats * devices, most_pairs, "pairs of a rank's cores and a device on one node");
+    within_limit(ranks * seats * devices, most_matching_steps, "ranks x cores x devices on one node");
+}
+
 /// Completes a network whose first vertices after the sink are the seats and then the columns, and solves it.
 std::vector<int> match(FlowNetwork& network, const std::vector<std::vector<std::int64_t>>& cost, int units) {
     const int rows = static_cast<int>(cost.size());
@@ -204,7 +121,8 @@ std::vector<int> match(FlowNetwork& network, const std::vector<std::vector<std::
 std::vector<Binding> assign_gpus(const NodeLayout& layout, std::vector<Binding> seats, int ranks,
                                  const BindingPolicy& policy) {
     within_limit(ranks, most_ranks_with_devices, "ranks with GPUs on one node");
-    const std::vector<Group> groups = gpu_groups(layout, ranks, policy);
+    const std::vector<GpuGroup> groups = gpu_groups(layout, ranks, policy);
+    require_modest_matching(ranks, std::ssize(seats), std::ssize(groups));
     FlowNetwork network;
     const int first_seat = network.add_vertices(static_cast<int>(seats.size()));
     const int first_group = network.add_vertices(static_cast<int>(groups.size()));
@@ -241,7 +159,7 @@ std::vector<Binding> assign_gpus(const NodeLayout& layout, std::vector<Binding> 
 }
 
 void assign_nics(const NodeLayout& layout, const BindingPolicy& policy, std::vector<Binding>& bindings) {
-    Group nics;
+    std::vector<int> nics;
     for (int device = 0; device < std::ssize(layout.devices); ++device) {
         if (layout.devices[device].carries_traffic) {
             nics.push_back(device);
@@ -255,6 +173,7 @@ void assign_nics(const NodeLayout& layout, const BindingPolicy& policy, std::vec
     }
     const int ranks =
         within_limit(std::ssize(bindings), most_ranks_with_devices, "ranks with NICs on one node");
+    require_modest_matching(ranks, ranks, std::ssize(nics));
     FlowNetwork network;
     const int first_rank = network.add_vertices(ranks);
     const int first_nic = network.add_vertices(static_cast<int>(nics.size()));

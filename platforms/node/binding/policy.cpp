@@ -1,7 +1,8 @@
 #include "platforms/node/binding/policy.hpp"
 
+#include "platforms/node/option_values.hpp"
+#include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/cpu_sets.hpp"
-#include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
@@ -39,8 +40,10 @@ std::vector<std::vector<int>> parse_cpu_groups(std::string_view text) {
         }
         return groups;
     }
+    int listed = 0;
     for (const std::string_view group : split(text.substr(0, text.find_last_not_of(": ") + 1), ':')) {
         groups.push_back(parse_cpu_list(group));
+        listed = within_limit(listed + std::ssize(groups.back()), cpu_number_limit, "numbers in a list");
     }
     return groups;
 }
@@ -60,26 +63,6 @@ int parse_cores_per_rank(const NodeOptions& options, const BindingPolicy& policy
     return parse_count("cores-per-rank", options.cores_per_rank, 1, for_threads);
 }
 } // namespace
-
-bool parse_switch(std::string_view name, std::string_view text) {
-    const std::string word = lower_case(trim(text));
-    if (word == "1" || word == "true" || word == "yes" || word == "on") {
-        return true;
-    }
-    if (!word.empty() && word != "0" && word != "false" && word != "no" && word != "off") {
-        fail("--{}: expected 1 or 0, found {}", name, quoted(text));
-    }
-    return false;
-}
-
-int parse_count(std::string_view name, std::string_view text, int low, int fallback) {
-    const auto count = to_integer(trim(text));
-    if (!text.empty() && (!count || *count < low || *count > cpu_number_limit)) {
-        fail("--{}: expected a whole number from {} to {}, found {}", name, low, cpu_number_limit,
-             quoted(text));
-    }
-    return static_cast<int>(count.value_or(fallback));
-}
 
 BindingPolicy::BindingPolicy(const NodeOptions& options)
     : shape(parse_shape(options)), ranks_per_die(parse_count("ranks-per-die", options.ranks_per_die, 1, 0)),

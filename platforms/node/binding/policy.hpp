@@ -1,7 +1,6 @@
 #pragma once
 #include "topomgr/node_options.hpp"
 
-#include <string_view>
 #include <vector>
 
 namespace topomgr {
@@ -40,9 +39,4 @@ struct BindingPolicy {
     /// Loading all NICs alike comes before nearness.
     bool even_nics = false;
 };
-
-/// The value of a switch; `name` is the option's.
-bool parse_switch(std::string_view name, std::string_view text);
-/// A whole number of at least `low`, or `fallback` for an empty text.
-int parse_count(std::string_view name, std::string_view text, int low, int fallback);
 } // namespace topomgr

@@ -1,7 +1,7 @@
 #include "platforms/node/binding/seats.hpp"
 
 #include "platforms/node/node_options.hpp"
-#include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/checked.hpp"
 
 #include <algorithm>
 #include <map>
@@ -13,6 +13,8 @@ namespace topomgr {
 namespace {
 using Shape = BindingPolicy::Shape;
 using Seats = std::vector<Binding>;
+
+constexpr int most_shared_cpus = 1 << 20;
 
 /// What no seat may straddle, finest first.
 enum class Border { locality, die, package, none };
@@ -203,6 +205,11 @@ private:
                  quoted(layout_.name), available, format_cpu_list(seat_of(usable_).cpus),
                  seats.empty() ? "" : "; --share-cores lets ranks share them");
         }
+        const auto narrower = [](const Binding& a, const Binding& b) {
+            return a.cpus.size() < b.cpus.size();
+        };
+        within_limit(ranks_ * std::ssize(std::max_element(seats.begin(), seats.end(), narrower)->cpus),
+                     most_shared_cpus, "CPUs in all of a node's bindings");
         Seats repeated;
         for (std::int64_t rank = 0; rank < ranks_; ++rank) {
             repeated.push_back(seats[rank * seats.size() / ranks_]);
@@ -220,13 +227,24 @@ private:
 
 Seats choose_seats(const NodeLayout& layout, int ranks, const BindingPolicy& policy) {
     const SeatCutter cutter(layout, ranks, policy);
-    Seats seats = policy.shape == Shape::listed            ? cutter.listed()
-                  : policy.shape == Shape::whole_die       ? cutter.whole_dies()
-                  : policy.shape == Shape::hardware_thread ? cutter.hardware_threads()
-                  : policy.shape == Shape::ranks_per_die   ? cutter.first_on_each_die()
-                                                           : cutter.enough_seats(Border::die);
-    if (policy.shape == Shape::spread || policy.shape == Shape::whole_die) {
-        return cutter.spread(seats);
+    Seats seats;
+    switch (policy.shape) {
+    case Shape::spread:
+        return cutter.spread(cutter.enough_seats(Border::die));
+    case Shape::whole_die:
+        return cutter.spread(cutter.whole_dies());
+    case Shape::listed:
+        return cutter.listed();
+    case Shape::hardware_thread:
+        seats = cutter.hardware_threads();
+        break;
+    case Shape::ranks_per_die:
+        seats = cutter.first_on_each_die();
+        break;
+    case Shape::automatic:
+    case Shape::packed:
+        seats = cutter.enough_seats(Border::die);
+        break;
     }
     seats.resize(ranks);
     return seats;

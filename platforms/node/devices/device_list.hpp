@@ -20,13 +20,9 @@ void bond(Device& device, const DeviceLink& link);
 /// The N of the device's name "<family>N", such as "cuda2".
 std::optional<int> os_number(const Device& device, std::string_view family);
 
-/// "mlx5_0:1" for a named NIC that has a port for RDMA; else empty.
-std::string verbs_port(const Device& nic);
-
 /// Sorts the devices, names them and groups them into cards.
 void name_devices(NodeLayout& layout);
 
-/// Decides which NICs carry traffic: those in the comma list `wanted`, or else the fastest kind. `die` moves
-/// them, or the interface of a layout that lists none, to that die.
-void choose_nics(NodeLayout& layout, std::string_view wanted, std::optional<int> die);
+/// Adds to the assumptions each named accelerator whose NUMA node is not known.
+void note_unknown_places(NodeLayout& layout);
 } // namespace topomgr

@@ -27,9 +27,7 @@ std::int64_t numa_node_of(std::optional<PciAddress> address) {
     if (!address) {
         return -1;
     }
-    const auto read = [&] {
-        return read_attribute(sysfs_path("bus/pci/devices") / address->text() / "numa_node");
-    };
+    const auto read = [&] { return read_attribute(pci_folder(address->text()) / "numa_node"); };
     std::string text = read();
     // A partition of an AMD GPU has its number where the function belongs.
     address->function = 0;

@@ -1,11 +1,13 @@
 #include "platforms/node/devices/visibility.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
-#include "topomgr/detail/fail.hpp"
+#include "platforms/node/environment.hpp"
+#include "platforms/node/limits.hpp"
+#include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <array>
 #include <map>
 
 namespace topomgr {
@@ -44,7 +46,8 @@ void select_by_position(const Devices& devices) {
     }
 }
 
-void blame(const Devices& before, const Devices& after, const char* variable, const std::string& value) {
+void hide_the_rest(const Devices& before, const Devices& after, const char* variable,
+                   const std::string& value) {
     for (Device* device : before) {
         if (!contains(after, device)) {
             device->visible_as.reset();
@@ -53,49 +56,69 @@ void blame(const Devices& before, const Devices& after, const char* variable, co
     }
 }
 
-/// An index, or a prefix of one UUID only.
+/// An index, a prefix of one UUID only, or the older name of a MIG slice.
 Device* entry_of(const Devices& devices, std::string_view entry) {
     if (const auto index = to_integer(entry)) {
         return *index >= 0 && *index < std::ssize(devices) ? devices[*index] : nullptr;
     }
     const auto matches = [&, prefix = lower_case(entry)](const Device* device) {
-        return prefix.size() > 4 && lower_case(device->uuid).starts_with(prefix);
+        return (prefix.size() > 4 && lower_case(device->uuid).starts_with(prefix)) ||
+               (entry.starts_with("MIG-") &&
+                std::count(device->os_names.begin(), device->os_names.end(), entry) > 0);
     };
     const bool unique = std::count_if(devices.begin(), devices.end(), matches) == 1;
     return unique ? *std::find_if(devices.begin(), devices.end(), matches) : nullptr;
 }
 
-/// CUDA reads an index as far as its digits go, so "0-3" is 0. It takes indices or UUIDs, as the first entry
-/// says.
-std::string_view as_cuda_reads(std::string_view entry, std::string_view list) {
-    const bool takes_uuids = list.starts_with("GPU-") || list.starts_with("MIG-");
-    const bool is_uuid = entry.starts_with("GPU-") || entry.starts_with("MIG-");
-    return takes_uuids != is_uuid ? ""
-           : is_uuid              ? entry
-                                  : entry.substr(0, entry.find_first_not_of("0123456789", 1));
+/// Whose rules a list of devices follows.
+enum class Runtime { cuda, rocr, hip };
+
+bool is_uuid(std::string_view entry) {
+    return entry.starts_with("GPU-") || entry.starts_with("MIG-");
 }
 
-/// A list that filters and reorders, and ends at its first bad entry. For CUDA a repeated entry voids it.
-Devices follow_list(const Devices& devices, const char* variable, const Environment& environment,
-                    bool is_cuda = false) {
-    const std::optional<std::string> value = environment(variable);
+/// What the runtime makes of an entry of `list`; empty for a bad one.
+std::string_view as_read_by(Runtime runtime, std::string_view entry, std::string_view list) {
+    if (runtime == Runtime::hip) {
+        // It takes no blanks, signs or leading zeros.
+        return is_uuid(entry) || entry == std::to_string(to_integer(entry).value_or(0)) ? entry : "";
+    }
+    entry = trim(entry);
+    // CUDA takes indices or UUIDs, as the first entry says, and reads "0-3" only as far as its digits go.
+    if (runtime == Runtime::cuda && is_uuid(entry) != is_uuid(list)) {
+        return "";
+    }
+    return runtime == Runtime::cuda && !is_uuid(entry)
+               ? entry.substr(0, entry.find_first_not_of("0123456789", 1))
+               : entry;
+}
+
+/// A list that filters and reorders, and ends at its first bad entry. A repeated entry voids it for CUDA,
+/// ends it for ROCr, and is passed over by HIP.
+Devices follow_list(const Devices& devices, const char* variable, Runtime runtime) {
+    const std::optional<std::string> value = process_variable(variable);
     if (!value) {
         return devices;
     }
     Devices shown;
     for (const std::string_view entry : split(*value, ',')) {
-        Device* device = entry_of(devices, is_cuda ? as_cuda_reads(trim(entry), *value) : trim(entry));
-        if (device == nullptr || contains(shown, device)) {
-            shown.resize(device != nullptr && is_cuda ? 0 : shown.size());
+        Device* device = entry_of(devices, as_read_by(runtime, entry, *value));
+        const bool repeated = contains(shown, device);
+        if (repeated && runtime == Runtime::cuda) {
+            shown.clear();
+        }
+        if (device == nullptr || (repeated && runtime != Runtime::hip)) {
             break;
         }
-        shown.push_back(device);
+        if (!repeated) {
+            shown.push_back(device);
+        }
     }
-    blame(devices, shown, variable, *value);
+    hide_the_rest(devices, shown, variable, *value);
     return shown;
 }
 
-void apply_nvidia(NodeLayout& layout, const Environment& environment) {
+void apply_nvidia(NodeLayout& layout) {
     Devices gpus = offered_gpus(layout, Vendor::nvidia);
     select_by_position(gpus);
     // Indices do not count MIG slices, nor the cards that hold them.
@@ -105,34 +128,42 @@ void apply_nvidia(NodeLayout& layout, const Environment& environment) {
         gpu->selector = has_slices && !gpu->uuid.empty() ? gpu->uuid : gpu->selector;
     }
     const auto differs = [&](const Device* gpu) { return gpu->product != gpus.front()->product; };
-    if (environment("CUDA_DEVICE_ORDER") != "PCI_BUS_ID" && !order_as_recorded(gpus, "cuda") &&
+    if (process_variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID" && !order_as_recorded(gpus, "cuda") &&
         std::any_of(gpus.begin(), gpus.end(), differs)) {
         layout.assumptions.emplace_back("CUDA numbers these unlike GPUs in PCI order, though it puts the "
                                         "fastest first unless CUDA_DEVICE_ORDER=PCI_BUS_ID");
     }
-    number_in_order(follow_list(gpus, "CUDA_VISIBLE_DEVICES", environment, true));
+    number_in_order(follow_list(gpus, "CUDA_VISIBLE_DEVICES", Runtime::cuda));
 }
 
-void apply_amd(NodeLayout& layout, const Environment& environment) {
+void apply_amd(NodeLayout& layout) {
     Devices gpus = offered_gpus(layout, Vendor::amd);
     if (!order_as_recorded(gpus, "kfd")) {
         order_as_recorded(gpus, "rsmi");
     }
     select_by_position(gpus);
-    number_for_hip(follow_list(gpus, "ROCR_VISIBLE_DEVICES", environment), environment);
+    number_for_hip(follow_list(gpus, "ROCR_VISIBLE_DEVICES", Runtime::rocr));
+}
+
+/// Whether Level Zero shows whole cards. By default it does, unless they have tiles.
+bool is_composite(const Devices& gpus) {
+    const std::string hierarchy = process_variable("ZE_FLAT_DEVICE_HIERARCHY").value_or("");
+    const bool has_tiles =
+        std::any_of(gpus.begin(), gpus.end(), [](const Device* gpu) { return gpu->partition; });
+    return hierarchy == "COMPOSITE" || (hierarchy != "FLAT" && hierarchy != "COMBINED" && !has_tiles);
 }
 
 /// The mask filters without reordering. It counts tiles or, in the composite hierarchy, cards and their
 /// tiles.
-void apply_intel(NodeLayout& layout, const Environment& environment) {
+void apply_intel(NodeLayout& layout) {
     Devices gpus = offered_gpus(layout, Vendor::intel);
     select_by_position(gpus);
-    if (environment("ZE_ENABLE_PCI_ID_DEVICE_ORDER") != "1") {
+    if (process_variable("ZE_ENABLE_PCI_ID_DEVICE_ORDER") != "1") {
         order_as_recorded(gpus, "ze");
     }
-    const std::string mask = environment("ZE_AFFINITY_MASK").value_or("");
-    const std::optional<std::string> hierarchy = environment("ZE_FLAT_DEVICE_HIERARCHY");
-    const bool composite = hierarchy ? hierarchy == "COMPOSITE" : mask.find('.') != std::string::npos;
+    const std::string mask = process_variable("ZE_AFFINITY_MASK").value_or("");
+    const bool shows_all = mask.empty() || mask == "default";
+    const bool composite = is_composite(gpus);
     std::vector<std::string_view> entries = split(mask, ',');
     std::transform(entries.begin(), entries.end(), entries.begin(), trim);
     std::map<int, int> cards;
@@ -147,46 +178,47 @@ void apply_intel(NodeLayout& layout, const Environment& environment) {
                        ? entry == card || entry == fmt::format("{}.{}", card, gpu->partition.value_or(0))
                        : entry == tile;
         };
-        if (mask.empty() || std::any_of(entries.begin(), entries.end(), is_named)) {
+        if (shows_all || std::any_of(entries.begin(), entries.end(), is_named)) {
             const int shown_card = shown_cards.try_emplace(gpu->card, shown_cards.size()).first->second;
             gpu->visible_as = composite ? shown_card : static_cast<int>(shown.size());
             shown.push_back(gpu);
         }
     }
-    blame(gpus, shown, "ZE_AFFINITY_MASK", mask);
+    hide_the_rest(gpus, shown, "ZE_AFFINITY_MASK", mask);
 }
 
-/// Also numbers the accelerators of vendors that have no variable.
-void apply_xeon_phi(NodeLayout& layout, const Environment& environment) {
+void apply_xeon_phi(NodeLayout& layout) {
     Devices cards;
-    Devices others;
     for (Device& device : layout.devices) {
         if (device.is_xeon_phi()) {
             device.selector = device.name.substr(std::string_view("mic").size());
             cards.push_back(&device);
-        } else if (device.is_accelerator() && device.vendor == Vendor::other) {
-            others.push_back(&device);
         }
     }
-    number_in_order(others);
     order_as_recorded(cards, "mic");
     Devices shown = cards;
-    if (const std::optional<std::string> value = environment("OFFLOAD_DEVICES")) {
+    if (const std::optional<std::string> value = process_variable("OFFLOAD_DEVICES")) {
         const std::vector<std::string_view> entries = split(*value, ',');
         std::erase_if(shown, [&](const Device* card) {
             return std::none_of(entries.begin(), entries.end(),
                                 [&](std::string_view entry) { return trim(entry) == card->selector; });
         });
-        blame(cards, shown, "OFFLOAD_DEVICES", *value);
+        hide_the_rest(cards, shown, "OFFLOAD_DEVICES", *value);
     }
     number_in_order(shown);
 }
-} // namespace
 
-std::optional<std::string> process_variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+/// Their vendors have no variable.
+void number_other_accelerators(NodeLayout& layout) {
+    Devices others;
+    for (Device& device : layout.devices) {
+        if (device.is_accelerator() && device.vendor == Vendor::other) {
+            others.push_back(&device);
+        }
+    }
+    number_in_order(others);
 }
+} // namespace
 
 void number_in_order(const Devices& devices) {
     for (int ordinal = 0; ordinal < std::ssize(devices); ++ordinal) {
@@ -195,26 +227,23 @@ void number_in_order(const Devices& devices) {
     }
 }
 
-void number_for_hip(Devices gpus, const Environment& environment) {
-    for (const char* variable : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}) {
-        if (environment(variable)) {
-            gpus = follow_list(gpus, variable, environment);
-            break;
-        }
-    }
-    number_in_order(gpus);
+void number_for_hip(const Devices& gpus) {
+    constexpr std::array variables{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+    const auto set = std::find_if(variables.begin(), variables.end(), process_variable);
+    number_in_order(set != variables.end() ? follow_list(gpus, *set, Runtime::hip) : gpus);
 }
 
-void apply_visibility(NodeLayout& layout, const Environment& environment) {
-    apply_nvidia(layout, environment);
-    apply_amd(layout, environment);
-    apply_intel(layout, environment);
-    apply_xeon_phi(layout, environment);
+void apply_visibility(NodeLayout& layout) {
+    apply_nvidia(layout);
+    apply_amd(layout);
+    apply_intel(layout);
+    apply_xeon_phi(layout);
+    number_other_accelerators(layout);
 }
 
-void add_named_mig_slices(NodeLayout& layout, const Environment& environment) {
+void add_named_mig_slices(NodeLayout& layout) {
     const Devices gpus = offered_gpus(layout, Vendor::nvidia);
-    const std::string value = environment("CUDA_VISIBLE_DEVICES").value_or("");
+    const std::string value = process_variable("CUDA_VISIBLE_DEVICES").value_or("");
     std::vector<Device> slices;
     std::map<std::string, int> slices_of;
     for (const std::string_view piece : split(value, ',')) {
@@ -227,6 +256,8 @@ void add_named_mig_slices(NodeLayout& layout, const Environment& environment) {
         const Device* card =
             gpus.size() == 1 ? gpus.front() : entry_of(gpus, entry.substr(4, entry.find('/') - 4));
         if (card != nullptr && !card->partition && !card->uuid.starts_with("MIG-")) {
+            within_limit(std::ssize(layout.devices) + std::ssize(slices) + 1, limits::devices,
+                         "devices and MIG slices");
             Device& slice = slices.emplace_back(*card);
             slice.id = slice.uuid = entry;
             slice.partition = slices_of[card->id]++;

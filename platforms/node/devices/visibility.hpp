@@ -1,27 +1,21 @@
 #pragma once
 #include "topomgr/node_layout.hpp"
 
-#include <functional>
-#include <optional>
-#include <string>
+#include <vector>
 
 namespace topomgr {
-/// The value of a variable, if it is set.
-using Environment = std::function<std::optional<std::string>(const char* name)>;
-std::optional<std::string> process_variable(const char* name);
-
 /// Gives each accelerator its selector and its ordinal, or the reason that it has none, by its vendor's rules
 /// for visibility and order. Accelerators that already have such a reason are unknown to their driver.
 /// The devices must be named.
-void apply_visibility(NodeLayout& layout, const Environment& environment = process_variable);
+void apply_visibility(NodeLayout& layout);
 
 /// Gives the devices the ordinals 0, 1, ...
 void number_in_order(const std::vector<Device*>& devices);
 /// Likewise for those that HIP's variables leave of the GPUs that ROCr shows. The first variable that is set
 /// decides.
-void number_for_hip(std::vector<Device*> gpus, const Environment& environment = process_variable);
+void number_for_hip(const std::vector<Device*>& gpus);
 
 /// A saved file does not list MIG slices. This splits a card into those that CUDA_VISIBLE_DEVICES names,
 /// where it is clear which card they are on.
-void add_named_mig_slices(NodeLayout& layout, const Environment& environment = process_variable);
+void add_named_mig_slices(NodeLayout& layout);
 } // namespace topomgr

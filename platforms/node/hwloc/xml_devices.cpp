@@ -2,6 +2,8 @@
 
 #include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/devices/pci_ids.hpp"
+#include "platforms/node/limits.hpp"
+#include "platforms/node/sysfs.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
@@ -10,8 +12,6 @@
 
 namespace topomgr {
 namespace {
-constexpr std::size_t most_devices = 1024;
-
 /// What an OS device's name says about it: "cuda3" is of the family "cuda".
 struct OsDevice {
     pugi::xml_node object;
@@ -19,15 +19,28 @@ struct OsDevice {
     std::string family;
 };
 
-void collect_os_devices(pugi::xml_node parent, std::vector<OsDevice>& found) {
+void collect_os_devices(const HwlocDocument& document, pugi::xml_node parent, std::vector<OsDevice>& found) {
     for (const pugi::xml_node child : parent.children("object")) {
-        if (type_of(child) == "OSDev") {
-            const std::string name = child.attribute("name").value();
+        if (document.type_of(child) == HWLOC_OBJ_OS_DEVICE) {
+            const std::string name = name_in(child, "name");
             const std::string family = name.substr(0, name.find_first_of("0123456789"));
             const bool is_tile = family == "ze" && name.find('.') != std::string::npos;
             found.push_back({child, name, is_tile ? "tile" : family});
-            collect_os_devices(child, found);
+            collect_os_devices(document, child, found);
         }
+    }
+}
+
+/// Processors, memory or a bus that stood where they cannot be would otherwise go unseen.
+void require_only_devices_below(const HwlocDocument& document, pugi::xml_node parent) {
+    const bool is_bridge = document.type_of(parent) == HWLOC_OBJ_BRIDGE;
+    for (const pugi::xml_node child : parent.children("object")) {
+        const hwloc_obj_type_t type = document.type_of(child);
+        if (type != HWLOC_OBJ_OS_DEVICE && type != HWLOC_OBJ_MISC && !(is_bridge && is_io(type))) {
+            document.blame(child, fmt::format("a {} cannot be inside a {}", name_in(child, "type"),
+                                              name_in(parent, "type")));
+        }
+        require_only_devices_below(document, child);
     }
 }
 
@@ -50,9 +63,9 @@ std::optional<Device> accelerator_behind(const OsDevice& os) {
     return device;
 }
 
-std::string_view first_info(pugi::xml_node object, std::initializer_list<const char*> names) {
+std::string first_info(pugi::xml_node object, std::initializer_list<const char*> names) {
     for (const char* name : names) {
-        if (const std::string_view value = info_of(object, name); !value.empty()) {
+        if (std::string value = info_of(object, name); !value.empty()) {
             return value;
         }
     }
@@ -66,13 +79,10 @@ void adopt(const OsDevice& os, Device& device) {
     }
     // Published files often have their UUIDs blanked out.
     const auto uuid = first_info(os.object, {"NVIDIAUUID", "AMDUUID", "LevelZeroUUID"});
-    if (uuid.find_first_not_of("GPU-0") != std::string_view::npos) {
-        device.uuid = (os.family == "rsmi" ? "GPU-" : "") + std::string(uuid);
+    if (uuid.find_first_not_of("GPU-0") != uuid.npos) {
+        // hwloc leaves out the leading zeros that ROCr has.
+        device.uuid = os.family == "rsmi" ? fmt::format("GPU-{:0>16}", uuid) : uuid;
     }
-}
-
-double link_speed(pugi::xml_node object) {
-    return std::max(0.0, to_real(object.attribute("pci_link_speed").value()).value_or(0)) * 1e9;
 }
 
 class DeviceReader {
@@ -80,15 +90,13 @@ public:
     DeviceReader(const HwlocDocument& document, NodeLayout& layout) : document_(document), layout_(layout) {}
 
     void read(const Attachment& attachment) {
-        const pugi::xml_node parent = attachment.object;
-        const auto is_io = [](pugi::xml_node child) {
-            return type_of(child) == "Bridge" || type_of(child) == "PCIDev" || type_of(child) == "OSDev";
-        };
-        if (parent.find_child(is_io)) {
-            here_ = Device();
-            locate(here_, layout_, attachment.first_core, attachment.end_core, attachment.numa);
-            read_bus(parent, std::nullopt, false);
+        for (const pugi::xml_node child : attachment.object.children("object")) {
+            if (is_io(document_.type_of(child))) {
+                require_only_devices_below(document_, child);
+            }
         }
+        here_ = &attachment;
+        read_bus(attachment.object, std::nullopt, false);
     }
 
     void read_links(const std::map<std::int64_t, int>& package_of_object) {
@@ -116,32 +124,45 @@ public:
     }
 
 private:
+    /// Bytes per second; 0 if unknown.
+    [[nodiscard]] double link_speed(pugi::xml_node object) const {
+        const char* text = object.attribute("pci_link_speed").as_string("0");
+        const double speed = to_real(text).value_or(-1) * 1e9;
+        if (speed < 0 || speed > limits::bandwidth) {
+            document_.blame(object, fmt::format("expected a pci_link_speed in GB/s, such as 15.75, found {}",
+                                                quoted(text)));
+        }
+        return speed;
+    }
+
     /// Below a host bridge, bridges take turns: a port of what is above, then the top of a switch.
     void read_bus(pugi::xml_node parent, std::optional<int> bridge, bool ports_come_next) {
         for (const pugi::xml_node child : parent.children("object")) {
-            if (type_of(child) == "PCIDev") {
+            const hwloc_obj_type_t type = document_.type_of(child);
+            if (type == HWLOC_OBJ_PCI_DEVICE) {
                 read_function(child, bridge);
-            } else if (type_of(child) == "Bridge" && ports_come_next) {
+            } else if (type == HWLOC_OBJ_BRIDGE && ports_come_next) {
                 read_bus(child, bridge, false);
-            } else if (type_of(child) == "Bridge") {
+            } else if (type == HWLOC_OBJ_BRIDGE) {
                 // "0000:[2b-3b]" is the range of buses below it.
-                std::string buses = child.attribute("bridge_pci").value();
+                std::string buses = name_in(child, "bridge_pci");
                 std::erase(buses, '[');
                 const std::string name =
                     (bridge ? "switch-" : "hostbridge-") + buses.substr(0, buses.find('-'));
                 layout_.bridges.push_back({name, bridge, bridge ? link_speed(child) : 0});
+                document_.require_within(child, layout_.bridges.size(), limits::bridges, "PCIe switches");
                 read_bus(child, layout_.bridges.size() - 1, true);
             }
         }
         std::vector<OsDevice> strays;
-        collect_os_devices(parent, strays);
-        Device device = here_;
+        collect_os_devices(document_, parent, strays);
+        Device device;
         device.bridge = bridge;
         add_accelerators(parent, device, strays, false);
     }
 
     void read_function(pugi::xml_node object, std::optional<int> bridge) {
-        Device device = here_;
+        Device device;
         device.bridge = bridge;
         device.bandwidth = link_speed(object);
         device.model = info_of(object, "PCIDevice");
@@ -165,7 +186,7 @@ private:
             switches_.insert(object.attribute("gp_index").as_llong(-1));
         }
         std::vector<OsDevice> os_devices;
-        collect_os_devices(object, os_devices);
+        collect_os_devices(document_, object, os_devices);
         const std::optional<DeviceKind> kind = kind_of(identity);
         device.kind = kind.value_or(DeviceKind::gpu);
         if (kind == DeviceKind::nic) {
@@ -193,11 +214,11 @@ private:
     /// file, which only shows how they were.
     void choose_port(const OsDevice& os, Device& nic) {
         constexpr std::string_view active = "4";
-        const std::string_view first = info_of(os.object, "Port1State");
+        const std::string first = info_of(os.object, "Port1State");
         const bool first_is_down = !first.empty() && first != active;
         const bool second_is_up = info_of(os.object, "Port2State") == active;
         if (first_is_down && !second_is_up) {
-            if (layout_.name == "local") {
+            if (layout_.name == local_layout_name) {
                 nic.carries_traffic = false;
                 return;
             }
@@ -245,9 +266,8 @@ private:
     }
 
     void add(pugi::xml_node object, Device device) {
-        if (layout_.devices.size() == most_devices) {
-            document_.blame(object, fmt::format("too many devices: the limit is {}", most_devices));
-        }
+        document_.require_within(object, layout_.devices.size() + 1, limits::devices, "devices");
+        locate(device, layout_, here_->first_core, here_->end_core, here_->numa);
         device.id = stable_id(device);
         if (device.pci && !device.partition) {
             device_of_object_[object.attribute("gp_index").as_llong(-1)] = layout_.devices.size();
@@ -277,12 +297,14 @@ private:
             link.lanes = static_cast<int>(std::lround(std::clamp(lanes, 1.0, 1000.0)));
         }
         bond(device, link);
+        document_.require_within(document_.topology(), device.links.size(), limits::links_of_device,
+                                 "links of " + device.id);
     }
 
     const HwlocDocument& document_;
     NodeLayout& layout_;
-    /// Holds the locality of the attachment that is being read.
-    Device here_;
+    /// The one that is being read.
+    const Attachment* here_ = nullptr;
     std::set<PciAddress> addresses_;
     std::map<std::int64_t, std::size_t> device_of_object_;
     std::set<std::int64_t> switches_;

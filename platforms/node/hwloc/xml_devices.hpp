@@ -6,7 +6,7 @@
 #include <span>
 
 namespace topomgr {
-/// An object that devices may hang on.
+/// An object that devices hang on.
 struct Attachment {
     pugi::xml_node object;
     /// The cores inside it are first_core to end_core - 1.

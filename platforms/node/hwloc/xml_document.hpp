@@ -1,4 +1,5 @@
 #pragma once
+#include "platforms/node/hwloc/object_type.hpp"
 #include "topomgr/detail/cpu_sets.hpp"
 #include "topomgr/detail/fail.hpp"
 
@@ -25,7 +26,9 @@ public:
     [[nodiscard]] pugi::xml_node topology() const { return document_.document_element(); }
 
     [[noreturn]] void blame(pugi::xml_node element, std::string_view cause) const;
-    /// The object's os_index.
+    /// Blames the element if `count` of these `things`, a plural, is past the limit.
+    void require_within(pugi::xml_node element, std::size_t count, int limit, std::string_view things) const;
+    [[nodiscard]] hwloc_obj_type_t type_of(pugi::xml_node object) const;
     [[nodiscard]] int os_index(pugi::xml_node object) const;
     /// Empty if the attribute is absent.
     [[nodiscard]] std::optional<CpuMask> mask(pugi::xml_node element, const char* attribute) const;
@@ -45,6 +48,7 @@ public:
 
 private:
     [[nodiscard]] std::string where(std::ptrdiff_t offset) const;
+    void require_sound_nesting(pugi::xml_node parent, int depth) const;
 
     std::string_view text_;
     std::string name_;
@@ -52,12 +56,12 @@ private:
     int version_ = 1;
 };
 
-inline std::string_view type_of(pugi::xml_node object) {
-    return object.attribute("type").value();
+inline bool is_io(hwloc_obj_type_t type) {
+    return hwloc_obj_type_is_io(type) != 0;
 }
 
-/// The value of an <info> child, or "".
-inline std::string_view info_of(pugi::xml_node element, const char* name) {
-    return element.find_child_by_attribute("info", "name", name).attribute("value").value();
-}
+/// An attribute as a name that is fit to show: cut short, and in printable ASCII, as hwloc writes it.
+std::string name_in(pugi::xml_node element, const char* attribute);
+/// Likewise the value of an <info> child, or "".
+std::string info_of(pugi::xml_node element, const char* name);
 } // namespace topomgr

@@ -3,7 +3,9 @@
 #include "platforms/node/die_links.hpp"
 #include "platforms/node/hwloc/xml_devices.hpp"
 #include "platforms/node/hwloc/xml_document.hpp"
+#include "platforms/node/limits.hpp"
 #include "topomgr/detail/strings.hpp"
+#include "topomgr/io/detail/text_file.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,27 +14,76 @@
 
 namespace topomgr {
 namespace {
-constexpr int most_dies = 256;
+constexpr int most_kinds_of_core = 1024;
 
-bool is_io(std::string_view type) {
-    return type == "Bridge" || type == "PCIDev" || type == "OSDev";
-}
-
-bool is_known_type(std::string_view type) {
-    constexpr std::array<std::string_view, 10> types{"System", "Machine", "Package",  "Socket", "Die",
-                                                     "Group",  "Core",    "NUMANode", "Misc",   "PU"};
-    return type.ends_with("Cache") || std::count(types.begin(), types.end(), type) > 0;
-}
-
-/// The NUMA nodes that hang on an object itself.
-void collect_memory(pugi::xml_node object, std::vector<pugi::xml_node>& nodes) {
-    for (const pugi::xml_node child : object.children("object")) {
-        if (type_of(child) == "NUMANode") {
-            nodes.push_back(child);
-        } else if (type_of(child) == "MemCache") {
-            collect_memory(child, nodes);
+/// Kinds of core that differ by a few percent, as on Grace, are all fast.
+void mark_efficiency_cores(const HwlocDocument& document, std::vector<Core>& cores) {
+    const auto speed = [](pugi::xml_node kind) {
+        if (const std::string type = info_of(kind, "CoreType"); !type.empty()) {
+            return type == "IntelCore" ? 1.0 : 0.0;
+        }
+        const auto capacity = to_real(info_of(kind, "LinuxCapacity"));
+        const auto rank = to_real(kind.attribute("forced_efficiency").value());
+        return capacity.value_or(rank.value_or(to_real(info_of(kind, "FrequencyMaxMHz")).value_or(0)));
+    };
+    double fastest = 0;
+    std::size_t kinds = 0;
+    for (const pugi::xml_node kind : document.topology().children("cpukind")) {
+        document.require_within(kind, ++kinds, most_kinds_of_core, "kinds of core");
+        fastest = std::max(fastest, speed(kind));
+    }
+    for (const pugi::xml_node kind : document.topology().children("cpukind")) {
+        const auto cpus = document.mask(kind, "cpuset");
+        if (cpus && speed(kind) < 0.85 * fastest) {
+            for (Core& core : cores) {
+                core.efficiency = core.efficiency || cpus->has(core.cpus.front());
+            }
         }
     }
+}
+
+/// Version 1 gives the rows in the order of the file, and may have matrices of other objects too.
+HwlocDocument::Matrix numa_latencies(const HwlocDocument& document,
+                                     const std::vector<int>& numa_in_file_order) {
+    for (const pugi::xml_node element : document.topology().children("distances2")) {
+        constexpr unsigned means_bandwidth = 8;
+        if (object_type_named(element.attribute("type").value()) == HWLOC_OBJ_NUMANODE &&
+            std::string_view(element.attribute("name").as_string("NUMALatency")) == "NUMALatency" &&
+            (element.attribute("kind").as_uint() & means_bandwidth) == 0) {
+            return document.matrix(element);
+        }
+    }
+    for (const pugi::xml_node element : document.topology().child("object").children("distances")) {
+        std::vector<double> values;
+        for (const pugi::xml_node latency : element.children("latency")) {
+            const auto value = to_real(latency.attribute("value").value());
+            if (!value) {
+                document.blame(latency, "a <latency> needs a number as its value");
+            }
+            values.push_back(*value);
+        }
+        if (values.size() == numa_in_file_order.size() * numa_in_file_order.size()) {
+            return {{numa_in_file_order.begin(), numa_in_file_order.end()}, values};
+        }
+    }
+    return {};
+}
+
+NumaDistances among_dies(const HwlocDocument::Matrix& matrix, const std::vector<Die>& dies) {
+    std::map<int, std::size_t> row_of;
+    for (const Die& die : dies) {
+        const auto row = std::find(matrix.objects.begin(), matrix.objects.end(), die.numa);
+        if (row != matrix.objects.end()) {
+            row_of[die.numa] = row - matrix.objects.begin();
+        }
+    }
+    NumaDistances distances;
+    for (const auto& [from, row] : row_of) {
+        for (const auto& [to, column] : row_of) {
+            distances[{from, to}] = matrix.at(row, column);
+        }
+    }
+    return distances;
 }
 
 /// Reads packages, dies, cores and memory from the nesting of objects, and notes where devices hang.
@@ -61,8 +112,8 @@ public:
             document_.blame(root, "the machine has no NUMANode");
         }
         give_memory_to_all_dies();
-        mark_efficiency_cores();
-        link_dies(layout_, numa_distances(root));
+        mark_efficiency_cores(document_, layout_.cores);
+        link_dies(layout_, among_dies(numa_latencies(document_, numa_in_file_order_), layout_.dies));
         read_hwloc_devices(document_, attachments_, package_of_object_, layout_);
 
         const auto cpus = allowed_only ? document_.mask(root, "allowed_cpuset") : std::nullopt;
@@ -88,33 +139,47 @@ private:
     };
 
     void visit(pugi::xml_node object, Around around) {
-        const std::string_view type = type_of(object);
-        if (!is_known_type(type)) {
-            document_.blame(object, fmt::format("hwloc has no object of type {}", quoted(type)));
-        }
+        const hwloc_obj_type_t type = document_.type_of(object);
         const int first_core = static_cast<int>(layout_.cores.size());
-        if (type == "Package" || type == "Socket") {
+        if (type == HWLOC_OBJ_PACKAGE) {
             around.package = packages_++;
+            document_.require_within(object, packages_, limits::packages, "packages");
             package_of_object_[object.attribute("gp_index").as_llong(-1)] = around.package;
-        } else if (type == "Die") {
+        } else if (type == HWLOC_OBJ_DIE) {
             around.silicon = silicon_++;
-        } else if (type == "Core") {
+        } else if (type == HWLOC_OBJ_CORE) {
             around.core = first_core;
-        } else if (type == "NUMANode") {
+        } else if (type == HWLOC_OBJ_NUMANODE) {
             add_memory(object, around);
-        } else if (type == "PU") {
+        } else if (type == HWLOC_OBJ_PU) {
             add_thread(object, around);
         }
         if (document_.version() > 1) {
             around.numa = main_memory(object).value_or(around.numa);
         }
+        bool has_devices = false;
         for (const pugi::xml_node child : object.children("object")) {
-            if (!is_io(type_of(child))) {
+            if (is_io(document_.type_of(child))) {
+                has_devices = true;
+            } else {
                 visit(child, around);
             }
         }
-        attachments_.push_back({object, first_core, static_cast<int>(layout_.cores.size()),
-                                around.numa >= 0 ? std::optional(around.numa) : std::nullopt});
+        if (has_devices) {
+            attachments_.push_back({object, first_core, static_cast<int>(layout_.cores.size()),
+                                    around.numa >= 0 ? std::optional(around.numa) : std::nullopt});
+        }
+    }
+
+    /// The NUMA nodes that hang on an object itself.
+    void collect_memory(pugi::xml_node object, std::vector<pugi::xml_node>& nodes) const {
+        for (const pugi::xml_node child : object.children("object")) {
+            if (const hwloc_obj_type_t type = document_.type_of(child); type == HWLOC_OBJ_NUMANODE) {
+                nodes.push_back(child);
+            } else if (type == HWLOC_OBJ_MEMCACHE) {
+                collect_memory(child, nodes);
+            }
+        }
     }
 
     /// Ordinary memory comes before the kinds that have a subtype, such as HBM.
@@ -133,6 +198,7 @@ private:
         if (!numa_seen_.insert(numa).second) {
             document_.blame(object, fmt::format("NUMA node {} appears twice", numa));
         }
+        document_.require_within(object, numa_seen_.size(), limits::numa_nodes, "NUMA nodes");
         numa_in_file_order_.push_back(numa);
         const auto nodeset = document_.mask(object, "nodeset");
         if (document_.version() == 1 && nodeset && !nodeset->has(numa)) {
@@ -148,15 +214,14 @@ private:
         if (!cpus_seen_.insert(cpu).second) {
             document_.blame(object, fmt::format("CPU {} appears twice", cpu));
         }
+        document_.require_within(object, cpus_seen_.size(), limits::cpus_of_node, "CPUs");
         if (around.core < 0 || around.core == std::ssize(layout_.cores)) {
             const std::array key{around.package, around.silicon, around.numa, around.memoryless};
             const auto [die, is_new] = die_with_.try_emplace(key, layout_.dies.size());
             if (is_new) {
                 layout_.dies.push_back({std::max(around.package, 0), around.numa});
             }
-            if (layout_.dies.size() > most_dies) {
-                document_.blame(object, fmt::format("too many dies: the limit is {}", most_dies));
-            }
+            document_.require_within(object, layout_.dies.size(), limits::dies, "dies");
             layout_.cores.push_back({die->second, {}});
         }
         std::vector<int>& cpus = layout_.cores.back().cpus;
@@ -176,56 +241,6 @@ private:
                 }
             }
         }
-    }
-
-    /// Kinds of core that differ by a few percent, as on Grace, are all fast.
-    void mark_efficiency_cores() {
-        const auto speed = [](pugi::xml_node kind) {
-            if (const std::string_view type = info_of(kind, "CoreType"); !type.empty()) {
-                return type == "IntelCore" ? 1.0 : 0.0;
-            }
-            const auto capacity = to_real(info_of(kind, "LinuxCapacity"));
-            const auto rank = to_real(kind.attribute("forced_efficiency").value());
-            return capacity.value_or(rank.value_or(to_real(info_of(kind, "FrequencyMaxMHz")).value_or(0)));
-        };
-        double fastest = 0;
-        for (const pugi::xml_node kind : document_.topology().children("cpukind")) {
-            fastest = std::max(fastest, speed(kind));
-        }
-        for (const pugi::xml_node kind : document_.topology().children("cpukind")) {
-            const auto cpus = document_.mask(kind, "cpuset");
-            if (cpus && speed(kind) < 0.85 * fastest) {
-                for (Core& core : layout_.cores) {
-                    core.efficiency = core.efficiency || cpus->has(core.cpus.front());
-                }
-            }
-        }
-    }
-
-    [[nodiscard]] NumaDistances numa_distances(pugi::xml_node root) const {
-        HwlocDocument::Matrix matrix;
-        for (const pugi::xml_node element : document_.topology().children("distances2")) {
-            const std::string_view name = element.attribute("name").as_string("NUMALatency");
-            if (type_of(element) == "NUMANode" && name == "NUMALatency") {
-                matrix = document_.matrix(element);
-            }
-        }
-        if (const pugi::xml_node old = root.child("distances")) {
-            std::vector<double> values;
-            for (const pugi::xml_node latency : old.children("latency")) {
-                values.push_back(latency.attribute("value").as_double());
-            }
-            if (values.size() == numa_in_file_order_.size() * numa_in_file_order_.size()) {
-                matrix = {{numa_in_file_order_.begin(), numa_in_file_order_.end()}, values};
-            }
-        }
-        NumaDistances distances;
-        for (std::size_t row = 0; row < matrix.objects.size(); ++row) {
-            for (std::size_t column = 0; column < matrix.objects.size(); ++column) {
-                distances[{matrix.objects[row], matrix.objects[column]}] = matrix.at(row, column);
-            }
-        }
-        return distances;
     }
 
     /// As for hwloc, a package counts while it has a core or memory.
@@ -262,6 +277,11 @@ private:
 NodeLayout read_hwloc_xml(std::string_view text, const std::string& name, bool allowed_only) {
     const HwlocDocument document(text, name);
     return ProcessorReader(document).read(allowed_only);
+}
+
+NodeLayout read_hwloc_file(const std::filesystem::path& path, bool allowed_only) {
+    const TextFile file(path, limits::layout_bytes);
+    return read_hwloc_xml(file.text(), file.name(), allowed_only);
 }
 
 void keep_cpus(NodeLayout& layout, const std::function<bool(int)>& is_kept) {

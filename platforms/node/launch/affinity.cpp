@@ -21,7 +21,7 @@ namespace topomgr {
 namespace {
 constexpr int word_bits = sizeof(unsigned long) * CHAR_BIT;
 /// The kernel takes no more NUMA nodes than fit in a page.
-constexpr int numa_limit = 4096;
+constexpr long numa_limit = 4096;
 
 /// A set of numbers below `limit`, as the kernel takes it.
 std::vector<unsigned long> mask_of(const std::vector<int>& numbers, int limit) {
@@ -33,6 +33,10 @@ std::vector<unsigned long> mask_of(const std::vector<int>& numbers, int limit) {
         mask[number / word_bits] |= 1UL << (number % word_bits);
     }
     return mask;
+}
+
+bool has(const std::vector<unsigned long>& mask, int number) {
+    return ((mask[number / word_bits] >> (number % word_bits)) & 1) != 0;
 }
 
 [[noreturn]] void refused(const std::string& what) {
@@ -52,7 +56,7 @@ std::vector<int> local_cpu_binding() {
     }
     std::vector<int> cpus;
     for (int cpu = 0; cpu < cpu_number_limit; ++cpu) {
-        if (((mask[cpu / word_bits] >> (cpu % word_bits)) & 1) != 0) {
+        if (has(mask, cpu)) {
             cpus.push_back(cpu);
         }
     }
@@ -73,10 +77,23 @@ void bind_cpus(const std::vector<int>& cpus) {
 }
 
 void bind_memory(const std::vector<int>& numa_nodes, MemoryPolicy policy) {
+    if (numa_nodes.empty()) {
+        return;
+    }
+    const std::string action = "bind memory to NUMA nodes " + format_cpu_list(numa_nodes);
+    const auto wanted = mask_of(numa_nodes, numa_limit);
+    auto allowed = mask_of({}, numa_limit);
+    if (syscall(SYS_get_mempolicy, nullptr, allowed.data(), numa_limit, nullptr, MPOL_F_MEMS_ALLOWED) != 0) {
+        refused(action);
+    }
+    // As with CPUs, the kernel would silently leave some out.
+    if (!std::all_of(numa_nodes.begin(), numa_nodes.end(), [&](int numa) { return has(allowed, numa); })) {
+        throw Error(
+            fmt::format("cannot {}: this machine lacks some, or the control group withholds them", action));
+    }
     const int mode = std::array{MPOL_BIND, MPOL_PREFERRED, MPOL_INTERLEAVE}.at(static_cast<int>(policy));
-    if (!numa_nodes.empty() &&
-        syscall(SYS_set_mempolicy, mode, mask_of(numa_nodes, numa_limit).data(), numa_limit) != 0) {
-        refused(fmt::format("bind memory to NUMA nodes {}", format_cpu_list(numa_nodes)));
+    if (syscall(SYS_set_mempolicy, mode, wanted.data(), numa_limit) != 0) {
+        refused(action);
     }
 }
 

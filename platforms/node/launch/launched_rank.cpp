@@ -1,7 +1,7 @@
 #include "platforms/discovery/job_hosts.hpp"
-#include "platforms/node/binding/policy.hpp"
-#include "platforms/node/devices/visibility.hpp"
+#include "platforms/node/environment.hpp"
 #include "platforms/node/layout_source.hpp"
+#include "platforms/node/option_values.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/limits.hpp"
@@ -41,18 +41,22 @@ std::optional<int> number_in(const char* variable) {
     return static_cast<int>(number);
 }
 
-/// This node's entry in a list such as "2(x3),1".
+/// This node's entry in a list such as "2(x3),1"; empty if it has no sound one.
 std::optional<int> slurm_local_size() {
     const std::string list = process_variable("SLURM_STEP_TASKS_PER_NODE").value_or("");
-    std::int64_t node = number_in("SLURM_NODEID").value_or(0);
+    std::int64_t nodes_before = number_in("SLURM_NODEID").value_or(0);
     for (const std::string_view entry : split(list, ',')) {
-        const std::size_t open = entry.find("(x");
+        const std::size_t open = entry.ends_with(')') ? entry.find("(x") : entry.npos;
         const std::int64_t tasks = to_integer(entry.substr(0, open)).value_or(0);
-        node -=
-            open == entry.npos ? 1 : to_integer(entry.substr(open + 2, entry.size() - open - 3)).value_or(1);
-        if (node < 0) {
-            return tasks > 0 && tasks <= limits::ranks ? std::optional<int>(tasks) : std::nullopt;
+        const std::int64_t nodes =
+            open == entry.npos ? 1 : to_integer(entry.substr(open + 2, entry.size() - open - 3)).value_or(0);
+        if (tasks < 1 || tasks > limits::ranks || nodes < 1) {
+            break;
         }
+        if (nodes > nodes_before) {
+            return static_cast<int>(tasks);
+        }
+        nodes_before -= nodes;
     }
     return std::nullopt;
 }

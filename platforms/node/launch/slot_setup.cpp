@@ -1,4 +1,4 @@
-#include "platforms/node/devices/device_list.hpp"
+#include "platforms/node/devices/nic_choice.hpp"
 #include "topomgr/rank_setup.hpp"
 
 #include <fmt/format.h>

@@ -10,5 +10,5 @@ RuntimeView add_nvidia_details(NodeLayout& layout);
 /// From the files of AMD's kernel driver.
 void add_amd_details(NodeLayout& layout);
 /// Why a driver does not offer a card that is on the bus.
-std::string why_not_offered(const Device& device, std::string_view driver);
+std::string why_not_offered(const Device& device);
 } // namespace topomgr

@@ -113,9 +113,7 @@ private:
             return "the card is not booted (see micctrl --status), or the runtime is one of Intel's early "
                    "ones, which showed a single card";
         }
-        return why_not_offered(device, device.vendor == Vendor::nvidia ? "nvidia"
-                                       : device.vendor == Vendor::amd  ? "amdgpu"
-                                                                       : "i915");
+        return why_not_offered(device);
     }
 
     DeviceInventory& inventory_;

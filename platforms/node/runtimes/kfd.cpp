@@ -49,7 +49,7 @@ void add_xgmi_links(const fs::path& node, const std::map<std::uint64_t, Device>&
 
 void add_amd_details(NodeLayout& layout) {
     const std::vector<fs::path> nodes = numbered_folders(sysfs_path("class/kfd/kfd/topology/nodes"));
-    if (nodes.empty() || layout.name != "local") {
+    if (nodes.empty() || layout.name != local_layout_name) {
         return;
     }
     std::map<std::uint64_t, Device> gpus;
@@ -64,8 +64,7 @@ void add_amd_details(NodeLayout& layout) {
         }
         Device& gpu = gpus[node] = layout.devices[*card];
         replaced.insert(gpu.id);
-        const std::string mode =
-            read_attribute(sysfs_path("bus/pci/devices") / gpu.pci->text() / "current_compute_partition");
+        const std::string mode = read_attribute(pci_folder(gpu.pci->text()) / "current_compute_partition");
         gpu.partition = mode.ends_with("PX") && mode != "SPX" ? shown.partition : std::nullopt;
         gpu.uuid = properties["unique_id"] != 0 ? fmt::format("GPU-{:016x}", properties["unique_id"]) : "";
         gpu.os_names.push_back(fmt::format("kfd{}", node));
@@ -74,7 +73,7 @@ void add_amd_details(NodeLayout& layout) {
     std::erase_if(layout.devices, [&](const Device& device) { return replaced.contains(device.id); });
     for (Device& device : layout.devices) {
         if (device.kind == DeviceKind::gpu && device.vendor == Vendor::amd) {
-            device.hidden_by = why_not_offered(device, "amdgpu");
+            device.hidden_by = why_not_offered(device);
         }
     }
     for (const auto& [node, gpu] : gpus) {

@@ -74,7 +74,7 @@ public:
         }
     }
 
-    /// The card itself, or its slices when MIG is on.
+    /// The card itself, or its slices when MIG is on. CUDA knows a slice by its UUID, and by an older name.
     [[nodiscard]] std::vector<Device> parts_of(void* handle, Device card) const {
         unsigned enabled = 0;
         unsigned pending = 0;
@@ -88,6 +88,9 @@ public:
                 library_.call("nvmlDeviceGetMigDeviceHandleByIndex", handle, index, &mig) == 0) {
                 Device& slice = slices.emplace_back(card);
                 slice.uuid = text("nvmlDeviceGetUUID", mig);
+                slice.os_names.push_back(fmt::format("MIG-{}/{}/{}", card.uuid,
+                                                     number("nvmlDeviceGetGpuInstanceId", mig),
+                                                     number("nvmlDeviceGetComputeInstanceId", mig)));
                 slice.partition = index;
                 slice.id = stable_id(slice);
                 slice.links.clear();
@@ -166,7 +169,7 @@ RuntimeView add_nvidia_details(NodeLayout& layout) {
     std::erase_if(layout.devices, [&](const Device& device) { return replaced.contains(device.id); });
     for (Device& device : layout.devices) {
         if (device.kind == DeviceKind::gpu && device.vendor == Vendor::nvidia) {
-            device.hidden_by = why_not_offered(device, "nvidia");
+            device.hidden_by = why_not_offered(device);
         }
     }
     layout.devices.insert(layout.devices.end(), offered.begin(), offered.end());

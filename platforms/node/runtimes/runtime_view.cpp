@@ -1,8 +1,7 @@
 #include "platforms/node/runtimes/runtime_view.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
-
-#include <cstdlib>
+#include "platforms/node/sysfs.hpp"
 
 namespace topomgr {
 ShownDevice amd_device_at(std::uint32_t domain, std::uint32_t bdfid) {
@@ -38,7 +37,7 @@ std::optional<int> find_shown(const NodeLayout& layout, const ShownDevice& shown
 }
 
 bool is_this_machine(const NodeLayout& layout) {
-    return layout.name == "local" && std::getenv("HWLOC_FSROOT") == nullptr;
+    return layout.name == local_layout_name && sysfs_path("") == "/sys/";
 }
 
 int add_shown(NodeLayout& layout, const ShownDevice& shown) {
