@@ -95,17 +95,17 @@ NodeLayout LayoutSource::read(const std::string& host) const {
 fs::path LayoutSource::file_of(const std::string& host) const {
     // A long name and a short one are the same host, if no other file could be meant.
     const std::string wanted = lower_case(host);
-    std::vector<fs::path> matches;
+    std::vector<fs::path> exact;
+    std::vector<fs::path> loose;
     for (auto [file, end] = files_.equal_range(short_host_name(wanted)); file != end; ++file) {
         const std::string name = host_of_file(file->second);
         if (name == wanted) {
-            matches = {file->second};
-            break;
-        }
-        if (name == file->first || wanted == file->first) {
-            matches.push_back(file->second);
+            exact.push_back(file->second);
+        } else if (name == file->first || wanted == file->first) {
+            loose.push_back(file->second);
         }
     }
+    const std::vector<fs::path>& matches = exact.empty() ? loose : exact;
     if (matches.size() != 1) {
         fail("{}: {} for host {}; expected {}.xml", options_.node_layout,
              matches.empty() ? "no file" : "several files could be", quoted(host), host);
@@ -119,7 +119,6 @@ std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& hos
     }
     NodeLayout layout = read(host);
     if (is_local_) {
-        add_amd_details(layout);
         add_nvidia_details(layout);
     }
     complete_layout(layout, options_);
@@ -142,7 +141,6 @@ void complete_layout(NodeLayout& layout, const NodeOptions& options) {
 
 std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only) {
     NodeLayout layout = discover_layout(allowed_only);
-    add_amd_details(layout);
     complete_layout(layout, {});
     return std::make_shared<const NodeLayout>(std::move(layout));
 }

@@ -271,6 +271,19 @@ def test_amds_kernel_driver_gives_order_partitions_and_links(live, tmp_path):
     assert (row["gpu0.1"], row["gpu1"]) == ("CARD", "XGMI")
 
 
+def test_intels_kernel_drivers_give_the_tiles(live, tmp_path):
+    for address, tile in ((FIRST, "tile"), (SECOND, "drm/card1/gt/gt")):
+        for number in (0, 1):
+            (tmp_path / "sys/bus/pci/devices" / address / f"{tile}{number}").mkdir(parents=True)
+    found = live(GPUS="0x8086 0x8086", EXTRA=str(tmp_path), ZE_AFFINITY_MASK="3,1")[:4]
+    assert [(device["name"], device["visible_as"]) for device in found] == [
+        ("gpu0.0", None),
+        ("gpu0.1", 0),
+        ("gpu1.0", None),
+        ("gpu1.1", 1),
+    ]
+
+
 @pytest.mark.parametrize("shown, missing", [("phi", "mic1"), ("0:42:00.0", "mic0")])
 def test_the_xeon_phi_that_opencl_lacks_is_named(topomgr, machine, stand_ins, shown, missing):
     done = topomgr("devices", "--node-layout", machine("knc"), env=stand_ins(OPENCL=shown))

@@ -143,6 +143,8 @@ def test_a_folder_gives_each_host_its_own_layout(topomgr, saved):
         "no file for host 'c'"
         in topomgr("ranks", "--hosts", "a,c", "--node-layout", "nodes", status=1).stderr
     )
+    saved(xml_of("pack:1 core:4 pu:1"), "nodes/A.xml")
+    assert "several files" in topomgr("ranks", *job("nodes"), status=1).stderr
 
 
 def test_corpus_counts(topomgr, data):

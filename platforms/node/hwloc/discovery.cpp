@@ -3,6 +3,7 @@
 #include "platforms/node/environment.hpp"
 #include "platforms/node/hwloc/synthetic.hpp"
 #include "platforms/node/hwloc/xml_reader.hpp"
+#include "platforms/node/runtimes/drivers.hpp"
 #include "platforms/node/sysfs.hpp"
 #include "topomgr/detail/fail.hpp"
 
@@ -63,6 +64,8 @@ NodeLayout discover_layout(bool allowed_only) {
     }
     NodeLayout layout = read_hwloc_xml(describe_this_node(), std::string(local_layout_name), allowed_only);
     add_slingshot_names(layout);
+    add_amd_details(layout);
+    add_intel_details(layout);
     return layout;
 }
 } // namespace topomgr

@@ -1,8 +1,12 @@
 #include "platforms/node/runtimes/drivers.hpp"
 
+#include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/sysfs.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
 
 namespace topomgr {
 namespace {
@@ -11,7 +15,43 @@ bool is_vendors_driver(Vendor vendor, std::string_view driver) {
            (vendor == Vendor::amd && driver == "amdgpu") ||
            (vendor == Vendor::intel && (driver == "i915" || driver == "xe")) || vendor == Vendor::other;
 }
+
+/// The folders tile0, tile1, ... or gt0, gt1, ... of `parent`.
+int count_numbered(const std::filesystem::path& parent, std::string_view prefix) {
+    int count = 0;
+    for (std::error_code absent;
+         std::filesystem::is_directory(parent / fmt::format("{}{}", prefix, count), absent);) {
+        ++count;
+    }
+    return count;
+}
+
+/// The driver xe lists them with the PCI function, and i915 with its DRM card.
+int tiles_of(const Device& gpu) {
+    int tiles = count_numbered(pci_folder(gpu.id), "tile");
+    std::error_code absent;
+    for (const auto& card : std::filesystem::directory_iterator(pci_folder(gpu.id) / "drm", absent)) {
+        tiles = std::max(tiles, count_numbered(card.path() / "gt", "gt"));
+    }
+    return tiles;
+}
 } // namespace
+
+void add_intel_details(NodeLayout& layout) {
+    for (Device& whole : std::exchange(layout.devices, {})) {
+        const int tiles =
+            whole.vendor == Vendor::intel && whole.kind == DeviceKind::gpu ? tiles_of(whole) : 0;
+        if (tiles < 2) {
+            layout.devices.push_back(std::move(whole));
+            continue;
+        }
+        for (int number = 0; number < tiles; ++number) {
+            Device& tile = layout.devices.emplace_back(whole);
+            tile.partition = number;
+            tile.id = stable_id(tile);
+        }
+    }
+}
 
 std::string why_not_offered(const Device& device) {
     const auto folder = pci_folder(device.pci ? device.pci->text() : device.id);

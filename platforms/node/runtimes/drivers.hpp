@@ -9,6 +9,8 @@ namespace topomgr {
 RuntimeView add_nvidia_details(NodeLayout& layout);
 /// From the files of AMD's kernel driver.
 void add_amd_details(NodeLayout& layout);
+/// The tiles of Intel's GPUs, from the files of their kernel drivers.
+void add_intel_details(NodeLayout& layout);
 /// Why a driver does not offer a card that is on the bus.
 std::string why_not_offered(const Device& device);
 } // namespace topomgr

@@ -134,7 +134,6 @@ DeviceInventory device_inventory(const NodeOptions& given, AskRuntimes ask, cons
                (is_this_machine(layout) ||
                 std::any_of(layout.devices.begin(), layout.devices.end(), is_theirs));
     };
-    add_amd_details(layout);
     const RuntimeView nvml = worth_asking(Vendor::nvidia) ? add_nvidia_details(layout) : RuntimeView();
     const RuntimeView cuda = worth_asking(Vendor::nvidia) ? cuda_view() : RuntimeView();
     const RuntimeView hsa = worth_asking(Vendor::amd) ? hsa_view() : RuntimeView();

@@ -49,7 +49,7 @@ void add_xgmi_links(const fs::path& node, const std::map<std::uint64_t, Device>&
 
 void add_amd_details(NodeLayout& layout) {
     const std::vector<fs::path> nodes = numbered_folders(sysfs_path("class/kfd/kfd/topology/nodes"));
-    if (nodes.empty() || layout.name != local_layout_name) {
+    if (nodes.empty()) {
         return;
     }
     std::map<std::uint64_t, Device> gpus;
