@@ -32,7 +32,7 @@ private:
 };
 
 struct ProbeOptions {
-    /// The position in OpenCL's list, which has GPUs and accelerators before CPUs.
+    /// The position in CUDA's list or, if that is empty, in OpenCL's, which has CPUs last.
     int device = 0;
     /// Round trips of each kind from each NUMA node; fewer are made if time runs short.
     int samples = 2000;

@@ -5,6 +5,7 @@ add_library(stand-in-runtimes OBJECT stand_in_runtimes.c)
 topomgr_target_defaults(stand-in-runtimes)
 foreach(name cuda nvidia-ml hsa-runtime64 OpenCL)
     add_library(stand-in-${name} SHARED $<TARGET_OBJECTS:stand-in-runtimes>)
+    target_link_libraries(stand-in-${name} PRIVATE Threads::Threads)
     set_target_properties(stand-in-${name} PROPERTIES
         OUTPUT_NAME ${name} SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-ins/${name})
 endforeach()

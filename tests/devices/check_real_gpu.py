@@ -147,13 +147,17 @@ def check_bind(cards: list[dict[str, str]]) -> None:
 
 
 def check_probe() -> None:
-    if not any("OpenCL" in device["runtimes"] for device in ask("devices")):
-        print("skip OpenCL shows no GPU")
-        return
     print(run(TOPOMGR, "probe", "--samples", "20000"))
     result = ask("probe")
+    check("the probe uses CUDA", result["runtime"], "CUDA")
+    check("every flag answered", all(row["flag"] for row in result["rows"]), True)
     check("the probe names the GPU", result["id"] in [d["id"] for d in ask("devices")], True)
     check("it knows of a watchdog or of none", result["watchdog"] is not None, True)
+    # The launch then waits for the kernel, which gets no request and must end by its own clock.
+    words = [TOPOMGR, "probe", "--time-limit", "0.3"]
+    env = os.environ | {"CUDA_LAUNCH_BLOCKING": "1"}
+    done = subprocess.run(words, env=env, capture_output=True, text=True, timeout=60)
+    check("it gives up cleanly", (done.returncode, "has been stopped" in done.stderr), (1, True))
 
 
 def main() -> int:

@@ -1,6 +1,9 @@
 /* Stands in for CUDA, NVML, HSA and OpenCL. Each shows the devices in its variable (STAND_IN_CUDA and so on):
  * PCI addresses, separated by commas. For OpenCL, "phi" is an Intel accelerator without an address. An
  * address followed by "+" has two MIG slices in NVML, and one followed by "=" has two NVLinks to a switch. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +57,54 @@ int cuDeviceGet(int* device, int ordinal) {
 int cuDeviceGetPCIBusId(char* text, int room, int device) {
     const struct Entry at = entry_of("STAND_IN_CUDA", device);
     return snprintf(text, room, "%04X:%02X:%02X.%X", at.domain, at.bus, at.device, at.function) < 0;
+}
+
+/* The rest of CUDA is for the probe. A thread plays the resident kernel. With STAND_IN_DISPLAY, the
+ * device has a watchdog (attribute 17) and cannot map host memory (19). Its compute capability (75) is 9. */
+#define SUCCEEDS(function)                                                                                   \
+    int function(void) {                                                                                     \
+        return 0;                                                                                            \
+    }
+SUCCEEDS(cuDevicePrimaryCtxRetain)
+SUCCEEDS(cuCtxSetCurrent)
+SUCCEEDS(cuModuleLoadData)
+SUCCEEDS(cuModuleGetFunction)
+SUCCEEDS(cuMemHostRegister_v2)
+
+int cuDeviceGetAttribute(int* value, int attribute) {
+    const int drives_display = getenv("STAND_IN_DISPLAY") != NULL;
+    *value = attribute == 17 ? drives_display : attribute == 19 ? !drives_display : 9;
+    return 0;
+}
+
+int cuMemHostGetDevicePointer_v2(void** on_device, void* on_host) {
+    *on_device = on_host;
+    return 0;
+}
+
+static void* answer_requests(void* memory) {
+    atomic_uint* flags = memory;
+    for (unsigned request = 0; request != UINT32_MAX; request = flags[0]) {
+        flags[32] = request;
+        sched_yield();
+    }
+    return NULL;
+}
+
+static pthread_t kernel;
+static int is_resident;
+
+int cuLaunchKernel(void* function, int x, int y, int z, int block_x, int block_y, int block_z, int shared,
+                   void* stream, void*** arguments) {
+    if (function != stream || x * y * z * block_x * block_y * block_z != 1 || shared != 0) {
+        return 1;
+    }
+    is_resident = arguments != NULL;
+    return is_resident ? pthread_create(&kernel, NULL, answer_requests, *arguments[0]) : 0;
+}
+
+int cuCtxSynchronize(void) {
+    return is_resident ? pthread_join(kernel, NULL) : 0;
 }
 
 /* A handle is a card's index, plus 100 for its first slice and 200 for its second. */

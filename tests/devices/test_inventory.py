@@ -130,6 +130,18 @@ def test_cudas_own_ways_with_a_list(topomgr, written):
     assert ordinals(topomgr, layout, CUDA_VISIBLE_DEVICES="0,1,0") == [None] * 4
 
 
+def test_cudas_list_is_read_as_a_real_driver_reads_it(topomgr, written):
+    # Driver 580.178.04 gave these answers on one H200, in check_real_gpu.py.
+    uuid = "GPU-3b147fd1-0000-1111-2222-abcdefabcdef"
+    layout = written(pci(FIRST, os_device("nvml0", 0, f'<info name="NVIDIAUUID" value="{uuid}"/>')))
+    shown = ["0", "0,1", "0,-1,1", "0,-1,0", " 0", "0 ", "0,", "00", "0x", "+0", "0.5", "0,x"]
+    shown += [uuid, uuid[:9], uuid[:5], uuid.upper(), f"0,{uuid}", f"{uuid},0"]
+    hidden = ["", "-1", "1", "1,0", "0,0", ",0", "x", "all", "GPU-", uuid.lower()]
+    for value in [*shown, *hidden, f"{uuid},{uuid}"]:
+        expected = [0 if value in shown else None]
+        assert ordinals(topomgr, layout, CUDA_VISIBLE_DEVICES=value) == expected, value
+
+
 def test_hip_indexes_what_rocr_leaves(topomgr, written):
     layout = written(*four("0380 [1002:740f]", "rsmi", "AMDUUID"))
     for name in ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"):

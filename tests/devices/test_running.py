@@ -152,7 +152,13 @@ def test_bind_refuses_before_the_program_starts(topomgr, tmp_path):
 @pytest.fixture(scope="module")
 def pocl(tmp_path_factory):
     cache = tmp_path_factory.mktemp("pocl")
-    return {"OCL_ICD_VENDORS": "pocl.icd", "POCL_CACHE_DIR": str(cache), "POCL_DEVICES": "pthread"}
+    return {
+        "ASAN_OPTIONS": "detect_leaks=0",  # PoCL's compiler leaks
+        "CUDA_VISIBLE_DEVICES": "",
+        "OCL_ICD_VENDORS": "pocl.icd",
+        "POCL_CACHE_DIR": str(cache),
+        "POCL_DEVICES": "pthread",
+    }
 
 
 def test_probe_runs_on_pocl(topomgr, pocl):
@@ -164,6 +170,17 @@ def test_probe_runs_on_pocl(topomgr, pocl):
             0 < row[way]["median"] <= row[way]["percentile_99"] for way in ("launch", "flag")
         )
     assert (result["runtime"], result["advice"], result["watchdog"]) == ("OpenCL", "launch", None)
+
+
+def test_probe_prefers_cuda(topomgr, stand_ins):
+    words = ("probe", "--samples", 5, "--time-limit", 60)
+    env = stand_ins(CUDA="7777:01:00.0")
+    result = topomgr.json(*words, env=env)
+    assert (result["runtime"], result["id"], result["watchdog"]) == ("CUDA", "7777:01:00.0", False)
+    assert all(row["flag"]["samples"] > 0 for row in result["rows"])
+    result = topomgr.json(*words, env=env | {"STAND_IN_DISPLAY": "1"})
+    assert (result["watchdog"], result["advice"]) == (True, "launch")
+    assert "cannot map host memory" in result["no_flag_because"]
 
 
 def test_probe_gives_up_when_the_kernel_never_answers(topomgr, pocl):

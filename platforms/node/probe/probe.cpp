@@ -52,7 +52,7 @@ public:
         : options_(options), device_(std::move(device)), result_(std::move(result)) {}
 
     ProbeResult run() {
-        target_ = open_opencl_target(device_);
+        target_ = result_.runtime == "CUDA" ? open_cuda_target(options_.device) : open_opencl_target(device_);
         result_.watchdog = target_->has_watchdog();
         result_.no_flag_because = target_->why_no_flags();
         const double limit =
@@ -131,11 +131,19 @@ private:
     Flags* flags_ = nullptr;
 };
 
-RuntimeView opencl_devices() {
-    RuntimeView view = opencl_view(true);
+std::string why_empty(const RuntimeView& view) {
+    if (!view.installed) {
+        return view.name + " is not installed";
+    }
+    return view.name + (view.failure.empty() ? " shows no device" : " did not start: " + view.failure);
+}
+
+/// CUDA comes first, as NVIDIA's OpenCL cannot share a flag with a running kernel.
+RuntimeView runtime_with_devices() {
+    const RuntimeView cuda = cuda_view();
+    RuntimeView view = cuda.devices.empty() ? opencl_view(true) : cuda;
     if (view.devices.empty()) {
-        throw Error(view.installed ? "nothing to probe: OpenCL shows no device"
-                                   : "nothing to probe: OpenCL is not installed");
+        throw Error(fmt::format("nothing to probe: {}, and {}", why_empty(cuda), why_empty(view)));
     }
     return view;
 }
@@ -164,7 +172,7 @@ ProbeResult probe_device(const ProbeOptions& options) {
         !(options.time_limit > 0 && options.time_limit <= 600)) {
         fail("a probe takes 1 to 10,000,000 samples and a time limit above 0 and up to 600 s");
     }
-    const RuntimeView view = opencl_devices();
+    const RuntimeView view = runtime_with_devices();
     if (options.device < 0 || options.device >= std::ssize(view.devices)) {
         fail("{} shows devices 0 to {}, so no device {}", view.name, view.devices.size() - 1, options.device);
     }

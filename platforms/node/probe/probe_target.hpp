@@ -33,5 +33,6 @@ public:
     virtual void wait_for_kernel() = 0;
 };
 
+std::unique_ptr<ProbeTarget> open_cuda_target(int ordinal);
 std::unique_ptr<ProbeTarget> open_opencl_target(const ShownDevice& device);
 } // namespace topomgr

@@ -14,17 +14,17 @@ std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
     }
     return text;
 }
+} // namespace
 
 std::string cuda_error_name(const VendorLibrary& cuda, int status) {
     const char* name = nullptr;
     cuda.call("cuGetErrorName", status, &name);
     return name != nullptr ? name : fmt::format("error {}", status);
 }
-} // namespace
 
 RuntimeView cuda_view() {
     constexpr int no_device = 100;
-    const VendorLibrary cuda("libcuda.so.1");
+    const VendorLibrary cuda(cuda_library);
     RuntimeView view{"CUDA", static_cast<bool>(cuda)};
     int count = 0;
     int status = cuda.call("cuInit", 0U);

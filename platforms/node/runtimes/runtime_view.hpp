@@ -33,7 +33,10 @@ RuntimeView hsa_view();
 /// GPUs and accelerators of all platforms, then CPU devices if they are asked for.
 RuntimeView opencl_view(bool with_cpus = false);
 
+inline constexpr const char* cuda_library = "libcuda.so.1";
 inline constexpr const char* opencl_library = "libOpenCL.so.1";
+/// "CUDA_ERROR_NO_DEVICE"
+std::string cuda_error_name(const VendorLibrary& cuda, int status);
 
 /// AMD's runtimes put a partition's number into the function bits of its address, or above the address.
 ShownDevice amd_device_at(std::uint32_t domain, std::uint32_t bdfid);

@@ -64,7 +64,7 @@ void print_text(const ProbeResult& result, double kernel_seconds) {
 
 struct Probe final : Command {
     void declare(Arguments& arguments) override {
-        arguments.integer("--device", "Its number in OpenCL, GPUs first (default: 0)", options.device);
+        arguments.integer("--device", "Its number in CUDA, or else in OpenCL (default: 0)", options.device);
         arguments.real("--kernel-us", "MICROSECONDS", "The length of your kernel (default: 10)", kernel_us,
                        1e9);
         arguments.integer("--samples", "Round trips of each kind (default: 2000)", options.samples, 1,
@@ -76,7 +76,7 @@ struct Probe final : Command {
 
     int run(const JobOptions& /*job*/) override {
         const ProbeResult result = probe_device(options);
-        json ? print_json(describe(result, kernel_us * 1e-6)) : print_text(result, kernel_us * 1e-6);
+        json ? print_json(describe(result, kernel_us / 1e6)) : print_text(result, kernel_us / 1e6);
         return 0;
     }
 
@@ -89,8 +89,8 @@ const bool registered = register_command<Probe>({
     .order = 130,
     .name = "probe",
     .summary = "Time a kernel launch against a polled flag, from each NUMA node",
-    .details = "It runs on one of this node's devices, through OpenCL, and says which of the two suits a "
-               "kernel of your length.",
+    .details = "It runs on one of this node's devices, through CUDA or else OpenCL, and says which of the "
+               "two suits a kernel of your length.",
     .example = "topomgr probe --kernel-us 50",
 });
 } // namespace
