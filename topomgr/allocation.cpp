@@ -2,6 +2,7 @@
 
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/job_tables.hpp"
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/limits.hpp"
 
 #include <unordered_map>
@@ -70,15 +71,15 @@ Allocation::Allocation(std::shared_ptr<const Network> network, std::span<const N
 
 Allocation Allocation::with_insides(std::vector<std::shared_ptr<const BoundNode>> insides) const {
     if (std::ssize(insides) != node_count()) {
-        fail("{} node layouts for {} nodes", insides.size(), node_count());
+        fail("{} for {}", counted(std::ssize(insides), "node layout"), counted(node_count(), "node"));
     }
     auto table = std::make_shared<Insides>();
     std::unordered_map<const BoundNode*, int> index_of;
     std::vector<std::int32_t> indices(insides.size());
     for (int node = 0; node < node_count(); ++node) {
         if (insides[node] && std::ssize(insides[node]->bindings) != slots_on(node)) {
-            fail("{} has {} slots but {} bindings", quoted(host(node)), slots_on(node),
-                 insides[node]->bindings.size());
+            fail("{} has {} but {}", quoted(host(node)), counted(slots_on(node), "slot"),
+                 counted(std::ssize(insides[node]->bindings), "binding"));
         }
         const auto [entry, is_new] = index_of.try_emplace(insides[node].get(), index_of.size());
         if (is_new) {
@@ -94,7 +95,7 @@ Allocation Allocation::with_insides(std::vector<std::shared_ptr<const BoundNode>
 
 Allocation Allocation::with_host_names(std::vector<std::string> names) const {
     if (std::ssize(names) != node_count()) {
-        fail("{} host names for {} nodes", names.size(), node_count());
+        fail("{} for {}", counted(std::ssize(names), "host name"), counted(node_count(), "node"));
     }
     std::vector<std::int32_t> first{0};
     for (const std::string& name : names) {

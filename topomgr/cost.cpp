@@ -2,6 +2,7 @@
 
 #include "topomgr/detail/buckets.hpp"
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/mapping_fit.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -10,10 +11,7 @@ namespace topomgr {
 namespace {
 std::vector<std::int32_t> node_of_tasks(const TaskGraph& graph, const Allocation& allocation,
                                         const Mapping& mapping) {
-    if (mapping.task_count() != graph.task_count() || mapping.slot_count() != allocation.slot_count()) {
-        fail("the mapping places {} tasks in {} slots, but there are {} tasks and {} slots",
-             mapping.task_count(), mapping.slot_count(), graph.task_count(), allocation.slot_count());
-    }
+    require_mapping_fits(mapping, allocation, graph.task_count());
     std::vector<std::int32_t> nodes(mapping.task_count());
     for (int task = 0; task < mapping.task_count(); ++task) {
         nodes[task] = allocation.node_of(mapping.slot_of(task));

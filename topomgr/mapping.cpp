@@ -1,6 +1,7 @@
 #include "topomgr/mapping.hpp"
 
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/limits.hpp"
 
 #include <algorithm>
@@ -24,7 +25,7 @@ std::int64_t slot_capacity(int tasks, int slots, std::span<const std::int64_t> l
         fail("the imbalance is a fraction from 0 to 1000000, such as 0.03; got {}", imbalance);
     }
     if (!loads.empty() && std::ssize(loads) != tasks) {
-        fail("{} loads for {} tasks", loads.size(), tasks);
+        fail("{} for {}", counted(std::ssize(loads), "load"), counted(tasks, "task"));
     }
     if (tasks <= slots) {
         return 1;

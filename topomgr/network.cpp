@@ -26,8 +26,12 @@ NodeId Network::node(std::string_view name) const {
     if (const auto found = find_host(name)) {
         return *found;
     }
-    fail("this {} machine has no node {}; its {} nodes run from '{}' to '{}'", kind(), quoted(name),
-         node_count(), node_name(NodeId{0}), node_name(NodeId{node_count() - 1}));
+    const std::string first = quoted(node_name(NodeId{0}));
+    if (node_count() == 1) {
+        fail("this {} machine has no node {}; its only node is {}", kind(), quoted(name), first);
+    }
+    fail("this {} machine has no node {}; its {} nodes run from {} to {}", kind(), quoted(name), node_count(),
+         first, quoted(node_name(NodeId{node_count() - 1})));
 }
 
 std::string Network::name_of(LinkEnd end) const {

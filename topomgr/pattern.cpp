@@ -11,12 +11,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 
 namespace topomgr {
 namespace {
 using Phases = std::vector<Phase>;
 
-/// Of an all-to-all, whose size is easily underestimated: about 11,000 tasks.
+/// In all phases together. An all-to-all, whose size is easily underestimated, reaches it at 11,586 tasks.
 constexpr std::int64_t most_messages = 1 << 27;
 
 struct Request {
@@ -24,6 +25,15 @@ struct Request {
     std::vector<int> extents;
     int tasks;
     std::int64_t bytes;
+
+    /// Call it once the pattern's keys are read, and before building anything. A task that is silent in a
+    /// phase takes memory too, so it counts as a message.
+    void admit(std::int64_t messages_per_task) const {
+        spec.require_all_read();
+        within_limit(tasks * messages_per_task, most_messages, "messages");
+    }
+
+    [[nodiscard]] int tree_depth() const { return std::bit_width(unsigned(tasks - 1)); }
 
     /// Every task sends to partner(task), unless that is negative.
     template <class Partner>
@@ -40,7 +50,7 @@ struct Request {
     /// Among the `group` tasks that lie `stride` apart.
     [[nodiscard]] Phase all_to_all(int group, int stride) const {
         std::vector<Edge> sends;
-        sends.reserve(within_limit(std::int64_t{tasks} * (group - 1), most_messages, "messages"));
+        sends.reserve(std::size_t(tasks) * (group - 1));
         for (int task = 0; task < tasks; ++task) {
             const int own = task / stride % group;
             for (int other = 1; other < group; ++other) {
@@ -62,6 +72,7 @@ std::int64_t read_count(Spec& spec, const std::string& key) {
 
 Phases halo(const Request& request) {
     const std::vector<bool> periodic = request.spec.flags("wrap", request.extents.size(), true);
+    request.spec.require_all_read();
     std::vector<StencilAxis> axes;
     for (const int extent : request.extents) {
         axes.push_back({extent, periodic[axes.size()], request.bytes});
@@ -71,6 +82,7 @@ Phases halo(const Request& request) {
 
 Phases shift(const Request& request) {
     const int by = static_cast<int>(read_count(request.spec, "by") % request.tasks);
+    request.admit(1);
     return {request.one_each([&](int task) { return (task + by) % request.tasks; })};
 }
 
@@ -78,12 +90,15 @@ Phases transpose(const Request& request) {
     if (request.extents.size() != 2) {
         fail("a transpose needs rows and columns, as in transpose:16x16");
     }
+    request.admit(1);
     const int rows = request.extents[0];
     const int columns = request.extents[1];
     return {request.one_each([&](int task) { return task % columns * rows + task / columns; })};
 }
 
 Phases pencils(const Request& request) {
+    request.admit(std::accumulate(request.extents.begin(), request.extents.end(), std::int64_t{0}) -
+                  std::ssize(request.extents));
     Phases phases;
     int stride = request.tasks;
     for (const int extent : request.extents) {
@@ -94,10 +109,12 @@ Phases pencils(const Request& request) {
 }
 
 Phases all_to_all(const Request& request) {
+    request.admit(request.tasks - 1);
     return {request.all_to_all(request.tasks, 1)};
 }
 
 Phases ring(const Request& request) {
+    request.admit(1);
     Request step = request;
     step.bytes = (request.bytes - 1) / request.tasks + 1;
     Phase phase = step.one_each([&](int task) { return (task + 1) % request.tasks; });
@@ -106,6 +123,7 @@ Phases ring(const Request& request) {
 }
 
 Phases broadcast(const Request& request) {
+    request.admit(request.tree_depth());
     Phases phases;
     for (int gap = static_cast<int>(std::bit_floor(unsigned(request.tasks - 1))); gap > 0; gap /= 2) {
         phases.push_back(request.one_each(
@@ -115,6 +133,7 @@ Phases broadcast(const Request& request) {
 }
 
 Phases tree(const Request& request) {
+    request.admit(2 * request.tree_depth());
     Phases phases;
     for (int gap = 1; gap < request.tasks; gap *= 2) {
         phases.push_back(
@@ -128,6 +147,7 @@ Phases tree(const Request& request) {
 
 /// Tasks beyond the largest power of two hand their vector in first, and get the result last.
 Phases doubling(const Request& request) {
+    request.admit(request.tree_depth() + 1);
     const int core = static_cast<int>(std::bit_floor(unsigned(request.tasks)));
     const int extra = request.tasks - core;
     Phases phases;
@@ -219,7 +239,6 @@ Pattern parse_pattern(std::string_view text) {
         const Request request{spec, extents, product_within_limit(extents, limits::ranks, "tasks"),
                               read_count(spec, "bytes")};
         Phases phases = maker->second(request);
-        spec.require_all_read();
         return phases.empty() ? Pattern(TaskGraph::from_sends(request.tasks, {}))
                               : Pattern(std::move(phases));
     });

@@ -1,6 +1,7 @@
 #include "topomgr/selection.hpp"
 
-#include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/plural.hpp"
 
 #include <algorithm>
 #include <map>
@@ -163,13 +164,15 @@ Choice search(const Distance& distance, int nodes, int count) {
 }
 
 Choice search(const TreeMetric& tree, int nodes, int count) {
+    checked_multiply(std::ranges::max(tree.level_distances), std::int64_t{count} * count,
+                     "the sum of distances");
     return TreeSearch(tree, nodes, count).best();
 }
 } // namespace
 
 Selection select_compact_nodes(const Allocation& free_nodes, int count) {
     if (count < 1 || count > free_nodes.node_count()) {
-        fail("cannot select {} nodes out of {}", count, free_nodes.node_count());
+        fail("cannot select {} out of {}", counted(count, "node"), free_nodes.node_count());
     }
     const Network& network = free_nodes.network();
     std::map<int, std::vector<int>> islands;

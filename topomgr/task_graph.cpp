@@ -1,6 +1,7 @@
 #include "topomgr/task_graph.hpp"
 
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/weight_mismatch.hpp"
 #include "topomgr/limits.hpp"
 
@@ -201,7 +202,7 @@ TaskGraph TaskGraph::from_adjacency(Adjacency rows) {
 
 TaskGraph TaskGraph::with_loads(std::vector<std::int64_t> loads) const {
     if (std::ssize(loads) != task_count()) {
-        fail("{} loads for {} tasks", loads.size(), task_count());
+        fail("{} for {}", counted(std::ssize(loads), "load"), counted(task_count(), "task"));
     }
     std::int64_t total = 0;
     for (const std::int64_t load : loads) {
@@ -218,7 +219,8 @@ TaskGraph TaskGraph::with_loads(std::vector<std::int64_t> loads) const {
 
 TaskGraph TaskGraph::with_coordinates(int dimensions, std::vector<double> coordinates) const {
     if (dimensions < 1 || std::ssize(coordinates) != std::int64_t{dimensions} * task_count()) {
-        fail("{} coordinates for {} tasks in {} dimensions", coordinates.size(), task_count(), dimensions);
+        fail("{} for {} in {}", counted(std::ssize(coordinates), "coordinate"), counted(task_count(), "task"),
+             counted(dimensions, "dimension"));
     }
     within_limit(dimensions, limits::axes, "dimensions");
     if (!std::all_of(coordinates.begin(), coordinates.end(), [](double x) { return std::isfinite(x); })) {

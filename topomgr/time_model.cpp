@@ -1,6 +1,6 @@
 #include "topomgr/time_model.hpp"
 
-#include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <fmt/format.h>
@@ -16,6 +16,7 @@ namespace {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr std::size_t fixed_parameters = 7;
 constexpr std::size_t efficiency_index = 2;
+constexpr int most_parameters = 256;
 constexpr std::array<std::string_view, 10> classes_of_any_machine{
     "link", "die", "nic", "host-bridge", "pcie", "nvlink", "xgmi", "xelink", "card", "smpt"};
 
@@ -38,8 +39,7 @@ std::vector<Parameter> gemini_figures() {
 }
 
 bool same_name(std::string_view a, std::string_view b) {
-    return std::ranges::equal(
-        a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+    return a.size() == b.size() && lower_case(a) == lower_case(b);
 }
 
 /// The part after "bandwidth." or "latency."; empty for any other name.
@@ -166,6 +166,7 @@ TimeModel TimeModel::with(Parameter parameter) const {
              quoted(parameter.name), names);
     }
     require_in_range(parameter);
+    within_limit(std::ssize(parameters_) + (known == nullptr ? 1 : 0), most_parameters, "parameters");
     TimeModel copy = *this;
     (known != nullptr ? copy.parameters_[known - parameters_.data()] : copy.parameters_.emplace_back()) =
         std::move(parameter);

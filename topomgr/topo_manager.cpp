@@ -2,6 +2,7 @@
 
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/job_tables.hpp"
+#include "topomgr/detail/mapping_fit.hpp"
 
 #include <algorithm>
 #include <map>
@@ -22,7 +23,7 @@ int node_of_rank(const Grouping& ranks, int rank) {
 
 void require_length(std::size_t found, std::size_t expected, const char* things) {
     if (found != expected) {
-        fail("expected {} {}, but got {}", expected, things, found);
+        fail("the number of {} must be {}, but is {}", things, expected, found);
     }
 }
 
@@ -56,10 +57,7 @@ TopoManager::TopoManager(const Allocation& allocation)
 
 TopoManager::TopoManager(Allocation allocation, Mapping mapping)
     : allocation_(std::move(allocation)), mapping_(std::move(mapping)) {
-    if (mapping_.slot_count() != allocation_.slot_count()) {
-        fail("the mapping is for {} slots, but the job has {}", mapping_.slot_count(),
-             allocation_.slot_count());
-    }
+    require_mapping_fits(mapping_, allocation_, mapping_.task_count());
     tables_ = Tables::build(allocation_, mapping_, {});
 }
 
@@ -218,7 +216,7 @@ int TopoManager::hops(int a, int b) const {
 }
 
 void TopoManager::hops(std::span<const int> a, std::span<const int> b, std::span<int> out) const {
-    require_length(b.size(), a.size(), "second ranks, one for each first");
+    require_length(b.size(), a.size(), "second ranks");
     require_length(out.size(), a.size(), "places for the hops");
     // The plain loop also names a rank that the batch refused.
     if (!tables_->hops.answers() || !tables_->hops.between_ranks(tables_->ranks, a, b, out)) {

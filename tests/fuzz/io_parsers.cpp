@@ -1,17 +1,193 @@
 #include "tests/fuzz/parser.hpp"
+#include "topomgr/detail/spec.hpp"
+#include "topomgr/detail/strings.hpp"
+#include "topomgr/io/detail/allocation_file.hpp"
+#include "topomgr/io/detail/graph_readers.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
+#include "topomgr/io/detail/model_reader.hpp"
+#include "topomgr/io/detail/placement_hosts.hpp"
+#include "topomgr/io/graph_file.hpp"
 #include "topomgr/io/hostlist.hpp"
+#include "topomgr/io/model_file.hpp"
+#include "topomgr/job.hpp"
+#include "topomgr/stencil.hpp"
+#include "topomgr/timing.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 namespace topomgr::fuzz {
 namespace {
-void read_hostlist(const Input& input) {
-    const std::vector<std::string> hosts = expand_hostlist(input.text);
-    if (expand_hostlist(fold_hostlist(hosts)) != hosts) {
-        throw std::logic_error("folding changed the hosts");
+/// More hosts or tasks than this are legal, but only slow the fuzzer.
+constexpr int plenty = 1000;
+
+void require(bool holds, const char* fault) {
+    if (!holds) {
+        throw std::logic_error(fault);
     }
 }
 
-const Registration io_parsers{{"hostlist", read_hostlist}};
+/// Empty where the action refuses its input.
+template <class Action>
+auto attempt(Action action) -> std::optional<decltype(action())> {
+    try {
+        return action();
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+const Allocation& small_job() {
+    static const Allocation job = [] {
+        JobOptions options;
+        options.machine = "torus:2x2x2x2x2";
+        options.hosts = "0,1,2,7";
+        options.ppn = "2";
+        options.node_layout = "xe6-interlagos";
+        return make_allocation(options);
+    }();
+    return job;
+}
+
+bool same_traffic(const TaskGraph& a, const TaskGraph& b) {
+    return a.adjacency().offsets == b.adjacency().offsets &&
+           a.adjacency().neighbours == b.adjacency().neighbours &&
+           a.adjacency().weights == b.adjacency().weights;
+}
+
+void require_sound(const TaskGraph& graph) {
+    const auto rebuilt = attempt([&] { return TaskGraph::from_adjacency(graph.adjacency()); });
+    require(rebuilt && same_traffic(graph, *rebuilt), "the rows are untidy or not symmetric");
+}
+
+/// An edge list or a Matrix Market file can name so many tasks with one number.
+bool may_name_many_tasks(const TextFile& file) {
+    for (LineReader lines(file); lines.next_row();) {
+        for (const std::string_view field : lines.fields()) {
+            if (const double number = to_real(field).value_or(0); number > plenty && number < 2e6) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+TextFile as_windows_saves(const TextFile& file) {
+    std::string text = "\xEF\xBB\xBF";
+    for (const char c : file.text()) {
+        text.append(c == '\n' ? "\r" : "") += c;
+    }
+    return {file.name(), text};
+}
+
+template <TaskGraph (*read)(const TextFile&)>
+void read_graph_file(const Input& input) {
+    const TextFile file(input.path, 1 << 16);
+    if (may_name_many_tasks(file)) {
+        return;
+    }
+    if (const auto told_by_content = attempt([&] { return read_graph(input.path); })) {
+        require_sound(*told_by_content);
+    }
+    const TaskGraph graph = read(file);
+    require_sound(graph);
+    const auto again = attempt([&] { return read(as_windows_saves(file)); });
+    require(again && same_traffic(graph, *again), "CRLF or a byte-order mark changed the graph");
+}
+
+void read_profile(const Input& input) {
+    constexpr int ranks = 4;
+    std::vector<Edge> sends;
+    read_openmpi_profile(TextFile("profile", input.text), 0, ranks, sends);
+    require_sound(TaskGraph::from_sends(ranks, sends));
+}
+
+void require_fold_keeps(const std::vector<std::string>& hosts) {
+    require(attempt([&] { return expand_hostlist(fold_hostlist(hosts)); }) == hosts,
+            "folding changed the hosts");
+}
+
+void read_hostlist(const Input& input) {
+    if (const std::int64_t size = hostlist_size(input.text); size <= plenty) {
+        const std::vector<std::string> hosts = expand_hostlist(input.text);
+        require(std::ssize(hosts) == size, "the size was not foreseen");
+        require_fold_keeps(hosts);
+    }
+}
+
+void read_allocation(const Input& input) {
+    const TextFile file("hosts", input.text);
+    if (allocation_file_size(file) <= plenty) {
+        std::vector<std::string> hosts;
+        for (const HostMention& mention : read_allocation_file(file)) {
+            hosts.push_back(mention.name);
+        }
+        require_fold_keeps(hosts);
+    }
+}
+
+void read_any_placement(const Input& input) {
+    const TextFile file(input.path, 1 << 16);
+    if (attempt([&] { return allocation_file_size(file); }) > plenty) {
+        return;
+    }
+    attempt([&] { return read_placement_hosts(input.path); });
+    for (const std::string& format : placement_formats()) {
+        attempt([&] { return read_placement(format + ":" + input.path.string(), small_job()); });
+    }
+    const Allocation allocation = with_placement_cores(input.path, small_job());
+    const Mapping mapping = read_placement(input.path, allocation);
+    require(TopoManager(allocation, mapping).coordinates(0).size() == 6, "rank 0 is nowhere");
+    require(std::ranges::count(format_placement("rankfile", allocation, mapping), '\n') ==
+                mapping.task_count(),
+            "a rankfile has a line for each task");
+}
+
+void read_task_table(const Input& input) {
+    static const TaskGraph three = parse_stencil("3");
+    if (!attempt([&] { return read_task_loads(input.path, three); })) {
+        const TaskGraph placed = read_task_coordinates(input.path, three);
+        require(std::ssize(placed.coordinates()) == 3 * placed.dimensions(), "a task has no position");
+    }
+}
+
+/// A file if it starts like JSON, and otherwise settings.
+void read_time_model(const Input& input) {
+    const Network& network = small_job().network();
+    const bool is_file = input.text.starts_with('{') || input.text.starts_with('[');
+    const TimeModel model =
+        is_file ? read_model(input.path, TimeModel(network)) : TimeModel(network).with_settings(input.text);
+    require(!format_model(model).empty(), "the model cannot be saved");
+    static const TaskGraph ring = parse_stencil("8");
+    const double seconds = predict_seconds(ring, small_job(), Mapping::launcher_order(8, 8), model);
+    require(std::isfinite(seconds) && seconds >= 0, "the model predicts no time");
+}
+
+/// A pattern if it has a colon, and otherwise a stencil.
+void read_traffic_spec(const Input& input) {
+    const std::size_t colon = input.text.find(':');
+    const bool is_pattern = colon != std::string::npos;
+    double tasks = 1;
+    for (const int extent : parse_extents(Spec(input.text.substr(is_pattern ? colon + 1 : 0)).shape())) {
+        tasks *= extent;
+    }
+    if (tasks <= 64 || tasks > limits::ranks) {
+        require_sound(is_pattern ? parse_pattern(input.text).total() : parse_stencil(input.text));
+    }
+}
+
+const Registration io_parsers{{"metis", read_graph_file<read_metis>},
+                              {"scotch", read_graph_file<read_scotch>},
+                              {"matrix-market", read_graph_file<read_matrix_market>},
+                              {"dense", read_graph_file<read_dense_matrix>},
+                              {"edges", read_graph_file<read_edge_list>},
+                              {"openmpi-profile", read_profile},
+                              {"hostlist", read_hostlist},
+                              {"allocation", read_allocation},
+                              {"placement", read_any_placement},
+                              {"task-table", read_task_table},
+                              {"time-model", read_time_model},
+                              {"traffic-spec", read_traffic_spec}};
 } // namespace
 } // namespace topomgr::fuzz

@@ -74,11 +74,11 @@ TEST(Metis, IsRefusedWithLineAndCause) {
                     {{"4294967312 2\n2\n1\n", "g:1: expected the number of tasks"},
                      {"100000000 1\n2\n1\n", "g:1: the header promises 100000000 tasks"},
                      {"4 4\n2 4\n1 3\n", "g:3: the file ends after 2 of the 4 tasks"},
-                     {"3 3\n2 3\n1 3\n1", "g:1: the header's 3 edges need 6"},
+                     {"3 3\n2 3\n1 3\n1", "g:1: the header promises 3 edges, or 6"},
                      {"3 2\n2\n1 4\n2\n", "g:3: expected a neighbour, a whole number from 1 to 3"},
                      {"3 2\n2\n0 3\n2\n", "g:3: expected a neighbour"},
                      {"3 2\n2\n1 3x\n2\n", "found '3x'"},
-                     {"2 1 1\n2\n1 5\n", "g:2: task 1 has 1 numbers"},
+                     {"2 1 1\n2\n1 5\n", "g:2: task 1 has 1 number,"},
                      {"2 1 1\n2 -5\n1 -5\n", "g:2: expected a weight"},
                      {"2 1 1\n2 9223372036854775808\n1 1\n", "g:2: expected a weight"},
                      {"2 1 1\n2 5\n1 6\n", "g:2: the edge weighs 5 at one end and 6 at the other, on line 3"},
@@ -115,7 +115,7 @@ TEST(MatrixMarket, IsRefusedWithLineAndCause) {
     const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
     expect_refusals("matrix-market", {{banner + "2 3 0\n", "g:2: the matrix is 2 by 3"},
                                       {banner + "2 2 2\n1 2 5\n", "g:3: the file ends after 1 of its 2"},
-                                      {banner + "2 2 1\n1 2 5\n2 1 5\n", "g:4: more than the 1 entries"},
+                                      {banner + "2 2 1\n1 2 5\n2 1 5\n", "g:4: more entries than the 1"},
                                       {banner + "2 2 1\n0 1 5\n", "g:3: expected a row"},
                                       {banner + "2 2 1\n1 2 0.5\n", "g:3: expected a weight"},
                                       {"%%MatrixMarket matrix array complex general\n", "g:1: a complex"}});
@@ -171,6 +171,28 @@ TEST(EdgeList, IsRefusedWithLineAndCauseEvenInItsFirstRow) {
                               {"0\t1\t1,234\n1\t2\t5,678\n", "found '1,234'"},
                               {"0;1;5\n1;2;2.000\n", "g:2: the point in '2.000'"},
                               {"from,to,a,b\n0,1,2,3\n", "g:2: expected sender, receiver"}});
+}
+
+TEST(Formats, ThatCountTheirContentRefuseEveryCutThatChangesTheGraph) {
+    // A ring of 12, whose last number has a first digit that is a task too.
+    std::string metis = "12 12\n";
+    std::string scotch = "0\n12 24\n1 000\n";
+    std::string market = "%%MatrixMarket matrix coordinate integer symmetric\n12 12 12\n";
+    for (int task = 1; task <= 12; ++task) {
+        const std::string next = std::to_string(task % 12 + 1);
+        const std::string row = next + " " + std::to_string((task + 10) % 12 + 1) + "\n";
+        metis += row;
+        scotch += "2 " + row;
+        market += std::to_string(task) + " " + next + " 1\n";
+    }
+    const std::string chord = "12 2\n\n\n\n\n\n\n\n\n\n12\n12\n11 10\n";
+    const std::string scotch_chord = "0\n12 4\n1 000\n0 0 0 0 0 0 0 0 0\n1 12\n1 12\n2 11 10\n";
+    for (const std::string& whole : {metis, scotch, market, chord, scotch_chord}) {
+        EXPECT_EQ(graph_text(read(whole.substr(0, whole.size() - 1))), graph_text(read(whole)));
+        for (std::size_t size = 0; size < whole.size() - 1; ++size) {
+            EXPECT_THROW(read(whole.substr(0, size)), InputError) << whole.substr(0, size);
+        }
+    }
 }
 
 TEST(Formats, AreNotGuessedWhereAFileCouldBeTwo) {
@@ -252,7 +274,7 @@ TEST(TaskTables, AreReadByPositionOrByTheirHeader) {
 
 TEST(TaskTables, AreRefusedWithLineAndCause) {
     const ScratchFolder folder;
-    for (const auto& fault : Cases{{"4\n", "t:1: 1 rows of numbers for 2 tasks"},
+    for (const auto& fault : Cases{{"4\n", "t:1: 1 row of numbers for 2 tasks"},
                                    {"4\n5\n6\n", "t:3: more rows than the 2 tasks"},
                                    {"0 4\n1 5\n", "t:1: expected one load on each line"},
                                    {"task,load\n0,4\n0,5\n", "t:3: task 0 has a row already"}}) {

@@ -1,5 +1,6 @@
 #include "tests/support/support.hpp"
 #include "topomgr/io/detail/allocation_file.hpp"
+#include "topomgr/io/export_file.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/io/output_file.hpp"
 #include "topomgr/io/placement_file.hpp"
@@ -78,9 +79,11 @@ TEST(Hostlist, IsRefusedWithTheCause) {
 }
 
 TEST(AllocationFile, IsReadAsEachLauncherWritesIt) {
-    for (const char* content : {"n1\nn1\nn2\n", "n[1,1] n2", "# job\r\nn1 slots=2 max_slots=4\r\n\r\nn2\r\n",
-                                "n1:2\nn2:1\n", "n1*2\nn2\n", "\xEF\xBB\xBFHost\nn1\nn1\nn2\n",
-                                "Our job\n\nnote,Node,slots\n\"a, b\",n1,2\n,n2,1\n"}) {
+    for (const char* content :
+         {"n1\nn1\nn2\n", "n[1,1] n2", "# job\r\nn1 slots=2 max_slots=4\r\n\r\nn2\r\n", "n1:2\nn2:1\n",
+          "n1*2\nn2\n", "\xEF\xBB\xBFHost\nn1\nn1\nn2\n",
+          "Our job\n\nnote,Node,slots\n\"a, b\",n1,2\n,n2,1\n", "Details,\nhost,slots\nn1,2\nn2,1\n",
+          "Hosts of the job\nNode\nn1\nn1\nn2", "n1 cpu=2\nn2 count=1\n"}) {
         EXPECT_THAT(hosts_in(content), ElementsAre("n1", "n1", "n2")) << content;
     }
     EXPECT_THAT(hosts_in("a\nnode\nb\n"), ElementsAre("a", "node", "b"));
@@ -90,6 +93,9 @@ TEST(AllocationFile, IsReadAsEachLauncherWritesIt) {
 TEST(AllocationFile, IsRefusedWithLineAndCause) {
     for (const auto& fault : Cases{{"# nothing\n", "hosts:1: no hosts"},
                                    {"a\nb slots=0\n", "hosts:2: expected a slot count"},
+                                   {"a\nb 4\n", "hosts:2: '4' could be a host or a count"},
+                                   {"host,slots\na,2\nTotal,2\n", "hosts:3: this looks like a row of totals"},
+                                   {"a\n#N/A\n", "hosts:2: a host name cannot hold '#'"},
                                    {"a\nslots=2\n", "hosts:2: slots without a host"},
                                    {"host,note\na,x\n,y\n", "hosts:3: expected a host in column 1"},
                                    {"a\nn[3-1]\n", "hosts:2: the range '3-1' runs backwards"}}) {
@@ -117,6 +123,27 @@ TEST(Placement, IsRefusedWhereAFormatCannotSayIt) {
     EXPECT_THAT([&] { return written("lammps", job, {1}); }, Refuses("task 0 is in slot 1"));
     EXPECT_THAT([&] { return written("bgq", job, {0}); }, Refuses("5 axes"));
     EXPECT_THAT([&] { return written("xml", job, {0}); }, Refuses("no format 'xml'"));
+}
+
+TEST(HostNames, CannotAddALineOrAWordToAFile) {
+    const Mapping mapping = Mapping::launcher_order(2, 2);
+    for (const char* name :
+         {"a\nrank 9=b slot=0", "a\rb", "a slots=9", "a,b", "a[1-2]", "-x", "a#b", "+n0", ""}) {
+        SCOPED_TRACE(name);
+        const Allocation job = allocate("torus:2").with_host_names({"fine", name});
+        const TimeModel model(job.network());
+        EXPECT_THAT([&] { return format_placement("hostfile", job, mapping); }, Refuses("host"));
+        EXPECT_THAT([&] { return format_placement("rankfile", job, mapping); }, Refuses("host"));
+        EXPECT_THAT([&] { return format_export("simgrid-hosts", TopoManager(job), model); }, Refuses("host"));
+        for (const char* format : {"simgrid", "graphml", "dot"}) {
+            const std::string plain = format_export(format, TopoManager(allocate("torus:2")), model);
+            EXPECT_EQ(std::ranges::count(format_export(format, TopoManager(job), model), '\n'),
+                      std::ranges::count(plain, '\n'));
+        }
+    }
+    for (const char* name : {"a\nb", "a b", "a,b", "a[1-2]", "-x"}) {
+        EXPECT_THAT([&] { return fold_hostlist(Words{"fine", name}); }, Refuses("cannot hold the name"));
+    }
 }
 
 TEST(AtomicOutput, ReplacesTheTargetOfALinkAndKeepsItsPermissions) {

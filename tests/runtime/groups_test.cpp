@@ -100,7 +100,11 @@ TEST(Partitions, FollowARingAcrossItsSeamAndKeepNodesWhole) {
     const TopoManager uneven(allocate("torus:16", "0,0,0,1"));
     EXPECT_THAT(compact_partitions(uneven, shuffled_ranks(uneven), 2, Cut::whole_nodes),
                 ElementsAre(UnorderedElementsAre(0, 1, 2), ElementsAre(3)));
-    EXPECT_THAT([&] { compact_partitions(job, std::vector{0, 1}, 3); }, Refuses("1 to 2 parts, not 3"));
+    EXPECT_THAT(
+        [&] {
+            compact_partitions(job, std::vector{0, 1}, 3);
+        },
+        Refuses("cannot divide 2 ranks into 3 parts"));
     EXPECT_THAT([&] { spanning_tree(job, std::vector{0, 0}); }, Refuses("listed twice"));
 }
 

@@ -144,7 +144,7 @@ TEST(Queries, BadRanksAndLengthsAreNamed) {
     std::vector<int> out(2);
     EXPECT_THAT([&] { job.hops(std::vector{0, 1}, std::vector{2, -1}, out); }, Refuses("no rank -1"));
     EXPECT_THAT([&] { job.hops(8, std::vector{2, 1}, out); }, Refuses("no rank 8"));
-    EXPECT_THAT([&] { job.hops(0, std::vector{2}, out); }, Refuses("expected 1 places"));
+    EXPECT_THAT([&] { job.hops(0, std::vector{2}, out); }, Refuses("places for the hops must be 1"));
     EXPECT_THAT([&] { return job.nearest(0, {}); }, Refuses("no ranks"));
     EXPECT_THAT([&] { return job.subset(std::vector{1, 1}); }, Refuses("rank 1 is listed twice"));
 }

@@ -1,6 +1,6 @@
 #include "topomgr/detail/exchange.hpp"
 
-#include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/mapping_fit.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -29,10 +29,7 @@ Exchange::Exchange(const TaskGraph& graph, const Allocation& allocation, const M
 }
 
 std::vector<std::int32_t> Exchange::find_sites(const Mapping& mapping) {
-    if (mapping.task_count() != graph_.task_count() || mapping.slot_count() != allocation_.slot_count()) {
-        fail("the mapping places {} tasks in {} slots, but there are {} tasks and {} slots",
-             mapping.task_count(), mapping.slot_count(), graph_.task_count(), allocation_.slot_count());
-    }
+    require_mapping_fits(mapping, allocation_, graph_.task_count());
     std::vector<std::int32_t> site_of_slot(allocation_.slot_count());
     for (int node = 0; node < allocation_.node_count(); ++node) {
         const BoundNode* inside = allocation_.inside(node);

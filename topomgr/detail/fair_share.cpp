@@ -11,6 +11,9 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 /// About 1 GB of tables.
 constexpr std::size_t most_uses = std::size_t{1} << 26;
+/// Only a long ring or line has routes of so many links. Its tables would grow with its length and not with
+/// the traffic, so they get a sixteenth of the room.
+constexpr std::size_t long_route = 512;
 /// A round covers this part of the time that is left, and no less than `shortest_round` of the whole.
 constexpr double round_part = 0.3;
 constexpr double shortest_round = 0.05;
@@ -183,7 +186,8 @@ void FairShare::add_flow(Flow flow, std::span<const Use> uses) {
         flow.top_rate = std::min(flow.top_rate, resource.bandwidth / use.fraction);
     }
     slowest_alone_ = std::max(slowest_alone_, flow.start + flow.bytes / flow.top_rate);
-    complete_ = complete_ && uses_.size() + uses.size() <= most_uses;
+    const std::size_t room = uses_.size() > long_route * flows_.size() ? most_uses / 16 : most_uses;
+    complete_ = complete_ && uses_.size() + uses.size() <= room;
     if (complete_ && !uses.empty()) {
         flows_.push_back(flow);
         uses_.insert(uses_.end(), uses.begin(), uses.end());

@@ -2,17 +2,26 @@
 
 #include "topomgr/cost.hpp"
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/host_names.hpp"
 #include "topomgr/io/detail/exporters.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace topomgr {
+std::string without_controls(std::string_view text) {
+    std::string result(text);
+    std::ranges::replace_if(
+        result, [](unsigned char c) { return c < ' '; }, ' ');
+    return result;
+}
+
 std::string xml_text(std::string_view text) {
     std::string result;
-    for (const unsigned char c : text) {
+    for (const char c : without_controls(text)) {
         const bool special = c == '<' || c == '>' || c == '&' || c == '"';
-        result +=
-            special ? fmt::format("&#{};", int{c}) : std::string(1, c < ' ' ? ' ' : static_cast<char>(c));
+        result += special ? fmt::format("&#{};", int{c}) : std::string{c};
     }
     return result;
 }
@@ -27,11 +36,12 @@ std::string format_export(std::string_view format, const TopoManager& job, const
     if (format == "simgrid-hosts") {
         std::string hosts;
         for (int rank = 0; rank < job.rank_count(); ++rank) {
-            hosts.append(allocation.host(job.node_of(rank))).append("\n");
+            hosts.append(launchable_host(allocation.host(job.node_of(rank)))).append("\n");
         }
         return hosts;
     }
-    within_limit(allocation.network().link_count(), 1 << 23, "links to export");
+    constexpr int most_links = 1 << 23;
+    within_limit(allocation.network().link_count(), most_links, "links to export");
     if (format == "simgrid") {
         return format_simgrid_platform(allocation, model);
     }

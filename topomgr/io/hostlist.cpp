@@ -1,11 +1,12 @@
 #include "topomgr/io/hostlist.hpp"
 
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/host_names.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/limits.hpp"
 
-#include <cctype>
+#include <algorithm>
 
 namespace topomgr {
 namespace {
@@ -53,15 +54,8 @@ std::int64_t parse_pattern(std::string_view pattern, std::vector<Segment>& segme
     for (std::string_view rest = pattern; !rest.empty();) {
         const std::size_t open = rest.find('[');
         Segment& segment = segments.emplace_back(Segment{rest.substr(0, open), {}});
-        for (const char c : segment.text) {
-            if (std::isalnum(static_cast<unsigned char>(c)) == 0 &&
-                std::string_view(".-_:+@").find(c) == rest.npos) {
-                fail("a host name cannot hold {}, as {} does",
-                     (c & 0x80) != 0 ? "a character outside ASCII" : quoted({&c, 1}), quoted(pattern));
-            }
-        }
-        length += segment.text.size() + (open == rest.npos ? 0 : 1);
-        within_limit(static_cast<std::int64_t>(length), longest_name, "characters in a host name");
+        require_host_characters(segment.text, pattern);
+        length += segment.text.size();
         if (open == rest.npos) {
             break;
         }
@@ -70,13 +64,17 @@ std::int64_t parse_pattern(std::string_view pattern, std::vector<Segment>& segme
             fail("{} has a '[' without its ']'", quoted(pattern));
         }
         std::int64_t choices = 0;
+        std::size_t widest = 0;
         for (const std::string_view text : split(rest.substr(open + 1, close - open - 1), ',')) {
             const Range& range = segment.ranges.emplace_back(parse_range(text));
             choices = within_limit(choices + range.last - range.first + 1, limits::nodes, "hosts");
+            widest = std::max({widest, range.width, std::to_string(range.last).size()});
         }
+        length += widest;
         names = within_limit(names * choices, limits::nodes, "hosts");
         rest.remove_prefix(close + 1);
     }
+    within_limit(static_cast<std::int64_t>(length), longest_name, "characters in a host name");
     return names;
 }
 
@@ -111,7 +109,7 @@ std::int64_t parse_list(std::string_view list, std::vector<std::vector<Segment>>
     for (std::size_t at = 0; at <= list.size(); ++at) {
         const char c = at < list.size() ? list[at] : ',';
         in_brackets = at < list.size() && (c == '[' || (in_brackets && c != ']'));
-        if (!in_brackets && (c == ',' || std::isspace(static_cast<unsigned char>(c)) != 0)) {
+        if (!in_brackets && std::string_view(", \t\r\n").find(c) != list.npos) {
             if (at > start) {
                 total += parse_pattern(list.substr(start, at - start), patterns.emplace_back());
                 within_limit(total, limits::nodes, "hosts");
@@ -139,6 +137,12 @@ std::vector<std::string> expand_hostlist(std::string_view list) {
 }
 
 std::string fold_hostlist(std::span<const std::string> hosts) {
+    const auto is_syntax = [](unsigned char c) { return c <= ' ' || c == ',' || c == '[' || c == ']'; };
+    for (const std::string& host : hosts) {
+        if (host.starts_with('-') || std::ranges::any_of(host, is_syntax)) {
+            fail("a host list cannot hold the name {}", quoted(host));
+        }
+    }
     std::string list;
     for (std::size_t at = 0; at < hosts.size();) {
         const NumberedName head(hosts[at]);

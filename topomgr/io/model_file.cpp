@@ -1,5 +1,6 @@
 #include "topomgr/io/model_file.hpp"
 
+#include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/model_reader.hpp"
 #include "topomgr/io/detail/text_file.hpp"
@@ -14,15 +15,22 @@ namespace {
 using Json = nlohmann::ordered_json;
 constexpr int format_version = 1;
 constexpr int deepest_nesting = 32;
+constexpr int most_parts = 10'000;
 
 /// Builds nothing but the "model" member, since a saved machine around it may be large.
 Json parse_model_member(std::string_view text) {
-    const Json document = Json::parse(text, [](int depth, Json::parse_event_t event, const Json& parsed) {
+    bool in_model = true;
+    int parts = 0;
+    const auto keeps = [&](int depth, Json::parse_event_t event, const Json& parsed) {
         if (depth > deepest_nesting) {
-            fail("the JSON is nested more than {} deep", deepest_nesting);
+            fail("the JSON is nested too deep: the limit is {}", deepest_nesting);
         }
-        return event != Json::parse_event_t::key || depth != 1 || parsed == "model";
-    });
+        const bool is_member = event == Json::parse_event_t::key && depth == 1;
+        in_model = is_member ? parsed == "model" : in_model;
+        within_limit(parts += in_model ? 1 : 0, most_parts, "keys and values in a model");
+        return !is_member || in_model;
+    };
+    const Json document = Json::parse(text, keeps, true, /*ignore_comments=*/true);
     return document.is_object() ? document.value("model", Json()) : Json();
 }
 

@@ -1,4 +1,7 @@
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/host_names.hpp"
+#include "topomgr/detail/mapping_fit.hpp"
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/placement_file.hpp"
 
@@ -6,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 
 namespace topomgr {
 namespace {
@@ -40,7 +42,7 @@ void write_hostfile(const Allocation& allocation, const Mapping& mapping, std::s
         out += "# hostfile: these numbers are hosts, not slots\n";
     }
     for (const int slot : mapping.slots()) {
-        out.append(allocation.host(allocation.node_of(slot))) += '\n';
+        out.append(launchable_host(allocation.host(allocation.node_of(slot)))) += '\n';
     }
 }
 
@@ -51,7 +53,8 @@ void write_rankfile(const Allocation& allocation, const Mapping& mapping, std::s
         const int place = allocation.place_of(mapping.slot_of(rank));
         const BoundNode* inside = allocation.inside(node);
         const std::vector<int> cores = inside != nullptr ? inside->bindings[place].cores : std::vector{place};
-        out += fmt::format("rank {}={} slot={}\n", rank, allocation.host(node), fmt::join(cores, ","));
+        out += fmt::format("rank {}={} slot={}\n", rank, launchable_host(allocation.host(node)),
+                           fmt::join(cores, ","));
     }
 }
 
@@ -60,8 +63,8 @@ std::vector<int> renumbering(const Mapping& mapping) {
     std::vector<int> task_in(mapping.task_count());
     for (int task = 0; task < mapping.task_count(); ++task) {
         if (mapping.slot_of(task) >= mapping.task_count()) {
-            fail("this format renumbers the launcher's {} ranks, but task {} is in slot {}, beyond them",
-                 mapping.task_count(), task, mapping.slot_of(task));
+            fail("this format renumbers the launcher's {}, but task {} is in slot {}, beyond them",
+                 counted(mapping.task_count(), "rank"), task, mapping.slot_of(task));
         }
         task_in[mapping.slot_of(task)] = task;
     }
@@ -142,8 +145,8 @@ bool only_renumbers_ranks(std::string_view format) {
 
 void require_format_fits(std::string_view format, const Allocation& allocation, int tasks) {
     if (!format_named(format).shares_slots && tasks > allocation.slot_count()) {
-        fail("the {} format takes one task per slot, but there are {} tasks for {} slots; raise --ppn",
-             format, tasks, allocation.slot_count());
+        fail("the {} format takes one task per slot, but there are {} tasks for {}; raise --ppn", format,
+             tasks, counted(allocation.slot_count(), "slot"));
     }
     const Network& network = allocation.network();
     if (format == "bgq" && (network.axes().size() != 5 || network.port_count() != 1)) {
@@ -153,10 +156,7 @@ void require_format_fits(std::string_view format, const Allocation& allocation, 
 }
 
 std::string format_placement(std::string_view format, const Allocation& allocation, const Mapping& mapping) {
-    if (mapping.slot_count() != allocation.slot_count()) {
-        fail("the mapping is for {} slots, but the job has {}", mapping.slot_count(),
-             allocation.slot_count());
-    }
+    require_mapping_fits(mapping, allocation, mapping.task_count());
     require_format_fits(format, allocation, mapping.task_count());
     std::string text;
     format_named(format).write(allocation, mapping, text);

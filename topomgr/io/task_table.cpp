@@ -1,3 +1,4 @@
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/table.hpp"
 #include "topomgr/io/graph_file.hpp"
@@ -23,8 +24,9 @@ std::vector<std::size_t> value_columns(Table& table, const std::vector<Table::Na
     if (!table.find_header({task_column_names()})) {
         table.find_header({{""}});
     }
+    const auto task_column = table.column(task_column_names());
     for (std::size_t column = table.has_index_column() ? 1 : 0; column < table.width(); ++column) {
-        if (column != table.column(task_column_names())) {
+        if (column != task_column) {
             columns.push_back(column);
         }
     }
@@ -41,7 +43,7 @@ void for_each_task_row(Table& table, int tasks, ReadRow read_row) {
     for (; table.has_row(); table.next_row(), ++rows) {
         table.require_width();
         if (rows == tasks) {
-            table.lines().fail("more rows than the {} tasks", tasks);
+            table.lines().fail("more rows than the {}", counted(tasks, "task"));
         }
         const std::int64_t task =
             task_column ? table.whole_number(*task_column, "a task", 0, tasks - 1) : rows;
@@ -52,7 +54,7 @@ void for_each_task_row(Table& table, int tasks, ReadRow read_row) {
         read_row(task);
     }
     if (rows < tasks) {
-        table.lines().fail("{} rows of numbers for {} tasks{}", rows, tasks,
+        table.lines().fail("{} of numbers for {}{}", counted(rows, "row"), counted(tasks, "task"),
                            rows > 0 ? fmt::format("; the first is on line {}", first_line) : "");
     }
 }
@@ -86,8 +88,9 @@ TaskGraph read_task_loads(const std::filesystem::path& path, const TaskGraph& gr
     Table table(file);
     const std::vector<std::size_t> columns = value_columns(table, {{"load", "weight"}});
     if (table.has_row() && columns.size() != 1) {
-        table.lines().fail("expected one load on each line, or a column named 'load'; found {} columns",
-                           table.width());
+        table.lines().fail(
+            "expected one load on each line, or a column named 'load'; found {} besides any task numbers",
+            counted(std::ssize(columns), "column"));
     }
     std::vector<std::int64_t> loads(graph.task_count());
     for_each_task_row(table, graph.task_count(),

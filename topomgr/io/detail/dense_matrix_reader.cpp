@@ -1,3 +1,4 @@
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/io/detail/table.hpp"
@@ -64,8 +65,8 @@ TaskGraph read_dense_matrix(const TextFile& file) {
     std::vector<Edge> sends;
     for (int from = 0; table.has_row(); ++from, table.next_row()) {
         if (table.cells().size() != width) {
-            table.lines().fail("expected {} numbers as in the matrix's first row, found {}", width - first,
-                               table.cells().size() - first);
+            table.lines().fail("expected {} as in the matrix's first row, found {}",
+                               counted(width - first, "number"), table.cells().size() - first);
         }
         for (std::size_t column = first; square && column < width; ++column) {
             if (const std::int64_t bytes = table.whole_number(column, "a weight in bytes")) {
@@ -74,10 +75,11 @@ TaskGraph read_dense_matrix(const TextFile& file) {
         }
     }
     if (!square) {
-        table.lines().fail(
-            "a traffic matrix is square, but this has {} rows and {} columns; {}", layout.rows, width,
-            layout.rows < width ? "is it cut short?"
-                                : "an edge list needs a header with 'source', 'target' and 'bytes'");
+        table.lines().fail("a traffic matrix is square, but this has {} and {}; {}",
+                           counted(layout.rows, "row"), counted(width, "column"),
+                           layout.rows < width
+                               ? "is it cut short?"
+                               : "an edge list needs a header with 'source', 'target' and 'bytes'");
     }
     return in_context(file.name(),
                       [&] { return TaskGraph::from_sends(static_cast<int>(layout.rows), sends); });

@@ -1,3 +1,4 @@
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/io/detail/table.hpp"
 #include "topomgr/limits.hpp"
@@ -32,10 +33,9 @@ Columns find_columns(Table& table) {
         }
     }
     if (table.width() < 2 || (!columns.weight && others.size() > 1)) {
-        table.lines().fail(
-            "expected sender, receiver and optionally bytes, found {} columns; a header row that "
-            "names 'source', 'target' and 'bytes' picks among them",
-            table.width());
+        table.lines().fail("expected sender, receiver and optionally bytes, found {}; a header row that "
+                           "names 'source', 'target' and 'bytes' picks among them",
+                           counted(table.width(), "column"));
     }
     if (!columns.weight && !others.empty()) {
         columns.weight = others.front();
@@ -65,6 +65,9 @@ TaskGraph read_edge_list(const TextFile& file) {
                          columns.weight ? table.whole_number(*columns.weight, "a weight in bytes") : 1});
         tasks = std::max({tasks, sends.back().from + 1, sends.back().to + 1});
     }
-    return in_context(file.name(), [&] { return TaskGraph::from_sends(tasks, sends); });
+    return in_context(file.name(), [&] {
+        require_few_silent_tasks(tasks, std::ssize(sends));
+        return TaskGraph::from_sends(tasks, sends);
+    });
 }
 } // namespace topomgr

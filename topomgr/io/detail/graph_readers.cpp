@@ -1,5 +1,6 @@
 #include "topomgr/io/detail/graph_readers.hpp"
 
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/detail/weight_mismatch.hpp"
 
@@ -17,6 +18,15 @@ bool skip_to_numbers(LineReader& lines) {
         }
     }
     return false;
+}
+
+void require_few_silent_tasks(std::int64_t tasks, std::int64_t edges) {
+    constexpr std::int64_t most_silent = 1 << 20;
+    if (tasks - 2 * edges > most_silent) {
+        fail("{} tasks but only {}, so too many are silent: the limit is {}; is a weight in the place of a "
+             "rank?",
+             tasks, counted(edges, "edge"), most_silent);
+    }
 }
 
 TaskGraph undirected_graph(const TextFile& file, Adjacency rows,

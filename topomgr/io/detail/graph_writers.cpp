@@ -90,7 +90,7 @@ std::string dot_attributes(const Attributes& attributes) {
     std::string text;
     for (const auto& [key, value] : attributes) {
         text += fmt::format("{}{}=\"", text.empty() ? "" : ", ", key);
-        for (const char c : value) {
+        for (const char c : without_controls(value)) {
             text += c == '&' ? "&amp;" : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
         }
         text += '"';

@@ -1,3 +1,4 @@
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/limits.hpp"
@@ -40,7 +41,8 @@ TaskGraph read_matrix_market(const TextFile& file) {
     const std::int64_t cells = banner.symmetric ? tasks * (tasks + 1) / 2 : tasks * tasks;
     const std::int64_t entries =
         banner.coordinate ? lines.whole_number(fields[2], "the number of entries", 0, limits::edges) : cells;
-    const std::size_t width = (banner.coordinate ? 2 : 0) + (banner.pattern ? 0 : 1);
+    in_context(lines.where(), [&] { require_few_silent_tasks(tasks, entries); });
+    const int width = (banner.coordinate ? 2 : 0) + (banner.pattern ? 0 : 1);
 
     std::vector<Edge> edges;
     Edge cell;
@@ -48,8 +50,8 @@ TaskGraph read_matrix_market(const TextFile& file) {
         if (!lines.next_row()) {
             lines.fail("the file ends after {} of its {} entries; is it cut short?", entry, entries);
         }
-        if (fields.size() != width) {
-            lines.fail("expected {} numbers in an entry, found {}", width, fields.size());
+        if (std::ssize(fields) != width) {
+            lines.fail("expected {} in an entry, found {}", counted(width, "number"), fields.size());
         }
         if (banner.coordinate) {
             cell.from = static_cast<std::int32_t>(lines.whole_number(fields[0], "a row", 1, tasks) - 1);
@@ -66,7 +68,7 @@ TaskGraph read_matrix_market(const TextFile& file) {
         }
     }
     if (lines.next_row()) {
-        lines.fail("more than the {} entries that the header promises", entries);
+        lines.fail("more entries than the {} that the header promises", entries);
     }
     return in_context(file.name(), [&] {
         return (banner.symmetric ? TaskGraph::from_edges : TaskGraph::from_sends)(static_cast<int>(tasks),

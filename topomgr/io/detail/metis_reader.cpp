@@ -1,3 +1,4 @@
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/prefault.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/io/detail/leading_digits.hpp"
@@ -38,8 +39,8 @@ Header read_header(LineReader& lines) {
         }
     }
     if (static_cast<std::size_t>(header.tasks) > lines.bytes_left()) {
-        lines.fail("the header promises {} tasks, but only {} bytes follow; is the file cut short?",
-                   header.tasks, lines.bytes_left());
+        lines.fail("the header promises {}, but the rest of the file is {}; is it cut short?",
+                   counted(header.tasks, "task"), counted(lines.bytes_left(), "byte"));
     }
     return header;
 }
@@ -133,9 +134,8 @@ private:
             return false;
         }
         if (fields_.size() < lead_ || (fields_.size() - lead_) % step_ != 0) {
-            lines.fail(
-                "task {} has {} numbers, but the header's format asks for {} and then {} per neighbour",
-                tasks_read() + 1, fields_.size(), lead_, step_);
+            lines.fail("task {} has {}, but the header's format asks for {} and then {} per neighbour",
+                       tasks_read() + 1, counted(fields_.size(), "number"), lead_, step_);
         }
         if (fields_.empty() && first_blank_line == 0) {
             first_blank_line = lines.number();
@@ -173,13 +173,13 @@ TaskGraph read_metis(const TextFile& file) {
     RowParser parser(header, lines.bytes_left());
     while (parser.tasks_read() < header.tasks) {
         if (!lines.next()) {
-            lines.fail("the file ends after {} of the {} tasks in its header; is it cut short?",
-                       parser.tasks_read(), header.tasks);
+            lines.fail("the file ends after {} of the {} in its header; is it cut short?",
+                       parser.tasks_read(), counted(header.tasks, "task"));
         }
         parser.parse(lines);
     }
     if (lines.next_row()) {
-        lines.fail("more rows than the {} tasks in the header{}", header.tasks,
+        lines.fail("more rows than the {} in the header{}", counted(header.tasks, "task"),
                    parser.first_blank_line == 0
                        ? ""
                        : fmt::format("; in METIS a blank line, like line {}, is a task without edges",
@@ -194,8 +194,13 @@ TaskGraph read_metis(const TextFile& file) {
     const bool from_one_end = arcs == header.edges && 2 * graph.edge_count() > arcs - parser.self_arcs;
     const bool from_either = graph.edge_count() == header.edges && file.text().ends_with('\n');
     if (!from_both_ends && !from_one_end && !from_either) {
-        fail("{}:{}: the header's {} edges need {} neighbour entries, but the rows hold {}", file.name(),
-             header.line, header.edges, 2 * header.edges, arcs);
+        fail("{}:{}: the header promises {}, or {} neighbour entries, but the rows hold {}", file.name(),
+             header.line, counted(header.edges, "edge"), 2 * header.edges, arcs);
+    }
+    if (graph.edge_count() > header.edges) {
+        fail("{}:{}: the header promises {}, but the rows hold {}, some from one end only; is the file cut "
+             "short?",
+             file.name(), header.line, counted(header.edges, "edge"), graph.edge_count());
     }
     return parser.loads.empty()
                ? graph

@@ -27,15 +27,16 @@ std::optional<ProfileName> parse_name(fs::path name) {
 
 /// The files in rank order.
 std::vector<fs::path> find_profiles(const fs::path& path) {
-    const bool is_folder = fs::is_directory(path);
+    std::error_code unreadable;
+    const bool exists = fs::exists(path, unreadable);
+    const bool is_folder = fs::is_directory(path, unreadable);
     const fs::path folder = is_folder ? path : path.has_parent_path() ? path.parent_path() : ".";
     std::optional<std::string> prefix;
     if (!is_folder) {
-        const auto member = fs::exists(path) ? parse_name(path.filename()) : std::nullopt;
+        const auto member = exists ? parse_name(path.filename()) : std::nullopt;
         prefix = member ? member->prefix : path.filename().string();
     }
     std::map<std::int64_t, fs::path> by_rank;
-    std::error_code unreadable;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
         const auto name = parse_name(entry.path().filename());
         if (!name || (!is_folder && name->prefix != prefix && name->prefix + "." != prefix)) {
@@ -52,8 +53,8 @@ std::vector<fs::path> find_profiles(const fs::path& path) {
     }
     if (by_rank.empty()) {
         fail("{}: {}", path.string(),
-             fs::exists(path) ? "expected Open MPI profiles, one per rank, named PREFIX.RANK.prof"
-                              : "no such file, nor Open MPI profiles with that prefix");
+             exists ? "expected Open MPI profiles, one per rank, named PREFIX.RANK.prof"
+                    : "no such file, nor Open MPI profiles with that prefix");
     }
     std::vector<fs::path> files;
     for (const auto& [rank, file] : by_rank) {
@@ -64,12 +65,15 @@ std::vector<fs::path> find_profiles(const fs::path& path) {
     }
     return files;
 }
+} // namespace
 
 /// E is the application's own sends and I those inside collectives. S and R are one-sided transfers that the
 /// rank sent and fetched. C and the rest describe the same collectives again.
-void read_profile(const TextFile& file, int rank, int ranks, std::vector<Edge>& sends) {
+void read_openmpi_profile(const TextFile& file, int rank, int ranks, std::vector<Edge>& sends) {
     LineReader lines(file);
+    bool has_records = false;
     while (lines.next_row()) {
+        has_records = true;
         const auto& fields = lines.fields();
         const std::string kind = lower_case(fields[0]);
         if (kind == "c" || kind == "d" || kind == "o2a" || kind == "a2o" || kind == "a2a") {
@@ -93,19 +97,20 @@ void read_profile(const TextFile& file, int rank, int ranks, std::vector<Edge>& 
         }
         sends.push_back(send);
     }
+    // Records alone, as grep leaves them, will do. Open MPI's own file has a heading for each section.
     const std::string text = lower_case(file.text());
-    if (text.empty() || (text.find("# point to point") != text.npos && text.find("# osc") == text.npos)) {
-        lines.fail("the profile ends before its '# OSC' section; is it cut short?");
+    const bool has_headings = text.find("# point to point") != text.npos;
+    if ((has_headings || !has_records) && text.find("# collectives") == text.npos) {
+        lines.fail("the profile ends before its '# COLLECTIVES' section; is it cut short?");
     }
 }
-} // namespace
 
 TaskGraph read_openmpi_profiles(const fs::path& path) {
     const std::vector<fs::path> files = find_profiles(path);
     const int ranks = static_cast<int>(files.size());
     std::vector<Edge> sends;
     for (int rank = 0; rank < ranks; ++rank) {
-        read_profile(TextFile(files[rank]), rank, ranks, sends);
+        read_openmpi_profile(TextFile(files[rank]), rank, ranks, sends);
     }
     return in_context(path.string(), [&] { return TaskGraph::from_sends(ranks, sends); });
 }

@@ -1,92 +1,104 @@
 #include "topomgr/io/detail/rankfile.hpp"
 
-#include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/cpu_sets.hpp"
+#include "topomgr/detail/host_names.hpp"
 #include "topomgr/detail/strings.hpp"
-#include "topomgr/limits.hpp"
+#include "topomgr/io/detail/table.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace topomgr {
 namespace {
-constexpr int highest_core = UINT16_MAX;
+using Ranges = std::vector<RankLine::Range>;
 
-/// "0-2,5", or "*" for none in particular.
-std::vector<int> read_numbers(const LineReader& lines, std::string_view list) {
-    std::vector<int> numbers;
-    for (const std::string_view range :
-         trim(list) == "*" ? std::vector<std::string_view>{} : split(list, ',')) {
+/// "0-2,5"
+Ranges read_ranges(const LineReader& lines, std::string_view list, const char* what) {
+    const auto number = [&](std::string_view text, int low) {
+        return static_cast<int>(lines.whole_number(trim(text), what, low, cpu_number_limit - 1));
+    };
+    Ranges ranges;
+    for (const std::string_view range : split(list, ',')) {
         const std::size_t dash = range.find('-');
-        const auto first = lines.whole_number(trim(range.substr(0, dash)), "a core", 0, highest_core);
-        const auto last = dash == range.npos ? first
-                                             : lines.whole_number(trim(range.substr(dash + 1)), "a core",
-                                                                  first, highest_core);
-        if (std::ssize(numbers) + last - first > highest_core) {
-            lines.fail("too many cores: the limit is {}", highest_core + 1);
-        }
-        for (auto number = first; number <= last; ++number) {
-            numbers.push_back(static_cast<int>(number));
-        }
+        const int first = number(range.substr(0, dash), 0);
+        ranges.push_back({first, dash == range.npos ? first : number(range.substr(dash + 1), first)});
     }
-    return numbers;
+    return ranges;
 }
 
 void read_slot(const LineReader& lines, std::string_view list, RankLine& rank) {
     rank.physical = list.starts_with('p') || list.starts_with('P');
-    for (const std::string_view part : split(list.substr(rank.physical ? 1 : 0), ';')) {
-        const std::size_t colon = part.find(':');
-        if (colon == part.npos) {
-            rank.parts.push_back({std::nullopt, read_numbers(lines, part)});
-            continue;
-        }
-        if (rank.physical) {
-            lines.fail("a physical slot is a CPU's number, with no package");
-        }
-        const std::vector<int> numbers = read_numbers(lines, part.substr(colon + 1));
-        constexpr int most_packages = 64;
-        for (const int package : read_numbers(lines, part.substr(0, colon))) {
-            if (package >= most_packages) {
-                lines.fail("expected a package below {}, found {}", most_packages, package);
+    for (std::string_view text : split(list.substr(rank.physical ? 1 : 0), ';')) {
+        RankLine::Cores& part = rank.parts.emplace_back();
+        if (const std::size_t colon = text.find(':'); colon != text.npos) {
+            if (rank.physical) {
+                lines.fail("a physical slot is a CPU's number, with no package");
             }
-            rank.parts.push_back({package, numbers});
+            part.packages = read_ranges(lines, text.substr(0, colon), "a package");
+            text.remove_prefix(colon + 1);
+        }
+        part.numbers = trim(text) == "*" ? Ranges{} : read_ranges(lines, text, "a core");
+    }
+}
+
+/// What a number in a rankfile stands for: a core, with one of its CPUs or all.
+struct Unit {
+    int core;
+    std::span<const int> cpus;
+};
+using Units = std::map<int, Unit>;
+
+Units units_of(const NodeLayout& layout, std::optional<int> package, bool physical) {
+    Units units;
+    for (int core = 0; core < std::ssize(layout.cores); ++core) {
+        const Core& each = layout.cores[core];
+        if (physical) {
+            for (const int& cpu : each.cpus) {
+                units[cpu] = {core, {&cpu, 1}};
+            }
+        } else if (!package || layout.dies[each.die].package == package) {
+            units.emplace(units.size(), Unit{core, each.cpus});
         }
     }
-    if (rank.parts.empty()) {
-        lines.fail("expected cores such as 0-3 or 1:0-3, found {}", quoted(list));
+    return units;
+}
+
+/// Each once, or only nullopt if there are no ranges.
+std::set<std::optional<int>> packages_in(const Ranges& ranges, const NodeLayout& layout) {
+    std::set<std::optional<int>> packages;
+    for (const auto& [first, last] : ranges) {
+        for (int package = first; package <= last; ++package) {
+            if (packages.insert(package).second && units_of(layout, package, false).empty()) {
+                fail("{} has no package {}", quoted(layout.name), package);
+            }
+        }
     }
+    return ranges.empty() ? std::set{std::optional<int>()} : packages;
 }
 } // namespace
 
 Binding RankLine::binding(const NodeLayout& layout) const {
     std::set<int> cores;
     std::set<int> cpus;
+    const auto take = [&](const Unit& unit) {
+        cores.insert(unit.core);
+        cpus.insert(unit.cpus.begin(), unit.cpus.end());
+    };
     for (const Cores& part : parts) {
-        // What the part's numbers index: each a core, and one CPU of it or all.
-        std::vector<std::pair<int, std::vector<int>>> units;
-        for (int core = 0; core < std::ssize(layout.cores); ++core) {
-            const Core& each = layout.cores[core];
-            for (const int cpu : physical ? each.cpus : std::vector<int>{}) {
-                units.resize(std::max<std::size_t>(units.size(), cpu + 1));
-                units[cpu] = {core, {cpu}};
+        for (const std::optional<int> package : packages_in(part.packages, layout)) {
+            const Units units = units_of(layout, package, physical);
+            if (part.numbers.empty()) {
+                std::ranges::for_each(units, take, &Units::value_type::second);
             }
-            if (!physical && (!part.package || layout.dies[each.die].package == part.package)) {
-                units.emplace_back(core, each.cpus);
-            }
-        }
-        if (units.empty()) {
-            fail("{} has no package {}", quoted(layout.name), part.package.value_or(0));
-        }
-        for (const int number : part.numbers) {
-            if (number >= std::ssize(units) || units[number].second.empty()) {
-                fail("{} has no {} {}{}", quoted(layout.name), physical ? "CPU" : "core", number,
-                     part.package ? " in that package" : "");
-            }
-        }
-        for (int number = 0; number < std::ssize(units); ++number) {
-            if (!units[number].second.empty() &&
-                (part.numbers.empty() || std::ranges::count(part.numbers, number) > 0)) {
-                cores.insert(units[number].first);
-                cpus.insert(units[number].second.begin(), units[number].second.end());
+            for (const auto& [first, last] : part.numbers) {
+                for (int number = first; number <= last; ++number) {
+                    if (!units.contains(number)) {
+                        fail("{} has no {} {}{}", quoted(layout.name), physical ? "CPU" : "core", number,
+                             package ? " in that package" : "");
+                    }
+                    take(units.at(number));
+                }
             }
         }
     }
@@ -101,6 +113,9 @@ bool is_rankfile_line(std::string_view line) {
 std::vector<RankLine> read_rankfile(const TextFile& file) {
     std::vector<std::pair<std::int64_t, RankLine>> listed;
     for (LineReader lines(file); lines.next_row();) {
+        if (listed.empty() && is_title(lines)) {
+            continue;
+        }
         const std::string_view text = trim(lines.line().substr(0, lines.line().find('#')));
         const std::vector<std::string_view> parts = split(text, '=');
         const std::string_view middle = parts.size() == 3 ? trim(parts[1]) : "";
@@ -110,6 +125,7 @@ std::vector<RankLine> read_rankfile(const TextFile& file) {
             lines.fail("expected rank N=HOST slot=CORES, found {}", quoted(text));
         }
         RankLine rank{std::string(trim(middle.substr(0, gap))), lines.number(), {}};
+        in_context(lines.where(), [&] { require_host_characters(rank.host, rank.host); });
         read_slot(lines, trim(parts[2]), rank);
         listed.emplace_back(lines.whole_number(trim(parts[0].substr(4)), "a rank", 0, limits::ranks),
                             std::move(rank));

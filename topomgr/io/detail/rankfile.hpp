@@ -2,8 +2,6 @@
 #include "topomgr/binding.hpp"
 #include "topomgr/io/detail/text_file.hpp"
 
-#include <optional>
-
 namespace topomgr {
 /// "rank 4=host slot=1:0-2" of an Open MPI rankfile.
 struct RankLine {
@@ -11,11 +9,17 @@ struct RankLine {
     std::string host;
     std::int64_t line = 0;
 
-    /// Cores in hwloc's logical order, counted within the package if there is one.
+    /// Never written out, so that a short line stays small.
+    struct Range {
+        int first;
+        int last;
+        auto operator<=>(const Range&) const = default;
+    };
+    /// Cores in hwloc's logical order, counted within each of the packages if there are any.
     struct Cores {
-        std::optional<int> package;
+        std::vector<Range> packages;
         /// Empty for all of them.
-        std::vector<int> numbers;
+        std::vector<Range> numbers;
         auto operator<=>(const Cores&) const = default;
     };
     /// Never empty.

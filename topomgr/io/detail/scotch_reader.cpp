@@ -1,3 +1,4 @@
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/limits.hpp"
 
@@ -64,11 +65,11 @@ TaskGraph read_scotch(const TextFile& file) {
         rows.offsets.push_back(static_cast<std::int32_t>(named.size()));
     }
     if (!numbers.at_end()) {
-        numbers.lines().fail("more data than the {} vertices in the header", tasks);
+        numbers.lines().fail("more data than the header's count of vertices, {}", tasks);
     }
     if (std::ssize(named) != arcs) {
-        fail("{}:{}: the header promises {} arcs, but the vertices have {}", file.name(), header_line, arcs,
-             named.size());
+        fail("{}:{}: the header promises {}, but the vertices have {}", file.name(), header_line,
+             counted(arcs, "arc"), named.size());
     }
 
     for (int task = 0; task < tasks; ++task) {
@@ -81,6 +82,10 @@ TaskGraph read_scotch(const TextFile& file) {
         }
     }
     const TaskGraph graph = undirected_graph(file, std::move(rows), line_of_task);
+    // Cut inside its last number, a file names another neighbour.
+    if (2 * graph.edge_count() > arcs && graph.edge_count() < arcs && !file.text().ends_with('\n')) {
+        numbers.lines().fail("some edges are listed from one end only; is the file cut short?");
+    }
     return in_context(file.name(), [&] { return graph.with_loads(std::move(loads)); });
 }
 } // namespace topomgr

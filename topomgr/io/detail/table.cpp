@@ -1,9 +1,9 @@
 #include "topomgr/io/detail/table.hpp"
 
+#include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace topomgr {
 namespace {
@@ -153,7 +153,7 @@ Table::Names Table::header_in(std::string_view line) const {
     Names names;
     for (const std::string_view cell : cells) {
         std::erase_if(names.emplace_back(lower_case(cell)),
-                      [](unsigned char c) { return std::isalnum(c) == 0; });
+                      [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
     }
     return names;
 }
@@ -178,8 +178,8 @@ bool Table::find_header(const std::vector<Names>& required) {
         }
     }
     if (misfit && has_row()) {
-        misfit->fail("this header has {} columns, but line {} has {}", header_in(misfit->line()).size(),
-                     lines_.number(), width_);
+        misfit->fail("this header has {}, but line {} has {}",
+                     counted(header_in(misfit->line()).size(), "column"), lines_.number(), width_);
     }
     header_ = std::move(found);
     width_ = std::max(width_, header_.size());
@@ -198,7 +198,7 @@ std::optional<std::size_t> Table::column(const Names& names) const {
 
 void Table::require_width() const {
     if (cells_.size() > width_ || (cells_.size() < width_ && (header_.empty() || delimiter_ == ' '))) {
-        lines_.fail("expected {} columns as in the {}, found {}", width_,
+        lines_.fail("expected {} as in the {}, found {}", counted(width_, "column"),
                     header_.empty() ? "first row" : "header", cells_.size());
     }
 }

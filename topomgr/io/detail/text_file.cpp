@@ -82,7 +82,7 @@ TextFile::TextFile(const std::filesystem::path& path, std::int64_t most_bytes) :
     check_size();
     for (std::size_t room = 0; gzeof(file.get()) == 0;) {
         if (size == room) {
-            room = std::max<std::size_t>({2 * room, stored + 1, 4096});
+            room = std::max<std::size_t>({room + room / 4, stored + 1, 4096});
             reserve(room);
         }
         const std::size_t wanted = std::min(room - size, chunk_bytes);
