@@ -1,4 +1,5 @@
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/divisors.hpp"
 #include "topomgr/limits.hpp"
 #include "topomgr/renumbering.hpp"
 #include "topomgr/stencil.hpp"
@@ -21,19 +22,6 @@ struct Grid {
         return std::tie(off_node, total, other.ranks) < std::tie(other.off_node, other.total, ranks);
     }
 };
-
-std::vector<int> divisors(int number) {
-    std::vector<int> result;
-    for (int small = 1; small * small <= number; ++small) {
-        if (number % small == 0) {
-            result.push_back(small);
-            if (small * small != number) {
-                result.push_back(number / small);
-            }
-        }
-    }
-    return result;
-}
 
 /// The few grids with the least traffic off a node, given that each node holds one tile of the grid.
 class GridSearch {

@@ -1,3 +1,4 @@
+#include "topomgr/detail/hilbert_curve.hpp"
 #include "topomgr/detail/rank_sites.hpp"
 #include "topomgr/groups.hpp"
 
@@ -30,30 +31,13 @@ std::vector<int> snake_key(std::vector<int> at) {
     return at;
 }
 
-/// The digits of a point's position on the curve through a cube of 2^bits, by Skilling's transposition.
-std::vector<int> hilbert_key(std::vector<int> at, int bits) {
-    const int port = at.back();
-    at.pop_back();
-    for (int bit = 1 << bits >> 1; bit > 1; bit >>= 1) {
-        for (int& coordinate : at) {
-            const int swapped = (at[0] ^ coordinate) & (bit - 1);
-            if ((coordinate & bit) != 0) {
-                at[0] ^= bit - 1;
-            } else {
-                at[0] ^= swapped;
-                coordinate ^= swapped;
-            }
-        }
-    }
-    std::vector<int> digits;
-    int parity = 0;
-    for (int bit = bits - 1; bit >= 0; --bit) {
-        for (const int coordinate : at) {
-            digits.push_back(parity ^= coordinate >> bit & 1);
-        }
-    }
-    digits.push_back(port);
-    return digits;
+/// Sorts along the curve through a cube of side 2^bits, and then by port.
+std::vector<int> hilbert_key(const std::vector<int>& at, int bits) {
+    std::vector<std::uint32_t> cell(at.begin(), at.end() - 1);
+    std::vector<int> key;
+    for_each_hilbert_digit(cell, bits, [&](int digit) { key.push_back(digit); });
+    key.push_back(at.back());
+    return key;
 }
 
 /// Reverses stretches of the cycle while that shortens it. The bounds keep the work linear in the nodes.
