@@ -56,8 +56,10 @@ std::string class_of(const Link& link) {
 
 void require_in_range(const Parameter& parameter) {
     const double value = parameter.value;
-    if (parameter.unit() == "B/s" && !(value >= 1)) {
-        fail("{} must be at least 1 B/s, got {}", parameter.name, value);
+    // A smaller number was meant as GB/s, the unit of machine specs.
+    if (parameter.unit() == "B/s" && !(value >= 1e4)) {
+        fail("{} must be at least 10000 B/s, got {}; a bare number is in B/s, so 25 GB/s is 25e9",
+             parameter.name, value);
     }
     if (parameter.unit() == "s" && !(value >= 0 && value <= 1e6)) {
         fail("{} must be from 0 to 1000000 s, got {}", parameter.name, value);
@@ -162,7 +164,8 @@ TimeModel TimeModel::with(Parameter parameter) const {
         for (const Parameter& fixed : parameters().first(fixed_parameters)) {
             names += fixed.name + ", ";
         }
-        fail("there is no parameter {}; there are {}bandwidth.CLASS and latency.CLASS",
+        fail("there is no parameter {}; there are {}bandwidth.CLASS and latency.CLASS, where CLASS is 'link' "
+             "for the whole network, an axis or level, or a kind of step such as 'die'",
              quoted(parameter.name), names);
     }
     require_in_range(parameter);
