@@ -18,6 +18,9 @@ RING = ["--machine", "torus:4", "--stencil", "4"]
         (["mpa"], 2, "found 'mpa'"),
         (["info", "stray"], 2, "did not expect 'stray'"),
         (["run", "./app"], 2, "goes after --"),
+        (["run", "-np", 2, "--", "app"], 2, "use -n"),
+        (["info", "--hostfile", "nodes"], 2, "use --allocation"),
+        (["run", "--", "/usr/bin/mpirun", "app"], 2, "give --launcher mpirun"),
         (["save", "--json"], 2, "no option --json"),
         (["info", "--no-such-option"], 2, "--no-such-option"),
         (["info", "--hosts", "a", "--allocation", "file"], 2, "excludes"),
@@ -64,6 +67,26 @@ def test_one_of_a_thing_is_not_plural(topomgr):
         done = topomgr(words[0], *job, *words[1:])
         counted = re.findall(r"\b1 (?:NUMA )?([a-z]+)", done.stdout + done.stderr)
         assert counted and not [noun for noun in counted if noun.endswith("s")]
+
+
+@pytest.mark.parametrize(
+    "words, note",
+    [
+        (["--stencil", 1], "for this machine alone"),
+        (["--machine", "torus:4", "--stencil", 8], "8 tasks share 4 slots"),
+        ([*RING, "-o", "job.rankfile"], "did you mean --format rankfile?"),
+    ],
+)
+def test_map_points_out_a_forgotten_option(topomgr, words, note):
+    assert note in topomgr("map", *words).stderr
+    given = ["--machine", "torus:4", "--ppn", 1, "--format", "rankfile"]
+    assert "topomgr:" not in topomgr("map", *given, *words[words.index("--stencil") :]).stderr
+
+
+def test_a_file_given_to_hosts_is_pointed_out(topomgr, tmp_path):
+    (tmp_path / "nodes").write_text("0\n")
+    done = topomgr("info", "--machine", "torus:4", "--hosts", "nodes", status=1)
+    assert "use --allocation" in done.stderr
 
 
 def test_select_writes_a_file_for_allocation(topomgr, tmp_path):

@@ -53,7 +53,8 @@ def test_a_first_run_records_the_traffic_for_the_next(run, testbed, tmp_path):
         assert "uses Open MPI's monitoring" in run(*record, status=1).stderr
         return
     subprocess.run(["mpicc", testbed / "halo.c", "-o", tmp_path / "halo"], check=True)
-    run(*record, env={"OMPI_MCA_pml": "ob1"})  # by itself, that choice would keep monitoring out
+    chosen_pml = {"OMPI_MCA_pml": "ob1"}  # by itself, it would keep monitoring out
+    assert "with --graph traffic" in run(*record, env=chosen_pml).stderr
     assert "already holds traffic" in run(*record, status=1).stderr
     hosts = [place[0] for place in places(run(*job, "--graph", "traffic", "--", *WHERE))]
     cuts = sum(hosts[rank] != hosts[rank - 1] for rank in range(4))

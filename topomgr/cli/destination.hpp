@@ -12,6 +12,7 @@ public:
     void choose(const std::string& path);
 
     [[nodiscard]] bool is_file() const { return !path_.empty(); }
+    [[nodiscard]] const std::string& path() const { return path_; }
     void write(std::string_view content) const;
 
 private:

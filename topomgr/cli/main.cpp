@@ -1,8 +1,10 @@
 #include "topomgr/cli/help.hpp"
 #include "topomgr/cli/output.hpp"
 #include "topomgr/cli/parser.hpp"
+#include "topomgr/error.hpp"
 
 #include <csignal>
+#include <filesystem>
 
 namespace topomgr::cli {
 namespace {
@@ -34,6 +36,13 @@ int run(std::span<const std::string> words) {
         }
     } catch (const UsageError& error) {
         throw UsageError(fmt::format("{} (see topomgr {} --help)", error.what(), words[0]));
+    } catch (const InputError& error) {
+        const std::string& hosts = invocation.job.hosts;
+        if (std::error_code absent; std::filesystem::is_regular_file(hosts, absent)) {
+            throw InputError(
+                fmt::format("{} (--hosts takes names; for the file, use --allocation)", error.what()));
+        }
+        throw;
     }
     print_help(invocation);
     return 0;

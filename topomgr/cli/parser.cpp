@@ -20,6 +20,18 @@ void declare(CLI::App& app, const Argument& argument) {
         }
     });
 }
+
+/// Launchers' spellings of two of our options. CLI11 would read "-np" as "-n p".
+void refuse_launchers_spellings(const CLI::App& app, std::span<const std::string> words) {
+    for (const auto& [theirs, ours] : {std::pair{"-np", "-n"}, {"--hostfile", "--allocation"}}) {
+        const auto word = std::ranges::find(words, theirs);
+        const bool is_passed_on =
+            word != words.begin() && word != words.end() && word[-1] == "--launcher-arg";
+        if (word != words.end() && !is_passed_on && app.get_option_no_throw(ours) != nullptr) {
+            throw UsageError(std::string("there is no option ") + theirs + "; use " + ours);
+        }
+    }
+}
 } // namespace
 
 bool parse(const Arguments& arguments, std::span<const std::string> words) {
@@ -31,6 +43,7 @@ bool parse(const Arguments& arguments, std::span<const std::string> words) {
     // A program's words never reach CLI11, which would split "[a,b]" and take "--help" for its own.
     std::vector<std::string>* const program = arguments.program_words();
     const auto dashes = program == nullptr ? words.end() : std::ranges::find(words, "--");
+    refuse_launchers_spellings(app, {words.begin(), dashes});
     try {
         app.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), words.rend()));
     } catch (const CLI::CallForHelp&) {

@@ -48,11 +48,30 @@ struct Map final : Command {
         return objective == Objective::congestion ? Detail::links : Detail::hops;
     }
 
+    /// What is allowed, but is more often a forgotten option.
+    void point_out_slips(const JobOptions& job, const MachineSources& sources, const Mapping& mapping) const {
+        if (sources.is_this_machine) {
+            print_note("topomgr: no job was described or found, so this is for this machine alone; see "
+                       "--machine and --hosts");
+        } else if (job.ppn.empty() && mapping.task_count() > mapping.slot_count()) {
+            print_note("topomgr: {} share {}; if each is a rank, give --ppn",
+                       counted(mapping.task_count(), "task"), counted(mapping.slot_count(), "slot"));
+        }
+        for (const std::string& other : placement_formats()) {
+            if (format == "slots" && other != format && output.path().ends_with(other)) {
+                print_note("topomgr: {} is in the slots format; did you mean --format {}?", output.path(),
+                           other);
+            }
+        }
+    }
+
     int run(const JobOptions& job) override {
         if (json && !output.is_file()) {
             throw UsageError("--json prints the scores on standard output, so the placement needs -o FILE");
         }
-        const Workload workload = make_workload(job, traffic.load());
+        Pattern pattern = traffic.load();
+        MachineSources sources;
+        const Workload workload = make_workload(job, std::move(pattern), make_allocation(job, sources));
         const Allocation& allocation = workload.allocation;
         require_format_fits(format, allocation, workload.current.task_count());
         search.options.launcher_slots_only = only_renumbers_ranks(format);
@@ -70,6 +89,7 @@ struct Map final : Command {
         } else {
             print_summary(allocation, before, after, bound);
         }
+        point_out_slips(job, sources, mapping);
         return 0;
     }
 

@@ -146,6 +146,12 @@ struct Run final : Command {
         if (ranks > 0 && (traffic.given() || !job.mapping.empty())) {
             throw UsageError("the traffic or --mapping says how many ranks there are, so leave out --ranks");
         }
+        if (const fs::path name = fs::path(program.front()).filename();
+            name == "mpirun" || name == "mpiexec" || name == "srun") {
+            throw UsageError(fmt::format("every rank would start a {0} of its own; name only your program "
+                                         "after --, and give --launcher {0}",
+                                         name.string()));
+        }
         if (!launch_dir.empty()) {
             const HeldSignals signals;
             const LaunchFolder trial(launch_dir);
@@ -160,7 +166,9 @@ struct Run final : Command {
         const LaunchOptions options = launch_options();
         const Allocation allocation = allocate_for_launch(job);
         const int status = start(job, allocation, find_mapping(job, allocation), options);
-        if (!record.empty() && !dry_run && !holds_profiles(record)) {
+        if (!record.empty() && !dry_run && holds_profiles(record)) {
+            print_note("topomgr: the traffic is recorded; map for it with --graph {}", record);
+        } else if (!record.empty() && !dry_run) {
             print_note("topomgr: no traffic was recorded in {}; the program must use Open MPI and reach "
                        "MPI_Finalize, and if your site chooses a pml, name it in OMPI_MCA_pml",
                        record);
