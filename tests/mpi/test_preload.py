@@ -24,7 +24,10 @@ def test_all_three_constructors_halve_the_off_node_edges(launch, program, preloa
 
 @pytest.mark.parametrize("reorder, crossings", [(1, 2), (0, 4)])
 def test_neighbour_lists_are_in_the_new_numbering(launch, program, preload, reorder, crossings):
-    lines = launch("a b a b", program("plain-neighbours"), reorder, env=preload).stdout.splitlines()
+    env = preload | {"TOPOMGR_REORDER_VERBOSE": 1}
+    done = launch("a b a b", program("plain-neighbours"), reorder, env=env)
+    assert done.stderr.count(" renumbered " if reorder else "the program passed reorder=0") == 4
+    lines = done.stdout.splitlines()
     names = ["adjacent", "cart", "distributed", "graph"]
     assert sorted(lines) == [f"{name}: 0 wrong, {crossings} off-node" for name in names]
 

@@ -61,6 +61,10 @@ def test_errors_carry_the_librarys_message():
         TopoManager("torus:8", layout="xk7")
     with pytest.raises(InputError, match="square"):
         RING.evaluate(np.ones((2, 3)))
+    with pytest.raises(InputError, match="found 0.5; round them"):
+        RING.evaluate([[0, 0.5], [0, 0]])
+    with pytest.raises(InputError, match="same machine"):
+        RING.report(after=TopoManager("mesh:8"))
     with pytest.raises(InputError, match="negative"):
         RING.evaluate([[0, -1], [0, 0]])
 

@@ -98,7 +98,10 @@ Point Machine::coordinates(int pe) const {
 std::array<int, 4> Machine::xyzt(int pe) const {
     if (pe < 0 || pe >= job_.rank_count()) {
         throw InputError("there is no PE " + std::to_string(pe) + "; the job has PEs 0.." +
-                         std::to_string(job_.rank_count() - 1));
+                         std::to_string(job_.rank_count() - 1) +
+                         (job_.rank_count() == 1
+                              ? "; describe it with TOPOMGR_MACHINE, or call TopoManager_startUp"
+                              : ""));
     }
     const auto [x, y, z] = xyz_of_site_[sites_.node_of(pe)];
     return {x, y, z, sites_.place_of(pe)};

@@ -1,4 +1,5 @@
 #pragma once
+#include "topomgr/error.hpp"
 #include "topomgr/export.hpp"
 #include "topomgr/renumbering.hpp"
 

@@ -39,7 +39,15 @@ std::optional<MPI_Comm> reordered(const char* call, MPI_Comm comm, const Convert
 template <class Convert, class Reorder, class Plain>
 int construct(const char* call, MPI_Comm comm, int wants_reorder, MPI_Comm* made, const Convert& convert,
               const Reorder& reorder, const Plain& plain) {
-    if (wants_reorder == 0 || mpi::why_unusable(comm) != nullptr) {
+    if (mpi::why_unusable(comm) != nullptr) {
+        return plain();
+    }
+    int rank = 0;
+    MPI_Comm_rank(comm, &rank);
+    if (wants_reorder == 0) {
+        if (rank == 0 && is_verbose()) {
+            say(call, " keeps the ranks in their order: the program passed reorder=0");
+        }
         return plain();
     }
     const auto convert_all = [&] {
@@ -52,7 +60,7 @@ int construct(const char* call, MPI_Comm comm, int wants_reorder, MPI_Comm* made
             return MPI_SUCCESS;
         }
     } catch (const std::exception& error) {
-        if (int rank = 0; MPI_Comm_rank(comm, &rank) == MPI_SUCCESS && rank == 0) {
+        if (rank == 0) {
             say(call, " keeps the ranks in their order: ", error.what());
         }
     }

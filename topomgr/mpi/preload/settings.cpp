@@ -27,8 +27,7 @@ Enum choice(const char* variable, const std::array<std::string, 3>& names, Enum 
 Settings read_settings() {
     const Mode mode = choice("TOPOMGR_REORDER", {"apply", "report", "off"}, Mode::apply);
     return {mode, choice("TOPOMGR_REORDER_EFFORT", {"fast", "default", "strong"}, Effort::normal),
-            mode == Mode::report || setting("TOPOMGR_REORDER_VERBOSE") == "1",
-            mode == Mode::report || !setting("TOPOMGR_REORDER_FILE").empty()};
+            is_verbose(), mode == Mode::report || !setting("TOPOMGR_REORDER_FILE").empty()};
 }
 
 void tell_gain(Mode mode, const char* call, const TopoManager& job, const mpi::Reordered& result) {
@@ -67,6 +66,10 @@ void write_placement(MPI_Comm comm, const TopoManager& job, const Mapping& place
     }
 }
 } // namespace
+
+bool is_verbose() noexcept {
+    return setting("TOPOMGR_REORDER") == "report" || setting("TOPOMGR_REORDER_VERBOSE") == "1";
+}
 
 Settings agreed_settings(MPI_Comm comm) {
     Settings settings;

@@ -13,6 +13,9 @@ struct Settings {
     bool writes_placement = false;
 };
 
+/// By this rank's own variables.
+bool is_verbose() noexcept;
+
 /// Collective: those of rank 0, so that all ranks take one path.
 Settings agreed_settings(MPI_Comm comm);
 

@@ -22,7 +22,9 @@ def whole(values: ArrayLike, dtype: type, what: str) -> Array:
     wrong = converted != array
     if wrong.any():
         bits = 8 * converted.itemsize - 1
-        raise InputError(f"{what} must be whole numbers below 2^{bits}, found {array[wrong][0]}")
+        found = array[wrong][0]
+        advice = "; round them, as with numpy.rint" if abs(found) < 2**bits else ""
+        raise InputError(f"{what} must be whole numbers below 2^{bits}, found {found}{advice}")
     return converted
 
 

@@ -59,6 +59,10 @@ class TopoManager:
     def _facts(self) -> dict[str, Any]:
         return self._core.describe()
 
+    def _identity(self) -> list[Any]:
+        """What another placement of this job has in common with it."""
+        return [self.hosts, *(self._facts[name] for name in ("kind", "axes", "routers", "slots"))]
+
     def _or_all(self, ranks: ArrayLike | None) -> Array:
         return np.arange(len(self), dtype=np.int32) if ranks is None else _arrays.ranks(ranks)
 
@@ -230,7 +234,10 @@ class TopoManager:
     # Other jobs like this one
 
     def with_model(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> "TopoManager":
-        """With other parameters: `with_model({"bandwidth.X": 3e9}, overhead="1.2us")`."""
+        """With other parameters: `with_model({"bandwidth.X": 3e9}, overhead="1.2us")`.
+
+        Numbers are seconds and bytes per second. Text names its unit, as in "25GB/s".
+        """
         given = {**(values or {}), **more}.items()
         numbers = [(name, float(v), "given", "") for name, v in given if not isinstance(v, str)]
         texts = ",".join(f"{name}={v}" for name, v in given if isinstance(v, str))
@@ -292,8 +299,8 @@ class TopoManager:
         self, traffic: Any = None, path: FileName | None = None, after: "TopoManager | None" = None
     ) -> str:
         """The page of `topomgr report`. `after` is this job with another placement."""
-        if after is not None and after.hosts != self.hosts:
-            raise _core.InputError("`after` must have the same nodes as this job")
+        if after is not None and after._identity() != self._identity():
+            raise _core.InputError("`after` must have the same machine and nodes as this job")
         if traffic is None:
             traffic = Traffic.from_messages([], [], tasks=len(self))
         other = None if after is None else after._core

@@ -20,7 +20,10 @@ def _from_arrays(tasks: int, a: Any, b: Any, sizes: Any, directed: bool) -> _cor
 def _from_matrix(matrix: Any) -> _core.Traffic:
     matrix = matrix.tocoo() if hasattr(matrix, "tocoo") else np.asarray(matrix)
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise _core.InputError(f"a traffic matrix must be square, got the shape {matrix.shape}")
+        raise _core.InputError(
+            f"a traffic matrix must be square, got the shape {matrix.shape}; "
+            "for columns of senders, receivers and sizes, use Traffic.from_messages"
+        )
     if not isinstance(matrix, np.ndarray):
         return _from_arrays(matrix.shape[0], matrix.row, matrix.col, matrix.data, True)
     rows, columns = np.nonzero(matrix)
