@@ -1,30 +1,11 @@
 #include "mappers/geometry/hilbert.hpp"
 
+#include "topomgr/detail/hilbert_curve.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 namespace topomgr {
-namespace {
-/// Skilling's method: undo each level's turn and reflection, then read the interleaved bits as a Gray code.
-std::uint64_t hilbert_index(std::vector<std::uint32_t>& cell, int bits) {
-    for (std::uint32_t level = 1U << (bits - 1); level > 1; level /= 2) {
-        for (std::uint32_t& coordinate : cell) {
-            const bool reflect = (coordinate & level) != 0;
-            const std::uint32_t change = (reflect ? ~0U : cell[0] ^ coordinate) & (level - 1);
-            cell[0] ^= change;
-            coordinate ^= reflect ? 0 : change;
-        }
-    }
-    std::uint64_t index = 0;
-    for (int bit = bits; bit-- > 0;) {
-        for (const std::uint32_t coordinate : cell) {
-            index = 2 * index + (((coordinate >> bit) ^ index) & 1);
-        }
-    }
-    return index;
-}
-} // namespace
-
 Labels hilbert_order(const Points& points) {
     const int bits = std::min(24, 64 / static_cast<int>(points.size()));
     std::vector<float> lowest;
@@ -42,7 +23,9 @@ Labels hilbert_order(const Points& points) {
         for (std::size_t axis = 0; axis < points.size(); ++axis) {
             cell[axis] = static_cast<std::uint32_t>((points[axis][point] - lowest[axis]) * scale);
         }
-        keyed.emplace_back(hilbert_index(cell, bits), point);
+        std::uint64_t index = 0;
+        for_each_hilbert_digit(cell, bits, [&](int digit) { index = 2 * index + digit; });
+        keyed.emplace_back(index, point);
     }
     std::sort(keyed.begin(), keyed.end());
     Labels order(keyed.size());
