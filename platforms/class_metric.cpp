@@ -10,11 +10,9 @@
 
 namespace topomgr {
 namespace {
-constexpr int most_table_classes = 1 << 14;
-
 std::vector<std::uint16_t> tabulate(const NodeClasses& classes, const std::vector<int>& members) {
-    const std::size_t count =
-        within_limit(std::ssize(members), most_table_classes, "different switches or routers in one job");
+    const std::size_t count = members.size();
+    require_room_in_table(count);
     std::vector<std::uint16_t> table(count * count, static_cast<std::uint16_t>(classes.within));
     for (std::size_t a = 0; a < count; ++a) {
         for (std::size_t b = a + 1; b < count; ++b) {
@@ -112,6 +110,11 @@ std::optional<TreeMetric> as_hierarchy(const NodeClasses& classes, const Samples
     return tree;
 }
 } // namespace
+
+void require_room_in_table(std::size_t classes) {
+    constexpr int most = 1 << 14;
+    within_limit(static_cast<std::int64_t>(classes), most, "different switches or routers in one job");
+}
 
 Metric compile_classes(NodeClasses classes) {
     if (classes.count == 0) {

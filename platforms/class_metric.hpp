@@ -20,6 +20,9 @@ struct NodeClasses {
     std::vector<std::vector<std::int32_t>> groupings;
 };
 
+/// Throws InputError if a TableMetric of so many classes would be too large.
+void require_room_in_table(std::size_t classes);
+
 /// A TreeMetric if the distances form a hierarchy, or else a TableMetric.
 Metric compile_classes(NodeClasses classes);
 } // namespace topomgr

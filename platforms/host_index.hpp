@@ -8,7 +8,7 @@
 
 namespace topomgr {
 /// Finds nodes by name, in any letter case. A node named with its domain answers to its short name too, and
-/// one named as a Cray's nid to the bare number.
+/// one named as a Cray's nid to the bare number, and the other way round.
 class HostIndex {
 public:
     void reserve(std::size_t names) { by_name_.reserve(names); }
@@ -21,10 +21,4 @@ private:
     std::unordered_map<std::string, NodeId> by_name_;
     std::unordered_multimap<std::string, std::pair<std::string, NodeId>> by_alias_;
 };
-
-/// Whether a host list would read the text as exactly this one name.
-bool is_host_name(std::string_view text);
-
-/// Orders "n9" before "n10".
-bool in_natural_order(std::string_view a, std::string_view b);
 } // namespace topomgr

@@ -82,7 +82,7 @@ MachinePlan plan_network(const MachineOptions& options, std::span<const std::str
 
 std::shared_ptr<const Network> build(MachinePlan plan, const MachineOptions& options,
                                      std::span<const std::string> hosts, const MachineSources& sources) {
-    const auto action = [&] { return build_network(std::move(plan), options.coordinates, hosts); };
+    const auto action = [&] { return build_network(std::move(plan), hosts); };
     return options.machine.empty() || is_machine_spec(options.machine) ? action()
                                                                        : in_context(sources.network, action);
 }
@@ -192,16 +192,6 @@ Allocation allocate(const Machine& machine, const MachineOptions& options) {
     }
     return allocation.with_host_names(std::move(names));
 }
-
-/// Puts the site's table into the plan, so that the saved file needs no other.
-void list_nodes(const Network& network, NodeListing& listing) {
-    listing.assumptions = network.assumptions();
-    for (int index = 0; index < network.node_count(); ++index) {
-        const NodeId node{index};
-        listing.nodes.push_back({network.node_name(node), network.node_location(node),
-                                 network.coordinates(node), network.port(node), network.is_compute(node)});
-    }
-}
 } // namespace
 
 std::span<const Option<MachineOptions>> machine_option_table() {
@@ -253,11 +243,10 @@ std::string format_machine(const MachineOptions& options) {
     MachinePlan plan;
     const Machine machine(options, &plan);
     const Allocation allocation = allocate(machine, options);
-    if (!options.coordinates.empty()) {
-        list_nodes(*machine.network, std::get<NodeListing>(plan.network));
-    }
     plan.job_hosts.clear();
-    for (int slot = 0; (machine.job || !options.ppn.empty()) && slot < allocation.slot_count(); ++slot) {
+    const bool has_job = machine.job || !options.ppn.empty();
+    const int slots = has_job ? within_limit(allocation.slot_count(), most_saved_slots, "slots to save") : 0;
+    for (int slot = 0; slot < slots; ++slot) {
         plan.job_hosts.push_back(allocation.host(allocation.node_of(slot)));
     }
     return format_machine_file(plan);

@@ -1,34 +1,33 @@
 #include "platforms/node_listing.hpp"
 
 #include "platforms/host_index.hpp"
+#include "platforms/regular_network.hpp"
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/limits.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace topomgr {
 namespace {
 class ListedNetwork final : public Network {
 public:
-    ListedNetwork(std::shared_ptr<const Network> routers, NodeListing listing)
+    ListedNetwork(std::shared_ptr<const RegularNetwork> routers, NodeListing listing)
         : inner_(std::move(routers)), listing_(std::move(listing)), ports_(inner_->port_count()),
-          is_listed_(inner_->router_count(), inner_->kind() != "dragonfly") {
-        if (inner_->kind() == "dragonfly") {
-            std::ranges::move(inner_->assumptions(), std::back_inserter(listing_.assumptions));
-        }
-        std::vector<NodeId> node_in_cell(inner_->node_count());
-        for (int node = inner_->node_count(); node-- > 0;) {
-            node_in_cell[cell_of(axes(), inner_->coordinates(NodeId{node}), "")] = NodeId{node};
-        }
-        std::map<std::pair<NodeId, int>, std::string_view> holders;
+          is_listed_(inner_->router_count(), inner_->shape() == NetworkShape::grid) {
+        std::ranges::move(inner_->wiring_assumptions(), std::back_inserter(listing_.assumptions));
+        std::unordered_map<std::int64_t, std::string_view> holders;
+        index_.reserve(listing_.nodes.size());
         for (const SiteNode& node : listing_.nodes) {
             const NodeId id{static_cast<int>(inner_of_.size())};
-            inner_of_.push_back(node_in_cell[cell_of(axes(), node.coordinates, node.name)]);
-            index_.add(node.name, id);
-            if (!node.location.empty()) {
-                index_.add(node.location, id);
+            const auto cell = static_cast<std::int64_t>(cell_of(axes(), node.coordinates, node.name));
+            inner_of_.push_back(inner_->first_node_at(node.coordinates));
+            for (const std::string& name :
+                 {node.name, node.location, node.nid ? std::to_string(*node.nid) : ""}) {
+                if (!name.empty()) {
+                    index_.add(name, id);
+                }
             }
-            if (const auto [held, is_free] = holders.try_emplace({inner_of_.back(), node.port}, node.name);
+            if (const auto [held, is_free] = holders.try_emplace(node.port * limits::nodes + cell, node.name);
                 !is_free) {
                 fail("{} and {} are in the same place", quoted(held->second), quoted(node.name));
             }
@@ -38,6 +37,7 @@ public:
     }
 
     [[nodiscard]] std::string kind() const override { return inner_->kind(); }
+    [[nodiscard]] NetworkShape shape() const override { return inner_->shape(); }
     [[nodiscard]] const std::vector<Axis>& axes() const override { return inner_->axes(); }
     [[nodiscard]] std::vector<std::string> assumptions() const override { return listing_.assumptions; }
     [[nodiscard]] std::vector<Fact> facts() const override { return listing_.facts; }
@@ -83,7 +83,7 @@ private:
     [[nodiscard]] const SiteNode& listed(NodeId node) const { return listing_.nodes[int(node)]; }
     [[nodiscard]] NodeId inner(NodeId node) const { return inner_of_[int(node)]; }
 
-    std::shared_ptr<const Network> inner_;
+    std::shared_ptr<const RegularNetwork> inner_;
     NodeListing listing_;
     int ports_;
     /// A torus has all its routers. Of a dragonfly, only those with a listed node are known to exist.
@@ -110,11 +110,12 @@ std::size_t cell_of(const std::vector<Axis>& axes, const std::vector<int>& coord
     return cell;
 }
 
-std::shared_ptr<const Network> with_listed_nodes(std::shared_ptr<const Network> routers,
+std::shared_ptr<const Network> with_listed_nodes(const std::shared_ptr<const Network>& routers,
                                                  NodeListing listing) {
-    if (routers->kind() == "fattree" || routers->kind() == "tree") {
+    auto regular = std::dynamic_pointer_cast<const RegularNetwork>(routers);
+    if (!regular) {
         fail("nodes can be listed only on a torus, mesh, Gemini or dragonfly");
     }
-    return std::make_shared<ListedNetwork>(std::move(routers), std::move(listing));
+    return std::make_shared<ListedNetwork>(std::move(regular), std::move(listing));
 }
 } // namespace topomgr

@@ -13,6 +13,8 @@ struct SiteNode {
     std::vector<int> coordinates;
     int port = 0;
     bool compute = true;
+    /// A Cray's number for the node, where its name is another.
+    std::optional<int> nid = {};
 };
 
 /// A regular network, described by its spec, and the nodes that a site has on it.
@@ -24,8 +26,9 @@ struct NodeListing {
     std::vector<Fact> facts;
 };
 
-/// The routers and links of a torus, mesh, Gemini or dragonfly, with the listed nodes in place of its own.
-std::shared_ptr<const Network> with_listed_nodes(std::shared_ptr<const Network> routers, NodeListing listing);
+/// The routers and links of a RegularNetwork, with the listed nodes in place of its own.
+std::shared_ptr<const Network> with_listed_nodes(const std::shared_ptr<const Network>& routers,
+                                                 NodeListing listing);
 
 /// The position of coordinates in a table whose first axis varies fastest. Throws InputError, naming the
 /// node, if they are not on the axes.

@@ -1,14 +1,16 @@
 #include "platforms/registry.hpp"
 
-#include "platforms/dragonfly/cray_dumps.hpp"
-#include "platforms/dragonfly/cray_names.hpp"
+#include "platforms/cray/cray_files.hpp"
+#include "platforms/cray/presets.hpp"
 #include "platforms/dragonfly/dragonfly.hpp"
 #include "platforms/fabric/fabric.hpp"
+#include "platforms/fabric/rails.hpp"
 #include "platforms/fat_tree/fat_tree.hpp"
 #include "platforms/gemini/gemini.hpp"
 #include "platforms/infiniband/infiniband.hpp"
 #include "platforms/saved/machine_file.hpp"
 #include "platforms/slurm/slurm.hpp"
+#include "platforms/torus/site_table.hpp"
 #include "platforms/torus/torus.hpp"
 
 #include <algorithm>
@@ -20,38 +22,39 @@ using Text = std::string_view;
 using Name = const std::string&;
 using File = const TextFile&;
 
-constexpr Text dragonfly_prefix = "dragonfly:";
 /// The spec that turns discovery off.
 constexpr Text one_switch = "switch:";
 
+/// Its functions take what follows the prefix.
 struct Platform {
     Text prefix;
-    bool takes_coordinates;
-    std::shared_ptr<const Network> (*make)(Text, Name coordinates_file);
+    std::shared_ptr<const Network> (*make)(Text);
+    /// For the specs, if any, that are made of the job's hosts.
+    std::optional<NodeListing> (*list)(Text, std::span<const std::string> hosts) = nullptr;
 };
 
-constexpr std::array<Platform, 6> platforms{{
-    {"torus:", true, [](Text text, Name table) { return make_torus("torus", text, table); }},
-    {"mesh:", true, [](Text text, Name table) { return make_torus("mesh", text, table); }},
-    {"gemini:", true, [](Text text, Name table) { return make_gemini(text, table); }},
-    {"fattree:", false, [](Text text, Name) { return make_fat_tree(text); }},
-    {"tree:", false, [](Text text, Name) { return make_weighted_tree(text); }},
-    {dragonfly_prefix, false, [](Text text, Name) { return make_dragonfly(text); }},
-}};
+constexpr auto platforms = std::to_array<Platform>({
+    {"torus:", make_torus},
+    {"mesh:", make_mesh},
+    {"gemini:", make_gemini},
+    {"fattree:", make_fat_tree},
+    {"tree:", make_weighted_tree},
+    {"dragonfly:", make_dragonfly, list_cray_preset},
+});
 
 struct FileFormat {
     bool (*has_line)(Text);
     MachinePlan (*read)(File, Name topology);
 };
 
-constexpr std::array<FileFormat, 6> file_formats{{
+constexpr auto file_formats = std::to_array<FileFormat>({
     {is_slurm_conf_line, [](File file, Name) { return read_slurm_conf(file); }},
     {is_slurm_yaml_line, read_slurm_yaml},
     {is_ibnetdiscover_line, [](File file, Name) { return MachinePlan{read_ibnetdiscover(file)}; }},
     {is_rtr_line, [](File file, Name) { return MachinePlan{read_rtr_links(file)}; }},
     {is_xtdb2proc_line, [](File file, Name) { return MachinePlan{read_xtdb2proc(file)}; }},
     {is_place_table_line, [](File file, Name) { return MachinePlan{read_place_table(file)}; }},
-}};
+});
 
 const Platform* platform_of(Text spec) {
     const std::string lowered = lower_case(trim(spec));
@@ -60,13 +63,37 @@ const Platform* platform_of(Text spec) {
     return found == platforms.end() ? nullptr : found;
 }
 
-[[noreturn]] void refuse_unknown_machine(Text machine) {
-    std::string known;
-    for (const Platform& platform : platforms) {
-        known.append(" ").append(platform.prefix);
+/// Calls action(platform, what follows its prefix), and blames errors on the spec.
+template <class Action>
+auto with_platform(Text spec, const Action& action) {
+    const Platform* const platform = platform_of(spec);
+    if (platform == nullptr) {
+        std::string known;
+        for (const Platform& each : platforms) {
+            known.append(" ").append(each.prefix);
+        }
+        fail("unknown machine {}; there is no such file, and a spec starts with one of{}", quoted(spec),
+             known);
     }
-    fail("unknown machine {}; there is no such file, and a spec starts with one of{}", quoted(machine),
-         known);
+    spec = trim(spec);
+    return in_context("machine " + quoted(spec),
+                      [&] { return action(*platform, spec.substr(platform->prefix.size())); });
+}
+
+std::shared_ptr<const Network> make_regular_network(Text spec) {
+    return with_platform(spec, [](const Platform& platform, Text text) { return platform.make(text); });
+}
+
+void list_site_table(NodeListing* listing, Name table) {
+    const auto grid =
+        listing != nullptr && listing->nodes.empty() ? make_regular_network(listing->spec) : nullptr;
+    if (grid == nullptr || grid->shape() != NetworkShape::grid) {
+        fail("--coordinates needs a torus:, mesh: or gemini: machine, which says how long each axis is");
+    }
+    if (Spec(listing->spec).text("service")) {
+        fail("with --coordinates, mark service nodes in the table and not with service=");
+    }
+    listing->nodes = read_site_table(table, grid->axes(), grid->kind() == "gemini");
 }
 } // namespace
 
@@ -81,16 +108,10 @@ MachinePlan plan_machine_spec(Text machine, std::span<const std::string> hosts) 
     if (lower_case(machine) == one_switch) {
         return {FlatNetwork{}};
     }
-    const Platform* platform = platform_of(machine);
-    if (platform == nullptr) {
-        refuse_unknown_machine(machine);
-    }
-    if (platform->prefix == dragonfly_prefix) {
-        if (auto listing = list_cray_preset(machine.substr(dragonfly_prefix.size()), hosts)) {
-            return {std::move(*listing)};
-        }
-    }
-    return {NodeListing{std::string(machine), {}, {}, {}}};
+    auto listing = with_platform(machine, [&](const Platform& platform, Text text) {
+        return platform.list != nullptr ? platform.list(text, hosts) : std::nullopt;
+    });
+    return {listing ? std::move(*listing) : NodeListing{std::string(machine), {}, {}, {}}};
 }
 
 MachinePlan plan_machine_file(File file, Name topology) {
@@ -99,7 +120,7 @@ MachinePlan plan_machine_file(File file, Name topology) {
     }
     for (LineReader lines(file); lines.next();) {
         for (const FileFormat& format : file_formats) {
-            if (!lines.line().starts_with('#') && format.has_line(lines.line())) {
+            if (!trim(lines.line()).starts_with('#') && format.has_line(lines.line())) {
                 return format.read(file, topology);
             }
         }
@@ -111,11 +132,8 @@ MachinePlan plan_machine_file(File file, Name topology) {
 
 void refine_plan(MachinePlan& plan, const MachineOptions& options) {
     auto* const wiring = std::get_if<Wiring>(&plan.network);
-    const auto* const listing = std::get_if<NodeListing>(&plan.network);
-    const Platform* const platform = listing != nullptr ? platform_of(listing->spec) : nullptr;
-    if (!options.coordinates.empty() &&
-        (platform == nullptr || !platform->takes_coordinates || !listing->nodes.empty())) {
-        fail("--coordinates needs a torus:, mesh: or gemini: machine, which says how long each axis is");
+    if (!options.coordinates.empty()) {
+        list_site_table(std::get_if<NodeListing>(&plan.network), options.coordinates);
     }
     if (!options.routes.empty()) {
         if (wiring == nullptr || wiring->kind != "infiniband") {
@@ -131,8 +149,7 @@ void refine_plan(MachinePlan& plan, const MachineOptions& options) {
     }
 }
 
-std::shared_ptr<const Network> build_network(MachinePlan plan, Name coordinates_file,
-                                             std::span<const std::string> hosts) {
+std::shared_ptr<const Network> build_network(MachinePlan plan, std::span<const std::string> hosts) {
     if (auto* const wiring = std::get_if<Wiring>(&plan.network)) {
         return make_fabric(std::move(*wiring));
     }
@@ -140,11 +157,7 @@ std::shared_ptr<const Network> build_network(MachinePlan plan, Name coordinates_
     if (listing == nullptr) {
         return make_single_switch(hosts.empty() ? plan.job_hosts : hosts);
     }
-    const Platform* const platform = platform_of(listing->spec);
-    if (platform == nullptr) {
-        refuse_unknown_machine(listing->spec);
-    }
-    auto regular = platform->make(trim(listing->spec).substr(platform->prefix.size()), coordinates_file);
-    return listing->nodes.empty() ? regular : with_listed_nodes(std::move(regular), std::move(*listing));
+    const auto regular = make_regular_network(listing->spec);
+    return listing->nodes.empty() ? regular : with_listed_nodes(regular, std::move(*listing));
 }
 } // namespace topomgr

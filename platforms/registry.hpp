@@ -12,9 +12,9 @@ MachinePlan plan_machine_spec(std::string_view machine, std::span<const std::str
 /// The kind of file is told by its content. `topology` picks one of a topology.yaml.
 MachinePlan plan_machine_file(const TextFile& file, const std::string& topology);
 
-/// Applies the options' routes and rails, and refuses the options that do not fit this kind of machine.
+/// Applies the options' coordinates, routes and rails, and refuses the options that do not fit this kind of
+/// machine.
 void refine_plan(MachinePlan& plan, const MachineOptions& options);
 
-std::shared_ptr<const Network> build_network(MachinePlan plan, const std::string& coordinates_file,
-                                             std::span<const std::string> hosts);
+std::shared_ptr<const Network> build_network(MachinePlan plan, std::span<const std::string> hosts);
 } // namespace topomgr

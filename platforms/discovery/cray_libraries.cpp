@@ -1,6 +1,6 @@
 #include "platforms/discovery/cray_libraries.hpp"
 
-#include "platforms/cname.hpp"
+#include "platforms/cray/cname.hpp"
 
 #include <dlfcn.h>
 

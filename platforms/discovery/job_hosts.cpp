@@ -1,8 +1,10 @@
 #include "platforms/discovery/job_hosts.hpp"
 
+#include "platforms/names.hpp"
 #include "platforms/words.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
@@ -21,73 +23,107 @@ int slot_count(std::string_view text) {
     return within_limit(*count, limits::nodes, "slots");
 }
 
-void append_slots(std::vector<std::string>& slots, const std::string& host, int count) {
-    within_limit(std::ssize(slots) + count, limits::nodes, "slots");
-    slots.insert(slots.end(), count, host);
-}
+/// So many hosts in a row have so many slots each.
+struct Run {
+    int hosts;
+    int slots;
+};
 
-/// "2(x3),1" is 2, 2, 2, 1.
-std::vector<int> expand_counts(std::string_view list) {
-    std::vector<int> counts;
+/// "2(x3),1" is three hosts with 2, then one with 1. It takes `width` of what is counted to make a slot.
+std::vector<Run> parse_runs(std::string_view list, std::int64_t width) {
+    std::vector<Run> runs;
     for (const std::string_view item : split(list, ',')) {
         const std::size_t open = item.ends_with(')') ? item.find("(x") : item.npos;
-        const int repeats = open == item.npos ? 1 : slot_count(item.substr(open + 2, item.size() - open - 3));
-        within_limit(std::ssize(counts) + repeats, limits::nodes, "hosts");
-        counts.insert(counts.end(), repeats, slot_count(item.substr(0, open)));
+        runs.push_back({open == item.npos ? 1 : slot_count(item.substr(open + 2, item.size() - open - 3)),
+                        static_cast<int>(slot_count(item.substr(0, open)) / width)});
     }
-    return counts;
+    return runs;
+}
+
+/// One mention for each slot. The runs cover the list's hosts exactly.
+JobHosts mention_runs(std::string_view list, const std::vector<Run>& runs, std::string source) {
+    std::int64_t slots = 0;
+    for (const Run run : runs) {
+        slots = within_limit(slots + std::int64_t{run.hosts} * run.slots, limits::nodes, "slots");
+    }
+    if (slots == 0) {
+        fail("no host has a slot; name the job's nodes with --hosts");
+    }
+    JobHosts job{{}, std::move(source)};
+    job.mentions.reserve(slots);
+    const std::vector<std::string> hosts = expand_hostlist(list);
+    auto host = hosts.begin();
+    for (const Run run : runs) {
+        for (const auto end = host + run.hosts; host != end; ++host) {
+            job.mentions.insert(job.mentions.end(), run.slots, {*host});
+        }
+    }
+    return job;
 }
 
 std::optional<JobHosts> slurm_hosts() {
     const char* variable =
         environment_variable("SLURM_JOB_NODELIST").empty() ? "SLURM_NODELIST" : "SLURM_JOB_NODELIST";
-    std::vector<std::string> hosts =
-        in_context(variable, [&] { return expand_hostlist(environment_variable(variable)); });
-    if (hosts.empty()) {
+    const std::string list = environment_variable(variable);
+    const std::int64_t hosts = in_context(variable, [&] { return hostlist_size(list); });
+    if (hosts == 0) {
         return std::nullopt;
     }
+    const std::int64_t cpus_per_task =
+        std::max<std::int64_t>(to_integer(environment_variable("SLURM_CPUS_PER_TASK")).value_or(1), 1);
     // Inside a step on fewer nodes, the tasks are those of the step, and only the CPUs are the job's.
+    const std::array<std::pair<const char*, std::int64_t>, 2> sources{
+        {{"SLURM_TASKS_PER_NODE", 1}, {"SLURM_JOB_CPUS_PER_NODE", cpus_per_task}}};
     std::string mismatch;
-    for (const char* counted : {"SLURM_TASKS_PER_NODE", "SLURM_JOB_CPUS_PER_NODE"}) {
-        const std::string list = environment_variable(counted);
-        if (list.empty()) {
+    for (const auto& source : sources) {
+        const char* const counted = source.first;
+        const std::string counts = environment_variable(counted);
+        if (counts.empty()) {
             continue;
         }
-        const std::vector<int> counts = in_context(counted, [&] { return expand_counts(list); });
-        if (counts.size() != hosts.size()) {
-            mismatch = fmt::format("{} has counts for {} nodes, but {} has {}", counted, counts.size(),
-                                   variable, hosts.size());
-            continue;
+        const std::vector<Run> runs = in_context(counted, [&] { return parse_runs(counts, source.second); });
+        std::int64_t covered = 0;
+        for (const Run run : runs) {
+            covered += run.hosts;
         }
-        const bool in_cpus = std::string_view(counted).find("CPUS") != std::string_view::npos;
-        const auto width = in_cpus ? to_integer(environment_variable("SLURM_CPUS_PER_TASK")).value_or(1) : 1;
-        std::vector<std::string> slots;
-        for (std::size_t host = 0; host < hosts.size(); ++host) {
-            append_slots(slots, hosts[host],
-                         static_cast<int>(counts[host] / std::max<std::int64_t>(width, 1)));
+        if (covered == hosts) {
+            return in_context(counted, [&] {
+                return mention_runs(list, runs, fmt::format("Slurm ({}, {})", variable, counted));
+            });
         }
-        return mention_all(std::move(slots), fmt::format("Slurm ({}, {})", variable, counted));
+        mismatch =
+            fmt::format("{} has counts for {} nodes, but {} has {}", counted, covered, variable, hosts);
     }
     if (!mismatch.empty()) {
         fail("{}; name the job's nodes with --hosts", mismatch);
     }
-    return mention_all(std::move(hosts), fmt::format("Slurm ({})", variable));
+    return mention_all(expand_hostlist(list), fmt::format("Slurm ({})", variable));
 }
 
-std::optional<JobHosts> lsf_hosts() {
-    std::vector<std::string> slots;
-    const std::string counted = environment_variable("LSB_MCPU_HOSTS");
-    const char* variable = counted.empty() ? "LSB_HOSTS" : "LSB_MCPU_HOSTS";
-    in_context(variable, [&] {
-        slots = expand_hostlist(counted.empty() ? environment_variable(variable) : "");
-        std::string_view rest = counted;
-        for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
-            const int count = slot_count(take_word(rest));
-            for (const std::string& host : expand_hostlist(word)) {
-                append_slots(slots, host, count);
+/// "a 2 b 1"
+std::optional<JobHosts> lsf_counted_hosts() {
+    constexpr const char* variable = "LSB_MCPU_HOSTS";
+    const std::string text = environment_variable(variable);
+    return in_context(variable, [&]() -> std::optional<JobHosts> {
+        std::string list;
+        std::vector<Run> runs;
+        std::string_view rest = trim(text);
+        for (std::string_view host = take_word(rest); !host.empty(); host = take_word(rest)) {
+            if (!is_host_name(host)) {
+                fail("expected a host's name, found {}", quoted(host));
             }
+            list.append(host) += ',';
+            runs.push_back({1, slot_count(take_word(rest))});
         }
+        return runs.empty() ? std::nullopt
+                            : std::optional(mention_runs(list, runs, fmt::format("LSF ({})", variable)));
     });
+}
+
+/// "a a b"
+std::optional<JobHosts> lsf_listed_hosts() {
+    constexpr const char* variable = "LSB_HOSTS";
+    auto slots = in_context(variable, [] { return expand_hostlist(environment_variable(variable)); });
     return slots.empty() ? std::nullopt
                          : std::optional(mention_all(std::move(slots), fmt::format("LSF ({})", variable)));
 }
@@ -122,11 +158,12 @@ JobHosts mention_all(std::vector<std::string> hosts, std::string source) {
 
 std::optional<JobHosts> discover_job_hosts() {
     using Finder = std::optional<JobHosts> (*)();
-    constexpr std::array<Finder, 7> finders{
+    constexpr std::array<Finder, 8> finders{
         slurm_hosts,
         [] { return hosts_in_file("PBS", "PBS_NODEFILE"); },
         [] { return hosts_in_file("Cobalt", "COBALT_NODEFILE"); },
-        lsf_hosts,
+        lsf_counted_hosts,
+        lsf_listed_hosts,
         [] { return hosts_in_file("LSF", "LSB_DJOB_HOSTFILE"); },
         [] { return hosts_in_file("Open MPI", "OMPI_MCA_orte_default_hostfile"); },
         [] { return hosts_in_file("Open MPI", "PRTE_MCA_prte_default_hostfile"); },

@@ -1,15 +1,17 @@
 #include "platforms/discovery/site_network.hpp"
 
+#include "platforms/cray/aries.hpp"
+#include "platforms/cray/cray_nodes.hpp"
+#include "platforms/cray/slingshot.hpp"
 #include "platforms/discovery/cray_libraries.hpp"
 #include "platforms/discovery/job_hosts.hpp"
-#include "platforms/dragonfly/cray_dumps.hpp"
-#include "platforms/dragonfly/cray_names.hpp"
 #include "platforms/machine_options.hpp"
 #include "platforms/registry.hpp"
 #include "platforms/slurm/slurm.hpp"
 #include "platforms/words.hpp"
 #include "topomgr/detail/host_names.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <fstream>
@@ -18,6 +20,7 @@
 namespace topomgr {
 namespace {
 namespace fs = std::filesystem;
+using slingshot::is_xname;
 
 fs::path system_path(const char* path) {
     return environment_variable("TOPOMGR_SYSTEM_ROOT") + path;
@@ -50,11 +53,16 @@ struct Report {
     }
 };
 
+/// Slurm reads the first that has a slurm.conf, so those come first.
 std::vector<fs::path> slurm_folders() {
     if (const std::string file = environment_variable("SLURM_CONF"); !file.empty()) {
         return {fs::path(file).parent_path()};
     }
-    return {system_path("/run/slurm/conf"), system_path("/etc/slurm"), system_path("/etc/slurm-llnl")};
+    std::vector folders{system_path("/etc/slurm"), system_path("/etc/slurm-llnl"),
+                        system_path("/run/slurm/conf")};
+    std::stable_partition(folders.begin(), folders.end(),
+                          [](const fs::path& at) { return is_there(at / "slurm.conf"); });
+    return folders;
 }
 
 class Search {
@@ -152,19 +160,28 @@ private:
         if (environment_variable("SLURM_JOB_ID").empty() || !is_configured) {
             return std::nullopt;
         }
-        const std::unique_ptr<std::FILE, decltype(&pclose)> output(
-            popen("scontrol show topology </dev/null 2>/dev/null", "re"), &pclose);
+        // These variables would cut its lines short, or change their format.
+        std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(
+            popen("unset SLURM_TOPO_LEN SLURM_JSON SLURM_YAML; scontrol show topology </dev/null 2>/dev/null",
+                  "re"),
+            &pclose);
         if (!output) {
             return std::nullopt;
         }
         constexpr const char* source = "Slurm (scontrol show topology)";
-        return in_context(source, [&]() -> std::optional<SiteNetwork> {
+        try {
             const TextFile file(fmt::format("/dev/fd/{}", fileno(output.get())));
-            if (LineReader lines(file); lines.next_row() && is_slurm_conf_line(lines.line())) {
-                return SiteNetwork{read_slurm_conf(file), source};
+            if (LineReader lines(file); !lines.next_row() || !is_slurm_conf_line(lines.line())) {
+                return std::nullopt;
             }
+            if (pclose(output.release()) > 0) {
+                fail("it failed part of the way");
+            }
+            return SiteNetwork{read_slurm_conf(file), source};
+        } catch (const InputError& error) {
+            passed_over_->push_back(fmt::format("{}: {}", source, error.what()));
             return std::nullopt;
-        });
+        }
     }
 
     std::optional<SiteNetwork> slingshot_names() {
@@ -177,7 +194,7 @@ private:
             }
             return std::nullopt;
         }
-        return SiteNetwork{{list_slingshot_hosts(placed)},
+        return SiteNetwork{{slingshot::list_hosts(placed)},
                            is_xname(placed[0].host) ? "the hosts' xnames" : "/etc/cray/xname"};
     }
 
@@ -201,7 +218,7 @@ private:
             return parse_nid(without_domain(report.host)) ? report.host : report["nid"];
         });
         return placed.empty() ? std::nullopt
-                              : std::optional(SiteNetwork{{list_aries_hosts(placed)}, "/proc/cray_xt"});
+                              : std::optional(SiteNetwork{{aries::list_hosts(placed)}, "/proc/cray_xt"});
     }
 
     std::optional<SiteNetwork> slurm_addresses() {
@@ -217,7 +234,13 @@ private:
             addresses.push_back({report.host, report["slurm"], report["pattern"]});
         }
         constexpr const char* source = "Slurm (SLURM_TOPOLOGY_ADDR)";
-        return SiteNetwork{in_context(source, [&] { return plan_slurm_addresses(addresses); }), source};
+        auto plan = in_context(source, [&] { return plan_slurm_addresses(addresses); });
+        if (!plan) {
+            passed_over_->emplace_back(
+                "SLURM_TOPOLOGY_ADDR does not put every host on a switch or in a block");
+            return std::nullopt;
+        }
+        return SiteNetwork{std::move(*plan), source};
     }
 
     std::string topology_;

@@ -1,6 +1,7 @@
 #include "platforms/dragonfly/dragonfly.hpp"
 
 #include "platforms/class_metric.hpp"
+#include "platforms/regular_network.hpp"
 #include "platforms/spec_names.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/spec.hpp"
@@ -22,7 +23,7 @@ struct Place {
 /// them. A route between groups has three links: to the gateway, across, and on to the router.
 /// Each router owns a link to every slot, one to every chassis, one up to the gateway and one back down. The
 /// links between gateways come last.
-class Dragonfly final : public Network {
+class Dragonfly final : public RegularNetwork {
 public:
     Dragonfly(const std::vector<int>& extents, Spec& spec)
         : groups_(extents[0]), chassis_(extents[1]), slots_(extents[2]), ports_(extents[3]),
@@ -38,6 +39,7 @@ public:
     }
 
     [[nodiscard]] std::string kind() const override { return "dragonfly"; }
+    [[nodiscard]] NetworkShape shape() const override { return NetworkShape::dragonfly; }
     [[nodiscard]] const std::vector<Axis>& axes() const override { return axes_; }
     [[nodiscard]] std::vector<std::string> assumptions() const override {
         std::vector<std::string> all{
@@ -57,6 +59,9 @@ public:
     [[nodiscard]] std::vector<int> coordinates(NodeId node) const override {
         const Place at = place(router_of(node));
         return {at.group, at.chassis, at.slot};
+    }
+    [[nodiscard]] NodeId first_node_at(std::span<const int> at) const override {
+        return NodeId{int(router({at[0], at[1], at[2]})) * ports_};
     }
     [[nodiscard]] int port(NodeId node) const override { return int(node) % ports_; }
     [[nodiscard]] int port_count() const override { return ports_; }
@@ -80,7 +85,7 @@ public:
         };
         if (const int pair = int(id) - int(global_link(0, 0)); pair >= 0) {
             const double links = global_links_ * chassis_ * slots_ / std::max(groups_ - 1, 1);
-            return join(gateway(pair / groups_), gateway(pair % groups_), 2, links, "global (estimate)");
+            return join(gateway(pair / groups_), gateway(pair % groups_), 2, links, "global");
         }
         const RouterId owner{int(id) / links_per_router()};
         const int index = int(id) % links_per_router();
@@ -94,8 +99,8 @@ public:
         // Every local link of the router leads to some of the group's global links.
         const RouterId far = groups_ > 1 ? gateway(at.group) : owner;
         const double links = std::max(slots_ - 1 + (chassis_ - 1) * bandwidth_[1] / bandwidth_[0], 1.0);
-        return index == slots_ + chassis_ ? join(owner, far, 0, links, "local (estimate)")
-                                          : join(far, owner, 0, links, "local (estimate)");
+        return index == slots_ + chassis_ ? join(owner, far, 0, links, "local")
+                                          : join(far, owner, 0, links, "local");
     }
 
     [[nodiscard]] int hops(NodeId from, NodeId to) const override {
@@ -135,6 +140,7 @@ public:
         classes.groupings.resize(2);
         std::unordered_map<RouterId, std::int32_t> class_of_router;
         std::vector<Place> places;
+        const bool has_families = chassis_ == 1 || slots_ == 1;
         for (const NodeId node : nodes) {
             const auto [entry, is_new] = class_of_router.try_emplace(router_of(node), classes.count);
             classes.class_of_node.push_back(entry->second);
@@ -143,9 +149,10 @@ public:
                 classes.groupings[0].push_back(at.group * chassis_ + at.chassis);
                 classes.groupings[1].push_back(at.group);
                 ++classes.count;
+                require_room_in_table(has_families ? 0 : places.size());
             }
         }
-        if (chassis_ == 1 || slots_ == 1) {
+        if (has_families) {
             classes.family = classes.groupings[1];
         }
         classes.distance = [&](int a, int b) { return distance(places[a], places[b]); };
@@ -185,19 +192,17 @@ private:
 } // namespace
 
 std::shared_ptr<const Network> make_dragonfly(std::string_view text) {
-    return in_context("machine " + quoted("dragonfly:" + std::string(text)), [&] {
-        Spec spec(text);
-        std::vector<int> extents = parse_extents(spec.shape());
-        if (extents.size() == 3) {
-            extents.push_back(1);
-        }
-        if (extents.size() != 4) {
-            fail("expected groups x chassis x routers x nodes, as in dragonfly:9x6x16x4, or else "
-                 "dragonfly:aries or dragonfly:slingshot");
-        }
-        auto network = std::make_shared<Dragonfly>(extents, spec);
-        spec.require_all_read();
-        return network;
-    });
+    Spec spec(text);
+    std::vector<int> extents = parse_extents(spec.shape());
+    if (extents.size() == 3) {
+        extents.push_back(1);
+    }
+    if (extents.size() != 4) {
+        fail("expected groups x chassis x routers x nodes, as in dragonfly:9x6x16x4, or else "
+             "dragonfly:aries or dragonfly:slingshot");
+    }
+    auto network = std::make_shared<Dragonfly>(extents, spec);
+    spec.require_all_read();
+    return network;
 }
 } // namespace topomgr

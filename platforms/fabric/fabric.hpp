@@ -4,7 +4,6 @@
 #include <memory>
 
 namespace topomgr {
-/// The network of any wiring. Routes never pass through a host, and join the two nearest adapters. They
-/// follow the forwarding tables if there are any, and are otherwise shortest ones, picked by the destination.
+/// The network of any wiring, routed as Routing says. Throws InputError past the fabric_limits.
 std::shared_ptr<const Network> make_fabric(Wiring wiring);
 } // namespace topomgr

@@ -1,5 +1,7 @@
-#include "platforms/fabric/wiring.hpp"
-#include "topomgr/detail/fail.hpp"
+#include "platforms/fabric/rails.hpp"
+
+#include "topomgr/detail/checked.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/hostlist.hpp"
 
 #include <fmt/format.h>
@@ -27,8 +29,10 @@ namespace {
 
 void select_rails(Wiring& wiring, std::string_view rails) {
     const bool leaves_out = rails.starts_with('^');
+    const std::string_view list = rails.substr(leaves_out ? 1 : 0);
+    within_limit(hostlist_size(list), fabric_limits::switches, "rails");
     std::map<std::string, bool> is_used;
-    for (const std::string& rail : expand_hostlist(rails.substr(leaves_out ? 1 : 0))) {
+    for (const std::string& rail : expand_hostlist(list)) {
         is_used[rail] = false;
     }
     const auto is_named = [&](const Wiring::Adapter& adapter) {

@@ -15,9 +15,8 @@ using Graph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_pro
                                                  boost::no_property, std::uint32_t, std::uint32_t>;
 
 /// Calls reach(from, to) for each vertex that a breadth-first search first arrives at.
-template <class Reach>
-void search_from(const Graph& graph, std::uint32_t start, std::vector<boost::default_color_type>& colours,
-                 Reach reach) {
+template <class ColourMap, class Reach>
+void search_from(const Graph& graph, std::uint32_t start, ColourMap colours, Reach reach) {
     struct Visitor : boost::default_bfs_visitor {
         Reach* on_reach;
         void tree_edge(Graph::edge_descriptor edge, const Graph& in) const {
@@ -25,7 +24,7 @@ void search_from(const Graph& graph, std::uint32_t start, std::vector<boost::def
         }
     };
     boost::queue<std::uint32_t> queue;
-    boost::breadth_first_visit(graph, start, queue, Visitor{{}, &reach}, colours.data());
+    boost::breadth_first_visit(graph, start, queue, Visitor{{}, &reach}, colours);
 }
 } // namespace
 
@@ -36,6 +35,9 @@ struct SwitchGraph::Search {
     };
     Graph twins;
     std::vector<Row> rows;
+    /// Of each set of twins, within its island.
+    std::vector<int> indices = {};
+    std::vector<int> island_sizes = {};
 };
 
 SwitchGraph::SwitchGraph(const Wiring& wiring) : first_arc_{0} {
@@ -45,7 +47,6 @@ SwitchGraph::SwitchGraph(const Wiring& wiring) : first_arc_{0} {
         start_of_link.insert(start_of_link.end(), {cable.from, cable.to});
     }
     const Buckets links_from(start_of_link, switches);
-    std::map<std::vector<int>, int> twins_by_neighbours;
     for (int at = 0; at < switches; ++at) {
         for (const int link : links_from[at]) {
             if (start_of_link[link ^ 1] != at) {
@@ -55,6 +56,16 @@ SwitchGraph::SwitchGraph(const Wiring& wiring) : first_arc_{0} {
         std::sort(arcs_.begin() + first_arc_.back(), arcs_.end(),
                   [](Arc a, Arc b) { return std::pair(a.to, a.link) < std::pair(b.to, b.link); });
         first_arc_.push_back(static_cast<int>(arcs_.size()));
+    }
+    find_twins();
+    find_islands();
+}
+
+SwitchGraph::~SwitchGraph() = default;
+
+void SwitchGraph::find_twins() {
+    std::map<std::vector<int>, int> twins_by_neighbours;
+    for (int at = 0; at + 1 < std::ssize(first_arc_); ++at) {
         std::vector<int> neighbours;
         for (const Arc arc : arcs(at)) {
             if (neighbours.empty() || neighbours.back() != arc.to) {
@@ -81,33 +92,43 @@ SwitchGraph::SwitchGraph(const Wiring& wiring) : first_arc_{0} {
     search_ = std::make_unique<Search>(
         Search{Graph(boost::edges_are_unsorted_multi_pass, edges.begin(), edges.end(), count),
                std::vector<Search::Row>(count)});
+}
 
-    island_of_twins_.resize(count);
+void SwitchGraph::find_islands() {
+    const int count = static_cast<int>(search_->rows.size());
+    std::vector<int> islands(count);
+    std::vector<int>& indices = search_->indices;
+    indices.resize(count);
     std::vector colours(count, boost::white_color);
-    for (int start = 0, island = 0; start < static_cast<int>(count); ++start) {
+    for (int start = 0; start < count; ++start) {
         if (colours[start] == boost::white_color) {
-            island_of_twins_[start] = island;
-            search_from(search_->twins, start, colours, [&](int, int to) { island_of_twins_[to] = island; });
-            ++island;
+            int size = 0;
+            const auto add = [&](int /*from*/, int twins) {
+                islands[twins] = static_cast<int>(search_->island_sizes.size());
+                indices[twins] = size++;
+            };
+            add(start, start);
+            search_from(search_->twins, start, colours.data(), add);
+            search_->island_sizes.push_back(within_limit(size, fabric_limits::unlike_switches,
+                                                         "joined switches that differ in their neighbours"));
         }
+    }
+    for (const int twins : twins_of_) {
+        places_.push_back({islands[twins], indices[twins]});
     }
 }
 
-SwitchGraph::~SwitchGraph() = default;
-
 SwitchGraph::DistanceTo SwitchGraph::distance_to(int goal) const {
-    const int start = twins_of_[goal];
-    Search::Row& row = search_->rows[start];
+    Search::Row& row = search_->rows[twins_of_[goal]];
     std::call_once(row.once, [&] {
-        constexpr int longest = unreachable / 2;
-        std::vector colours(search_->rows.size(), boost::white_color);
-        row.distances.assign(colours.size(), unreachable);
-        row.distances[start] = 0;
-        search_from(search_->twins, start, colours, [&](int from, int to) {
-            row.distances[to] = within_limit(row.distances[from] + 1, longest, "switches on one route");
-        });
-        row.distances[start] = 2; // to a twin, through any neighbour
+        const int* const indices = search_->indices.data();
+        std::vector colours(search_->island_sizes[island_of(goal)], boost::white_color);
+        row.distances.assign(colours.size(), 0);
+        search_from(search_->twins, twins_of_[goal],
+                    boost::make_iterator_property_map(colours.begin(), indices),
+                    [&](int from, int to) { row.distances[indices[to]] = row.distances[indices[from]] + 1; });
+        row.distances[places_[goal].index] = 2; // to a twin, through any neighbour
     });
-    return {goal, twins_of_.data(), row.distances.data()};
+    return {goal, places_.data(), row.distances.data()};
 }
 } // namespace topomgr

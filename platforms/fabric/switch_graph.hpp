@@ -19,19 +19,27 @@ public:
         LinkId link;
     };
 
+    /// A set of twins, numbered within its island.
+    struct Place {
+        int island;
+        int index;
+    };
+
     class DistanceTo {
     public:
         [[nodiscard]] int operator()(int from) const {
-            return from == goal_ ? 0 : by_twins_[twins_of_[from]];
+            const Place at = places_[from];
+            return from == goal_ ? 0 : at.island == island_ ? by_index_[at.index] : unreachable;
         }
 
     private:
         friend SwitchGraph;
-        DistanceTo(int goal, const int* twins_of, const std::uint16_t* by_twins)
-            : goal_(goal), twins_of_(twins_of), by_twins_(by_twins) {}
+        DistanceTo(int goal, const Place* places, const std::uint16_t* by_index)
+            : goal_(goal), island_(places[goal].island), places_(places), by_index_(by_index) {}
         int goal_;
-        const int* twins_of_;
-        const std::uint16_t* by_twins_;
+        int island_;
+        const Place* places_;
+        const std::uint16_t* by_index_;
     };
 
     explicit SwitchGraph(const Wiring& wiring);
@@ -42,16 +50,19 @@ public:
         return {arcs_.data() + first_arc_[from], arcs_.data() + first_arc_[from + 1]};
     }
     [[nodiscard]] int twins_of(int at) const { return twins_of_[at]; }
-    [[nodiscard]] int island_of(int at) const { return island_of_twins_[twins_of_[at]]; }
+    [[nodiscard]] int island_of(int at) const { return places_[at].island; }
     /// Safe to call from several threads.
     [[nodiscard]] DistanceTo distance_to(int goal) const;
 
 private:
     struct Search;
+    void find_twins();
+    void find_islands();
+
     std::vector<int> first_arc_;
     std::vector<Arc> arcs_;
     std::vector<int> twins_of_;
-    std::vector<int> island_of_twins_;
+    std::vector<Place> places_;
     std::unique_ptr<Search> search_;
 };
 } // namespace topomgr

@@ -7,6 +7,17 @@
 #include <vector>
 
 namespace topomgr {
+/// Sizes past which a network that is described cable by cable is refused. All are well above any yet built.
+namespace fabric_limits {
+inline constexpr std::int64_t switches = 1 << 18;
+/// Within one island, counting switches with the same neighbours once. Their distances make a square table.
+inline constexpr std::int64_t unlike_switches = 1 << 15;
+inline constexpr std::int64_t cables = 1 << 22;
+/// Of all hosts together.
+inline constexpr std::int64_t adapters = 1 << 22;
+inline constexpr std::int64_t adapters_per_host = 256;
+} // namespace fabric_limits
+
 /// A network of any shape, cable by cable.
 struct Wiring {
     static constexpr std::uint8_t no_port = 255;
@@ -71,8 +82,4 @@ struct Wiring {
     std::vector<std::string> assumptions;
     std::vector<Fact> facts;
 };
-
-/// Keeps the adapters that `rails` selects, and the hosts that still have one. It is a host list of adapter
-/// names ("mlx5_0"), adapters with a port ("mlx5_0:2") and leaf switches; after "^", those to leave out.
-void select_rails(Wiring& wiring, std::string_view rails);
 } // namespace topomgr

@@ -6,8 +6,8 @@
 #include "topomgr/limits.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace topomgr {
 namespace {
@@ -50,11 +50,12 @@ public:
                 within_limit(first_router_.back() + elements(level + 1), limits::nodes, "switches"));
         }
         for (const std::string& name : host_names_) {
-            node_of_name_.emplace(name, NodeId{static_cast<int>(node_of_name_.size())});
+            node_of_name_.emplace(lower_case(name), NodeId{static_cast<int>(node_of_name_.size())});
         }
     }
 
     [[nodiscard]] std::string kind() const override { return kind_; }
+    [[nodiscard]] NetworkShape shape() const override { return NetworkShape::tree; }
     [[nodiscard]] const std::vector<Axis>& axes() const override { return axes_; }
     [[nodiscard]] std::vector<std::string> assumptions() const override {
         if (host_names_.empty()) {
@@ -69,7 +70,7 @@ public:
     }
     [[nodiscard]] std::optional<NodeId> find_node(std::string_view name) const override {
         if (!host_names_.empty()) {
-            const auto found = node_of_name_.find(std::string(name));
+            const auto found = node_of_name_.find(lower_case(name));
             return found == node_of_name_.end() ? std::nullopt : std::optional(found->second);
         }
         const auto index = parse_index(name, node_count());
@@ -224,36 +225,32 @@ std::vector<Level> read_short_form(Spec& spec) {
 } // namespace
 
 std::shared_ptr<const Network> make_fat_tree(std::string_view text) {
-    return in_context("machine " + quoted("fattree:" + std::string(text)), [&] {
-        Spec spec(text);
-        std::vector<Level> levels =
-            spec.shape().find(';') != std::string::npos ? read_simgrid_form(spec) : read_short_form(spec);
-        spec.require_all_read();
-        return std::make_shared<FatTree>("fattree", std::move(levels));
-    });
+    Spec spec(text);
+    std::vector<Level> levels =
+        spec.shape().find(';') != std::string::npos ? read_simgrid_form(spec) : read_short_form(spec);
+    spec.require_all_read();
+    return std::make_shared<FatTree>("fattree", std::move(levels));
 }
 
 std::shared_ptr<const Network> make_weighted_tree(std::string_view text) {
-    return in_context("machine " + quoted("tree:" + std::string(text)), [&] {
-        Spec spec(text);
-        const std::vector<std::string_view> parts = split(spec.shape(), '@');
-        if (parts.size() > 2) {
-            fail("expected sizes, '@' and a distance per level, as in 4x16x8@1,10,100");
-        }
-        std::vector<Level> levels = read_levels(parse_extents(parts[0]), spec);
-        if (parts.size() == 2) {
-            assign(levels, &Level::distance, parse_extents(parts[1], ','), "distances");
-        }
-        spec.require_all_read();
-        return std::make_shared<FatTree>("tree", std::move(levels));
-    });
+    Spec spec(text);
+    const std::vector<std::string_view> parts = split(spec.shape(), '@');
+    if (parts.size() > 2) {
+        fail("expected sizes, '@' and a distance per level, as in 4x16x8@1,10,100");
+    }
+    std::vector<Level> levels = read_levels(parse_extents(parts[0]), spec);
+    if (parts.size() == 2) {
+        assign(levels, &Level::distance, parse_extents(parts[1], ','), "distances");
+    }
+    spec.require_all_read();
+    return std::make_shared<FatTree>("tree", std::move(levels));
 }
 
 std::shared_ptr<const Network> make_single_switch(std::span<const std::string> hosts) {
     std::vector<std::string> distinct;
-    std::unordered_map<std::string_view, bool> seen;
+    std::unordered_set<std::string> seen;
     for (const std::string& host : hosts) {
-        if (seen.emplace(host, true).second) {
+        if (seen.insert(lower_case(host)).second) {
             distinct.push_back(host);
         }
     }

@@ -2,9 +2,9 @@
 
 #include "platforms/gemini/naming.hpp"
 #include "platforms/spec_names.hpp"
-#include "platforms/torus/site_table.hpp"
 #include "platforms/torus/torus.hpp"
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
@@ -15,10 +15,11 @@ namespace {
 /// Every node that the rules give; a node's id is its nid.
 class RuledNodes final : public NodeDirectory {
 public:
-    RuledNodes(const std::vector<Axis>& axes, const std::vector<std::string>& service_nodes)
+    RuledNodes(const std::vector<Axis>& axes, std::string_view service_nodes)
         : axes_(axes), naming_({axes[0].extent, axes[1].extent, axes[2].extent}) {
         within_limit(count(), limits::nodes, "nodes");
-        for (const std::string& name : service_nodes) {
+        within_limit(hostlist_size(service_nodes), count(), "service nodes");
+        for (const std::string& name : expand_hostlist(service_nodes)) {
             const auto nid = find(name);
             if (!nid) {
                 fail("there is no node {} to be a service node", quoted(name));
@@ -44,9 +45,16 @@ public:
     }
     [[nodiscard]] int port(int node) const override { return node % 2; }
     [[nodiscard]] int port_count() const override { return 2; }
+    [[nodiscard]] int first_node_at(std::span<const int> at) const override {
+        return naming_.nid_at({at[0], at[1], at[2]}, 0);
+    }
 
-    [[nodiscard]] bool follows_checked_rules() const {
-        return naming_.cabling() == GeminiNaming::Cabling::many_rows;
+    [[nodiscard]] std::vector<std::string> assumptions() const override {
+        if (naming_.cabling() == GeminiNaming::Cabling::many_rows) {
+            return {};
+        }
+        return {
+            "nids and cnames follow rules that were checked only on machines with Z = 24 (--coordinates)"};
     }
 
 private:
@@ -78,39 +86,21 @@ std::vector<std::vector<Cable>> read_cables(Spec& spec) {
 }
 } // namespace
 
-std::shared_ptr<const Network> make_gemini(std::string_view text, const std::string& coordinates_file) {
-    std::unique_ptr<const NodeDirectory> nodes;
-    TorusShape shape = in_context("machine " + quoted("gemini:" + std::string(text)), [&] {
-        Spec spec(text);
-        TorusShape parsed = parse_torus_shape("gemini", spec, true);
-        if (parsed.axes.size() != 3) {
-            fail("a Gemini torus has 3 axes, as in gemini:11x6x8; found {}", parsed.axes.size());
-        }
-        parsed.cables = read_cables(spec);
-        for (const std::vector<Cable>& pattern : parsed.cables) {
-            parsed.closing_cables.push_back(pattern.back());
-        }
-        const std::vector<std::string> service = expand_hostlist(spec.text("service").value_or(""));
-        spec.require_all_read();
-        parsed.assumptions = {
-            "routes go X, then Y, then Z; the direction at exactly half a ring is a guess (tie=)",
-            "X and Z hops have two connections and Y hops one (bandwidth=)"};
-        if (coordinates_file.empty()) {
-            auto ruled = std::make_unique<RuledNodes>(parsed.axes, service);
-            if (!ruled->follows_checked_rules()) {
-                parsed.assumptions.emplace_back(
-                    "nids and cnames follow rules that were checked only on machines "
-                    "with Z = 24 (--coordinates)");
-            }
-            nodes = std::move(ruled);
-        } else if (!service.empty()) {
-            fail("with --coordinates, mark service nodes in the table and not with service=");
-        }
-        return parsed;
-    });
-    if (!nodes) {
-        nodes = read_site_table(coordinates_file, shape.axes, true);
+std::shared_ptr<const Network> make_gemini(std::string_view text) {
+    Spec spec(text);
+    TorusShape shape = parse_torus_shape("gemini", spec, true);
+    if (shape.axes.size() != 3) {
+        fail("a Gemini torus has 3 axes, as in gemini:11x6x8; found {}", shape.axes.size());
     }
+    shape.cables = read_cables(spec);
+    for (const std::vector<Cable>& pattern : shape.cables) {
+        shape.closing_cables.push_back(pattern.back());
+    }
+    shape.assumptions = {
+        "routes go X, then Y, then Z; the direction at exactly half a ring is a guess (tie=)",
+        "X and Z hops have two connections and Y hops one (bandwidth=)"};
+    auto nodes = std::make_unique<RuledNodes>(shape.axes, spec.text("service").value_or(""));
+    spec.require_all_read();
     return std::make_shared<Torus>(std::move(shape), std::move(nodes));
 }
 } // namespace topomgr

@@ -4,7 +4,6 @@
 #include <memory>
 
 namespace topomgr {
-/// A Cray XE6 or XK7, from "XxYxZ[,wrap=][,tie=][,service=HOSTLIST][,bandwidth=][,latency=]". Nodes follow
-/// the nid and cname rules unless a site's table is named.
-std::shared_ptr<const Network> make_gemini(std::string_view text, const std::string& coordinates_file);
+/// A Cray XE6 or XK7, from "XxYxZ[,wrap=][,tie=][,service=HOSTLIST][,bandwidth=][,latency=]".
+std::shared_ptr<const Network> make_gemini(std::string_view text);
 } // namespace topomgr

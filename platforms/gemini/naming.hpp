@@ -1,5 +1,5 @@
 #pragma once
-#include "platforms/cname.hpp"
+#include "platforms/cray/cname.hpp"
 
 #include <array>
 #include <optional>

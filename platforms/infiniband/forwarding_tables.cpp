@@ -1,6 +1,7 @@
 #include "platforms/infiniband/infiniband.hpp"
 #include "platforms/infiniband/subnet.hpp"
 #include "platforms/words.hpp"
+#include "topomgr/detail/plural.hpp"
 
 namespace topomgr {
 namespace {
@@ -9,33 +10,66 @@ using Table = std::vector<std::uint8_t>;
 std::uint64_t guid_in_title(const LineReader& lines) {
     std::string_view rest = lines.line();
     for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
-        if (const auto guid = word == "guid" ? parse_hex(take_word(rest)) : std::nullopt) {
+        if (const auto guid = same_word(word, "guid") ? parse_hex(take_word(rest)) : std::nullopt) {
             return *guid;
         }
     }
     lines.fail("this table's title lacks its switch's GUID");
 }
 
-void read_tables(const TextFile& file, const std::unordered_map<std::uint64_t, Table*>& table_of_guid) {
+/// "0x0004 022 : ...". The table is null for a switch of another machine.
+void read_entry(const LineReader& lines, Table* table) {
+    std::string_view rest = lines.line();
+    const std::string_view word = take_word(rest);
+    const auto lid = parse_hex(word);
+    if (!lid || *lid > Subnet::last_unicast_lid) {
+        lines.fail("expected a unicast LID, found {}", quoted(word));
+    }
+    const std::int64_t port = lines.whole_number(take_word(rest), "a port", 0, Wiring::no_port);
+    if (table != nullptr) {
+        table->resize(std::max<std::size_t>(table->size(), *lid + 1), Wiring::no_port);
+        (*table)[*lid] = static_cast<std::uint8_t>(port);
+    }
+}
+
+/// Returns how many tables lack the last line that the tools print, "103 valid lids dumped". They stop early
+/// when a switch fails to answer. A table written by hand has neither that line nor column headings.
+int read_tables(const TextFile& file, const std::unordered_map<std::uint64_t, Table*>& table_of_guid) {
     Table* table = nullptr;
-    for (LineReader lines(file); lines.next();) {
+    bool has_footers = false;
+    bool in_table = false;
+    std::int64_t entries = 0;
+    LineReader lines(file);
+    int unfinished = 0;
+    const auto lacks_footer = [&] { return in_table && has_footers; };
+    while (lines.next()) {
         std::string_view rest = lines.line();
         const std::string_view word = take_word(rest);
-        if (word == "Unicast") {
-            const auto found = table_of_guid.find(guid_in_title(lines));
+        if (in_table && same_word(word.substr(0, 2), "0x")) {
+            ++entries;
+            read_entry(lines, table);
+        } else if (same_word(word, "Unicast") || same_word(word, "Multicast")) {
+            unfinished += lacks_footer() ? 1 : 0;
+            in_table = same_word(word, "Unicast");
+            const auto found = in_table ? table_of_guid.find(guid_in_title(lines)) : table_of_guid.end();
             table = found == table_of_guid.end() ? nullptr : found->second;
-        } else if (word == "Multicast") {
-            table = nullptr;
-        } else if (table != nullptr && word.starts_with("0x")) {
-            const auto lid = parse_hex(word);
-            if (!lid || *lid > Subnet::last_unicast_lid) {
-                lines.fail("expected a unicast LID, found {}", quoted(word));
+            entries = 0;
+        } else if (in_table && same_word(word, "Lid")) {
+            has_footers = true;
+        } else if (const auto count = to_integer(word);
+                   in_table && count && lower_case(rest).find("dumped") != rest.npos) {
+            // OpenSM's line has no "valid", and gives the highest LID instead.
+            if (same_word(take_word(rest), "valid") && *count != entries) {
+                lines.fail("this table has {} entries, and not {}", entries, *count);
             }
-            table->resize(std::max<std::size_t>(table->size(), *lid + 1), Wiring::no_port);
-            (*table)[*lid] =
-                static_cast<std::uint8_t>(lines.whole_number(take_word(rest), "a port", 0, Wiring::no_port));
+            has_footers = true;
+            in_table = false;
         }
     }
+    if (lacks_footer() && !file.text().ends_with('\n')) {
+        lines.fail("the file ends inside a table; is it cut short?");
+    }
+    return unfinished + (lacks_footer() ? 1 : 0);
 }
 } // namespace
 
@@ -56,7 +90,11 @@ void read_forwarding_tables(const std::filesystem::path& path, Wiring& wiring) {
         std::sort(files.begin(), files.end());
     }
     for (const std::filesystem::path& file : files) {
-        read_tables(TextFile(file), table_of_guid);
+        if (const int unfinished = read_tables(TextFile(file), table_of_guid); unfinished > 0) {
+            wiring.assumptions.push_back(
+                fmt::format("{} has {} without an end, so some routes may be missing",
+                            quoted(file.filename().string()), counted(unfinished, "forwarding table")));
+        }
     }
     const std::int64_t tables =
         std::ranges::count_if(wiring.switches, [](const auto& each) { return !each.forwarding.empty(); });

@@ -7,24 +7,26 @@ namespace {
 using Kind = Subnet::Kind;
 constexpr auto npos = std::string_view::npos;
 
+Kind kind_named(std::string_view word, std::initializer_list<std::pair<std::string_view, Kind>> names) {
+    const auto* const found =
+        std::ranges::find_if(names, [&](const auto& name) { return same_word(name.first, word); });
+    return found == names.end() ? Kind::unknown : found->second;
+}
+
 /// The kind of device that a line such as `Switch 36 "S-..."` declares.
 Kind declared_kind(std::string_view line) {
-    const std::string_view word = take_word(line);
-    const Kind kind = word == "Switch"                ? Kind::network_switch
-                      : word == "Ca" || word == "Hca" ? Kind::adapter
-                      : word == "Rt"                  ? Kind::router
-                                                      : Kind::unknown;
+    const Kind kind = kind_named(take_word(line), {{"Switch", Kind::network_switch},
+                                                   {"Ca", Kind::adapter},
+                                                   {"Hca", Kind::adapter},
+                                                   {"Rt", Kind::router}});
     return kind != Kind::unknown && to_integer(take_word(line)) && take_word(line).starts_with('"')
                ? kind
                : Kind::unknown;
 }
 
-/// The kind that the -p form's "SW", "CA" or "RT" stands for.
+/// For the first word of the -p form.
 Kind listed_kind(std::string_view word) {
-    return word == "SW"   ? Kind::network_switch
-           : word == "CA" ? Kind::adapter
-           : word == "RT" ? Kind::router
-                          : Kind::unknown;
+    return kind_named(word, {{"SW", Kind::network_switch}, {"CA", Kind::adapter}, {"RT", Kind::router}});
 }
 
 bool is_port_list_line(std::string_view line) {
@@ -55,7 +57,7 @@ int lid_number(const LineReader& lines, std::string_view text) {
 /// "4xQDR" as 4 and "QDR"; a width of 0 for any other word.
 std::pair<int, std::string_view> parse_speed(std::string_view word) {
     constexpr int widest = 12;
-    const std::size_t x = word.find('x');
+    const std::size_t x = word.find_first_of("xX");
     const auto width = x == npos ? std::nullopt : parse_index(word.substr(0, x), widest + 1);
     return {width.value_or(0), width ? word.substr(x + 1) : ""};
 }
@@ -66,19 +68,32 @@ struct Comment {
     std::string_view description;
     std::string_view after;
 
-    explicit Comment(std::string_view rest) {
+    Comment(const LineReader& lines, std::string_view rest) {
         rest.remove_prefix(std::min(rest.find('#'), rest.size()));
         const std::size_t open = rest.find('"');
         const std::size_t close = rest.rfind('"');
-        if (open == close) {
+        if (open == npos) {
             after = rest;
             return;
+        }
+        if (open == close) {
+            lines.fail("this description lacks its closing quote; is the line cut short?");
         }
         before = rest.substr(0, open);
         description = trim(rest.substr(open + 1, close - open - 1));
         after = rest.substr(close + 1);
     }
 };
+
+/// Each end is a device and its port.
+void connect(const LineReader& lines, Subnet& subnet, std::pair<int, int> near, std::pair<int, int> far,
+             std::pair<int, std::string_view> speed) {
+    try {
+        subnet.connect(near.first, near.second, far.first, far.second, speed.first, speed.second);
+    } catch (const InputError& error) {
+        lines.fail("{}", error.what());
+    }
+}
 
 int read_declaration(const LineReader& lines, Kind kind, Subnet& subnet) {
     std::string_view rest = lines.line();
@@ -87,7 +102,7 @@ int read_declaration(const LineReader& lines, Kind kind, Subnet& subnet) {
     device.kind = kind;
     device.declared = true;
     // A file written for ibsim has names in place of ids, and no comments.
-    device.description = rest.find('"') == npos ? device.id : Comment(rest).description;
+    device.description = rest.find('"') == npos ? device.id : Comment(lines, rest).description;
     return index;
 }
 
@@ -98,17 +113,18 @@ void read_cable(const LineReader& lines, int device, Subnet& subnet) {
     const std::string_view peer_id = take_between(lines, rest, '"', '"', "the id of the cable's far end");
     const int peer_port = port_number(lines, take_between(lines, rest, '[', ']', "the far end's port"));
     const int peer = subnet.find(peer_id);
-    const Comment comment(rest);
-    if (Subnet::Device& far = subnet[peer]; far.kind == Kind::unknown) {
-        far.kind = peer_id.starts_with("S-")   ? Kind::network_switch
-                   : peer_id.starts_with("H-") ? Kind::adapter
-                                               : Kind::unknown;
-        far.description = comment.description;
+    const Comment comment(lines, rest);
+    Subnet::Device& far = subnet[peer];
+    if (far.kind == Kind::unknown) {
+        far.kind = kind_named(peer_id.substr(0, 2), {{"S-", Kind::network_switch}, {"H-", Kind::adapter}});
+    }
+    if (!comment.description.empty()) {
+        far.description_at_peer = comment.description;
     }
     std::pair<int, std::string_view> speed;
     const auto read_words = [&](std::string_view words, int owner, int port) {
         for (std::string_view word = take_word(words); !word.empty(); word = take_word(words)) {
-            if (word == "lid") {
+            if (same_word(word, "lid")) {
                 subnet.port(owner, port).lid = lid_number(lines, take_word(words));
             } else if (speed.first == 0) {
                 speed = parse_speed(word);
@@ -117,11 +133,7 @@ void read_cable(const LineReader& lines, int device, Subnet& subnet) {
     };
     read_words(comment.before, device, number);
     read_words(comment.after, peer, peer_port);
-    try {
-        subnet.connect(device, number, peer, peer_port, speed.first, speed.second);
-    } catch (const InputError& error) {
-        lines.fail("{}", error.what());
-    }
+    connect(lines, subnet, {device, number}, {peer, peer_port}, speed);
 }
 
 /// CA 134 1 0x7cfe... 4x EDR - SW 1719 10 0x7cfe... ( 'o0001 HCA-1' - 'leaf1' )
@@ -148,14 +160,14 @@ void read_listed_port(const LineReader& lines, Subnet& subnet) {
         lines.fail("expected a description in single quotes; is the line cut short?");
     }
     const std::string_view described = rest.substr(open + 1, close - open - 1);
-    const std::size_t dash = rest.substr(0, open).find(" - ");
+    const std::size_t dash = rest.substr(0, open).find('-');
     if (dash == npos) {
         subnet[device].description = trim(described);
         return;
     }
     std::string_view speed = rest.substr(0, dash);
     const int width = parse_speed(take_word(speed)).first;
-    rest.remove_prefix(dash + 3);
+    rest.remove_prefix(dash + 1);
     const auto [peer, peer_port] = read_end();
     constexpr std::string_view between = "' - '";
     const std::size_t middle = described.find(between);
@@ -164,11 +176,7 @@ void read_listed_port(const LineReader& lines, Subnet& subnet) {
     }
     subnet[device].description = trim(described.substr(0, middle));
     subnet[peer].description = trim(described.substr(middle + between.size()));
-    try {
-        subnet.connect(device, number, peer, peer_port, width, take_word(speed));
-    } catch (const InputError& error) {
-        lines.fail("{}", error.what());
-    }
+    connect(lines, subnet, {device, number}, {peer, peer_port}, {width, take_word(speed)});
 }
 
 bool is_cable_line(std::string_view line) {

@@ -1,6 +1,7 @@
 #include "platforms/infiniband/subnet.hpp"
 
-#include "platforms/host_index.hpp"
+#include "platforms/names.hpp"
+#include "platforms/words.hpp"
 #include "topomgr/detail/fail.hpp"
 
 #include <algorithm>
@@ -19,7 +20,8 @@ double bandwidth_of(int width, std::string_view rate) {
                                                                                 {"HDR", 50},
                                                                                 {"NDR", 100},
                                                                                 {"XDR", 200}}};
-    const auto found = std::ranges::find(lane_gigabits, rate, [](const auto& entry) { return entry.first; });
+    const auto found =
+        std::ranges::find_if(lane_gigabits, [&](const auto& entry) { return same_word(entry.first, rate); });
     return found == lane_gigabits.end() ? 0 : width * found->second * gigabytes_per_second / 8;
 }
 
@@ -48,13 +50,19 @@ std::string_view host_name_in(std::string_view description) {
     const std::string_view word = first_word(description);
     const std::string rest = lower_case(description.substr(word.size()));
     const bool is_firmware = rest.ends_with(" technologies") || rest.ends_with("aggregation node") ||
-                             (word.starts_with("MT") && rest.starts_with(" connectx"));
+                             (same_word(word.substr(0, 2), "MT") && rest.starts_with(" connectx"));
     const bool is_unset = std::find(not_hosts.begin(), not_hosts.end(), lower_case(word)) != not_hosts.end();
     return is_firmware || is_unset || !is_host_name(word) ? std::string_view() : word;
 }
 
 std::uint64_t guid_in(std::string_view id) {
-    return parse_hex(id.starts_with("S-") || id.starts_with("H-") ? id.substr(2) : id).value_or(0);
+    return parse_hex(id.find('-') == 1 ? id.substr(2) : id).value_or(0);
+}
+
+std::string_view description_of(const Subnet::Device& device) {
+    const bool is_renamed =
+        device.kind == Subnet::Kind::adapter && !host_name_in(device.description_at_peer).empty();
+    return is_renamed || !device.declared ? device.description_at_peer : device.description;
 }
 
 /// Switches go by their descriptions, and those that share one by their GUIDs too.
@@ -62,7 +70,7 @@ std::vector<int> add_switches(const std::vector<Subnet::Device>& devices, Wiring
     std::unordered_map<std::string_view, int> uses;
     for (const Subnet::Device& device : devices) {
         if (device.kind == Subnet::Kind::network_switch) {
-            ++uses[device.description];
+            ++uses[description_of(device)];
         }
     }
     std::vector<int> switch_of(devices.size(), -1);
@@ -71,9 +79,10 @@ std::vector<int> add_switches(const std::vector<Subnet::Device>& devices, Wiring
             switch_of[index] = static_cast<int>(wiring.switches.size());
             Wiring::Switch& added = wiring.switches.emplace_back();
             added.guid = guid_in(device.id);
-            added.name = uses[device.description] == 1 && !device.description.empty()
-                             ? std::string(device.description)
-                             : std::string(trim(fmt::format("{} {}", device.description, device.id)));
+            const std::string_view description = description_of(device);
+            added.name = uses[description] == 1 && !description.empty()
+                             ? std::string(description)
+                             : std::string(trim(fmt::format("{} {}", description, device.id)));
         }
     }
     return switch_of;
@@ -91,10 +100,11 @@ void add_hosts(const std::vector<Subnet::Device>& devices, const std::vector<int
         if (device.kind != Subnet::Kind::adapter) {
             continue;
         }
-        const std::string name(host_name_in(device.description));
+        const std::string_view description = description_of(device);
+        const std::string name(host_name_in(description));
         declared += device.declared ? 1 : 0;
         declared_unnamed += device.declared && name.empty() ? 1 : 0;
-        const std::string rail(name.empty() ? "" : first_word(trim(device.description.substr(name.size()))));
+        const std::string rail(name.empty() ? "" : first_word(trim(description.substr(name.size()))));
         std::vector<Wiring::Adapter> adapters;
         for (const Subnet::Port& port : device.ports) {
             if (port.peer >= 0 && switch_of[port.peer] >= 0) {
@@ -102,7 +112,7 @@ void add_hosts(const std::vector<Subnet::Device>& devices, const std::vector<int
                     {switch_of[port.peer], speed_of(port), rail, port.number, port.peer_port, port.lid});
             }
         }
-        if (adapters.empty() || device.description.ends_with("Aggregation Node")) {
+        if (adapters.empty() || lower_case(description).ends_with("aggregation node")) {
             continue;
         }
         if (name.empty()) {

@@ -1,19 +1,9 @@
 #pragma once
 #include "platforms/fabric/wiring.hpp"
 
-#include <charconv>
-#include <optional>
 #include <unordered_map>
 
 namespace topomgr {
-/// Hexadecimal digits, with or without "0x", if that is all of `text`.
-inline std::optional<std::uint64_t> parse_hex(std::string_view text) {
-    text.remove_prefix(text.starts_with("0x") || text.starts_with("0X") ? 2 : 0);
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 /// The devices and cables of an InfiniBand subnet, gathered from lines that each tell a part. Its text points
 /// into the file.
 class Subnet {
@@ -36,6 +26,8 @@ public:
         std::string_view id;
         Kind kind = Kind::unknown;
         std::string_view description = {};
+        /// As a cable's line has it. Only there does --node-name-map rename an adapter.
+        std::string_view description_at_peer = {};
         bool declared = false;
         std::vector<Port> ports = {};
     };

@@ -3,7 +3,11 @@
 #include "topomgr/io/detail/text_file.hpp"
 
 namespace topomgr {
-/// Our own format, in JSON, which docs/clusters.md describes.
+// Our own format for machines, in JSON.
+inline constexpr std::string_view machine_format_name = "topomgr-machine";
+inline constexpr int machine_format_version = 1;
+inline constexpr std::int64_t most_saved_slots = 1 << 24;
+
 bool is_machine_file(const TextFile& file);
 MachinePlan read_machine_file(const TextFile& file);
 std::string format_machine_file(const MachinePlan& plan);

@@ -2,6 +2,7 @@
 #include "platforms/machine_plan.hpp"
 #include "topomgr/io/detail/text_file.hpp"
 
+#include <optional>
 #include <span>
 
 namespace topomgr {
@@ -13,11 +14,13 @@ MachinePlan read_slurm_conf(const TextFile& file);
 bool is_slurm_yaml_line(std::string_view line);
 MachinePlan read_slurm_yaml(const TextFile& file, const std::string& name);
 
-/// The tree that these hosts' values of SLURM_TOPOLOGY_ADDR and SLURM_TOPOLOGY_ADDR_PATTERN imply.
+/// A host's values of SLURM_TOPOLOGY_ADDR and SLURM_TOPOLOGY_ADDR_PATTERN.
 struct SlurmAddress {
     std::string host;
     std::string address;
     std::string pattern;
 };
-MachinePlan plan_slurm_addresses(std::span<const SlurmAddress> addresses);
+/// The tree or the blocks that these addresses imply. Empty if a host is in neither, as on a ring or a torus,
+/// whose size an address does not tell.
+std::optional<MachinePlan> plan_slurm_addresses(std::span<const SlurmAddress> addresses);
 } // namespace topomgr

@@ -1,8 +1,9 @@
 #include "platforms/slurm/slurm.hpp"
 #include "platforms/slurm/slurm_topology.hpp"
-#include "topomgr/io/hostlist.hpp"
+#include "topomgr/detail/checked.hpp"
 
 #include <map>
+#include <set>
 
 namespace topomgr {
 namespace {
@@ -28,24 +29,41 @@ std::vector<std::string> levels_of(const SlurmAddress& place) {
 }
 } // namespace
 
-MachinePlan plan_slurm_addresses(std::span<const SlurmAddress> addresses) {
+std::optional<MachinePlan> plan_slurm_addresses(std::span<const SlurmAddress> addresses) {
     SlurmTopology topology;
     topology.where = "SLURM_TOPOLOGY_ADDR";
     const bool in_blocks = addresses.front().pattern.starts_with("block");
     std::vector<SlurmTopology::Record>& records = in_blocks ? topology.blocks : topology.switches;
     std::map<std::string, std::size_t> record_named;
+    // Most hosts repeat their neighbours' upper levels.
+    std::set<std::pair<std::string, std::string>> joined;
+    std::int64_t cables = 0;
     for (const SlurmAddress& place : addresses) {
+        if (!place.pattern.empty() && !place.pattern.starts_with(in_blocks ? "block." : "switch.")) {
+            return std::nullopt;
+        }
         const std::vector<std::string> levels = levels_of(place);
+        if (levels.empty()) {
+            return std::nullopt;
+        }
         for (std::size_t level = 0; level < levels.size(); ++level) {
-            for (const std::string& name : expand_hostlist(levels[level])) {
+            const bool is_leaf = level + 1 == levels.size();
+            const std::string& below = is_leaf ? place.host : levels[level + 1];
+            if (!is_leaf && !joined.emplace(levels[level], below).second) {
+                continue;
+            }
+            const std::int64_t switches =
+                within_limit(count_switches(levels[level]), fabric_limits::switches, "switches");
+            cables = within_limit(cables + switches * (is_leaf ? 1 : count_switches(below)),
+                                  fabric_limits::cables, "cables");
+            for (const std::string& name : expand_switches(levels[level])) {
                 const auto [entry, is_new] = record_named.emplace(name, records.size());
                 SlurmTopology::Record& record =
                     is_new ? records.emplace_back(SlurmTopology::Record{topology.where, name})
                            : records[entry->second];
-                const bool is_leaf = level + 1 == levels.size();
-                (is_leaf ? record.nodes : record.switches) +=
-                    (is_leaf ? place.host : levels[level + 1]) + ",";
+                (is_leaf ? record.nodes : record.switches) += below + ",";
             }
+            within_limit(std::ssize(records), fabric_limits::switches, "switches");
         }
     }
     if (in_blocks) {

@@ -1,3 +1,4 @@
+#include "platforms/discovery/job_hosts.hpp"
 #include "platforms/slurm/slurm.hpp"
 #include "platforms/slurm/slurm_topology.hpp"
 #include "topomgr/detail/checked.hpp"
@@ -9,6 +10,8 @@
 namespace topomgr {
 namespace {
 constexpr std::string_view blanks = " \t\r";
+/// Of a file with all that it includes.
+constexpr int most_bytes = 1 << 25;
 using Pairs = std::map<std::string, std::string>;
 
 std::string without_comment(std::string_view line) {
@@ -63,12 +66,34 @@ std::optional<std::string> take(Pairs& pairs, const std::string& key) {
     return entry ? std::optional(std::move(entry.mapped())) : std::nullopt;
 }
 
+/// In the name of an included file, %c stands for the cluster's.
+std::string with_cluster_name(std::string_view name) {
+    const std::size_t mark = name.find("%c");
+    if (mark == name.npos) {
+        return std::string(name);
+    }
+    const std::string cluster = environment_variable("SLURM_CLUSTER_NAME");
+    if (cluster.empty()) {
+        fail("{} needs the cluster's name; set SLURM_CLUSTER_NAME", quoted(name));
+    }
+    constexpr std::size_t longest_path = 4096;
+    within_limit(std::ssize(name), longest_path, "characters in a file's name");
+    return std::string(name.substr(0, mark)) + cluster + with_cluster_name(name.substr(mark + 2));
+}
+
 class ConfReader {
 public:
     SlurmTopology topology;
 
     void read(const TextFile& file) {
+        bytes_ += std::ssize(file.text());
+        in_context(file.name(), [&] {
+            within_limit(bytes_, most_bytes, "bytes of Slurm's topology, with all that it includes");
+        });
         for (LineReader lines(file); lines.next();) {
+            if (const std::string_view start = trim(lines.line()); start.empty() || start.starts_with('#')) {
+                continue;
+            }
             const std::string where = lines.where();
             const std::string line = logical_line(lines);
             const std::string_view text = trim(line);
@@ -76,7 +101,7 @@ public:
             in_context(where, [&] {
                 if (lower_case(text.substr(0, gap)) == "include") {
                     include(trim(text.substr(gap)));
-                } else if (kinds() > 0 || text.find('=') != text.npos) { // a title may come first
+                } else if (!is_title(text)) {
                     add_record(parse_pairs(text), where);
                 }
             });
@@ -88,21 +113,32 @@ private:
         return int(!topology.switches.empty()) + int(!topology.blocks.empty()) + int(!topology.rings.empty());
     }
 
+    [[nodiscard]] bool is_title(std::string_view line) const {
+        return kinds() == 0 && line.find('=') == line.npos && !is_slurm_conf_line(line);
+    }
+
     void include(std::string_view name) {
         constexpr int deepest = 8;
         constexpr int most = 4096;
         within_limit(++depth_, deepest, "files that include each other");
         within_limit(++included_, most, "included files");
-        read(TextFile(std::filesystem::path(topology.where).parent_path() / name));
+        const auto path = std::filesystem::path(topology.where).parent_path() / with_cluster_name(name);
+        if (std::error_code absent; std::filesystem::is_other(path, absent)) {
+            fail("{} is a device or a pipe, which cannot be included", quoted(name));
+        }
+        read(TextFile(path, most_bytes));
         --depth_;
     }
 
     void add_record(Pairs pairs, const std::string& where) {
         // scontrol adds keys of its own, and lists all the nodes below a switch of any level.
         const bool from_scontrol =
-            pairs.contains("level") || pairs.contains("blockindex") || pairs.contains("ringindex");
+            pairs.contains("level") || pairs.contains("blockindex") || pairs.contains("ringsize");
+        if (pairs.contains("torusname")) {
+            fail("scontrol does not show where a torus has its nodes; give topology.yaml instead");
+        }
         const auto record = [&](std::string name) {
-            const auto is_odd = [](unsigned char c) { return c == '=' || c > '~'; };
+            const auto is_odd = [](unsigned char c) { return c == '=' || c < ' ' || c > '~'; };
             if (name.empty() || std::ranges::any_of(name, is_odd)) {
                 fail("expected a name in ASCII, then a plain blank or tab; found {}", quoted(name));
             }
@@ -135,6 +171,8 @@ private:
                  "goes on with Nodes, Switches or LinkSpeed",
                  quoted(pairs.begin()->first));
         }
+        within_limit(std::ssize(topology.switches) + std::ssize(topology.blocks) + std::ssize(topology.rings),
+                     fabric_limits::switches, "switches");
         if (kinds() > 1) {
             fail("switches, blocks and rings cannot be mixed in one topology");
         }
@@ -142,6 +180,7 @@ private:
 
     int depth_ = 0;
     int included_ = 0;
+    std::int64_t bytes_ = 0;
 };
 } // namespace
 
@@ -149,7 +188,7 @@ bool is_slurm_conf_line(std::string_view line) {
     line = trim(line);
     const std::string word = lower_case(line.substr(0, line.find_first_of(" \t=")));
     return word == "switchname" || word == "blockname" || word == "blocksizes" || word == "ringname" ||
-           word == "include";
+           word == "torusname" || word == "include";
 }
 
 MachinePlan read_slurm_conf(const TextFile& file) {

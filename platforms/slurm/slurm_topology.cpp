@@ -1,6 +1,7 @@
 #include "platforms/slurm/slurm_topology.hpp"
 
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace topomgr {
 namespace {
@@ -17,10 +19,6 @@ using Record = SlurmTopology::Record;
 std::string assumed_speed() {
     return fmt::format("Slurm gives no usable link speeds, so every link has {} GB/s",
                        default_gigabytes_per_second);
-}
-
-std::vector<std::string> expand_at(const std::string& where, const std::string& list) {
-    return in_context(where, [&] { return expand_hostlist(list); });
 }
 
 /// Makes a switch of each record, with its nodes attached.
@@ -37,10 +35,9 @@ public:
                      records[first->second].where);
             }
             wiring.switches.push_back({record.name, 0});
-            for (std::string& name : expand_at(record.where, record.nodes)) {
+            for (std::string& name : expand_hostlist(record.nodes)) {
                 attach(std::move(name), at);
             }
-            in_context(record.where, [&] { within_limit(attachments_, limits::nodes, "hosts"); });
         }
         if (wiring.hosts.empty()) {
             fail("{}: this topology has no nodes", records.front().where);
@@ -59,27 +56,25 @@ private:
         std::vector<Wiring::Adapter>& adapters = wiring.hosts[entry->second].adapters;
         if (is_new || adapters.back().at_switch != at) {
             adapters.push_back({at});
-            ++attachments_;
         }
     }
 
     std::unordered_map<std::string, std::size_t> host_named_;
-    std::int64_t attachments_ = 0;
 };
 
 /// Sets each switch's level to one above its highest child's, and returns how many have no parent.
 std::int64_t stack_switches(Wiring& wiring, const std::vector<Record>& records) {
-    for (int round = 1, raised = 0; raised >= 0; ++round) {
-        raised = -1;
+    constexpr int deepest = 64;
+    for (bool raised = true; std::exchange(raised, false);) {
         for (const Wiring::Cable& cable : wiring.cables) {
             if (int& level = wiring.switches[cable.to].level; level <= wiring.switches[cable.from].level) {
                 level = wiring.switches[cable.from].level + 1;
-                raised = cable.to;
+                raised = true;
+                if (level > deepest) {
+                    fail("{}: the switches below {} form a cycle, or more than {} levels",
+                         records[cable.to].where, quoted(records[cable.to].name), deepest);
+                }
             }
-        }
-        if (constexpr int deepest = 64; raised >= 0 && round > deepest) {
-            fail("{}: the switches below {} form a cycle, or more than {} levels", records[raised].where,
-                 quoted(records[raised].name), deepest);
         }
     }
     std::vector<bool> is_top(wiring.switches.size(), true);
@@ -95,7 +90,7 @@ Wiring wire_tree(const SlurmTopology& topology) {
     for (int parent = 0; parent < std::ssize(topology.switches); ++parent) {
         const Record& record = topology.switches[parent];
         std::unordered_set<int> children;
-        for (const std::string& name : expand_at(record.where, record.switches)) {
+        for (const std::string& name : expand_switches(record.switches)) {
             const auto child = builder.switch_named.find(name);
             if (child == builder.switch_named.end()) {
                 fail("{}: switch {} has the child {}, which is not defined", record.where,
@@ -171,10 +166,10 @@ std::vector<SiteNode> place_nodes(const SlurmTopology::Torus& torus) {
         const auto [x, y, z] = region.dims;
         const int cells = in_context(
             region.where, [&] { return product_within_limit(region.dims, limits::nodes, "cells"); });
-        const std::vector<std::string> names = expand_at(region.where, region.nodes);
-        if (std::ssize(names) > cells) {
-            fail("{}: {} nodes do not fit in {}x{}x{} cells", region.where, names.size(), x, y, z);
+        if (const std::int64_t count = hostlist_size(region.nodes); count > cells) {
+            fail("{}: {} nodes do not fit in {}x{}x{} cells", region.where, count, x, y, z);
         }
+        const std::vector<std::string> names = expand_hostlist(region.nodes);
         for (int cell = 0; cell < std::ssize(names); ++cell) {
             const auto& from = region.anchor;
             nodes.push_back(
@@ -191,7 +186,7 @@ std::vector<SiteNode> place_nodes(const SlurmTopology::Torus& torus) {
 /// Adds one of several toruses, which nothing joins. Its number is a fourth coordinate.
 void wire_torus(const SlurmTopology::Torus& torus, Wiring& wiring) {
     const int first = static_cast<int>(wiring.switches.size());
-    const int cells = product_within_limit(torus.dims, limits::nodes - first, "cells");
+    const int cells = torus.dims[0] * torus.dims[1] * torus.dims[2];
     const std::array strides{1, torus.dims[0], torus.dims[0] * torus.dims[1]};
     for (int cell = 0; cell < cells; ++cell) {
         std::array<int, 3> at{};
@@ -217,6 +212,7 @@ void wire_torus(const SlurmTopology::Torus& torus, Wiring& wiring) {
 
 MachinePlan plan_toruses(const SlurmTopology& topology, const std::vector<SlurmTopology::Torus>& toruses) {
     if (toruses.size() == 1) {
+        in_context(topology.where, [&] { product_within_limit(toruses[0].dims, limits::nodes, "cells"); });
         NodeListing listing{fmt::format("torus:{}", fmt::join(toruses[0].dims, "x")),
                             place_nodes(toruses[0]),
                             {assumed_speed(), "routes go along X, then Y, then Z"},
@@ -232,14 +228,77 @@ MachinePlan plan_toruses(const SlurmTopology& topology, const std::vector<SlurmT
     wiring.counts_host_links = false;
     wiring.assumptions = {assumed_speed()};
     wiring.facts = topology.facts;
+    std::int64_t cells = 0;
+    std::unordered_set<std::string_view> names;
+    in_context(topology.where, [&] {
+        for (const SlurmTopology::Torus& torus : toruses) {
+            cells += product_within_limit(torus.dims, fabric_limits::unlike_switches,
+                                          "cells in one of several toruses");
+            within_limit(cells, fabric_limits::switches, "cells");
+            if (!names.insert(torus.name).second) {
+                fail("{} is defined twice", quoted(torus.name));
+            }
+        }
+    });
     for (const SlurmTopology::Torus& torus : toruses) {
         wire_torus(torus, wiring);
     }
     return {std::move(wiring)};
 }
+
+void require_within_limits(const SlurmTopology& topology) {
+    std::int64_t hosts = 0;
+    std::int64_t cables = 0;
+    const auto count = [&](const std::string& where, std::string_view nodes, std::string_view switches) {
+        in_context(where, [&] {
+            hosts = within_limit(hosts + hostlist_size(nodes), fabric_limits::adapters, "hosts");
+            cables = within_limit(cables + count_switches(switches), fabric_limits::cables, "cables");
+        });
+    };
+    for (const std::vector<Record>* records : {&topology.switches, &topology.blocks, &topology.rings}) {
+        for (const Record& record : *records) {
+            count(record.where, record.nodes, record.switches);
+        }
+    }
+    for (const SlurmTopology::Torus& torus : topology.toruses) {
+        for (const SlurmTopology::Region& region : torus.regions) {
+            count(region.where, region.nodes, "");
+        }
+    }
+}
+
+/// Calls take() for each name of a list that has no brackets.
+template <class Take>
+void for_each_plain_name(std::string_view list, const Take& take) {
+    for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+        end = std::min(list.find_first_of(", \t\r\n", start), list.size());
+        if (end > start) {
+            take(list.substr(start, end - start));
+        }
+    }
+}
 } // namespace
 
+std::vector<std::string> expand_switches(std::string_view list) {
+    if (list.find('[') != list.npos) {
+        return expand_hostlist(list);
+    }
+    std::vector<std::string> names;
+    for_each_plain_name(list, [&](std::string_view name) { names.emplace_back(name); });
+    return names;
+}
+
+std::int64_t count_switches(std::string_view list) {
+    if (list.find('[') != list.npos) {
+        return hostlist_size(list);
+    }
+    std::int64_t count = 0;
+    for_each_plain_name(list, [&](std::string_view) { ++count; });
+    return count;
+}
+
 MachinePlan plan_slurm_topology(const SlurmTopology& topology) {
+    require_within_limits(topology);
     if (!topology.switches.empty()) {
         return {wire_tree(topology)};
     }
@@ -248,7 +307,7 @@ MachinePlan plan_slurm_topology(const SlurmTopology& topology) {
     }
     std::vector<SlurmTopology::Torus> toruses = topology.toruses;
     for (const Record& ring : topology.rings) {
-        const std::array dims{std::max(static_cast<int>(expand_at(ring.where, ring.nodes).size()), 1), 1, 1};
+        const std::array dims{std::max(static_cast<int>(hostlist_size(ring.nodes)), 1), 1, 1};
         toruses.push_back({ring.name, dims, {{ring.where, {}, dims, ring.nodes}}});
     }
     if (toruses.empty()) {

@@ -40,5 +40,10 @@ struct SlurmTopology {
     std::vector<Fact> facts;
 };
 
+/// Switches' names are arbitrary, so a list without brackets may hold what no host's name can.
+std::vector<std::string> expand_switches(std::string_view list);
+std::int64_t count_switches(std::string_view list);
+
+/// Checks the fabric_limits before it expands any list.
 MachinePlan plan_slurm_topology(const SlurmTopology& topology);
 } // namespace topomgr

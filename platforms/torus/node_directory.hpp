@@ -8,10 +8,11 @@
 #include <vector>
 
 namespace topomgr {
-/// The nodes of a grid of routers: what they are called, and where they attach.
+/// The nodes that a rule gives a grid of routers: what they are called, and where they attach.
 class NodeDirectory {
 public:
     virtual ~NodeDirectory() = default;
+    [[nodiscard]] virtual std::vector<std::string> assumptions() const { return {}; }
     [[nodiscard]] virtual int count() const = 0;
     [[nodiscard]] virtual std::string name(int node) const = 0;
     [[nodiscard]] virtual std::string location(int /*node*/) const { return {}; }
@@ -19,6 +20,7 @@ public:
     [[nodiscard]] virtual bool is_compute(int /*node*/) const { return true; }
     /// As router_at() numbers them.
     [[nodiscard]] virtual int router(int node) const = 0;
+    [[nodiscard]] virtual int first_node_at(std::span<const int> coordinates) const = 0;
     [[nodiscard]] virtual int port(int /*node*/) const { return 0; }
     [[nodiscard]] virtual int port_count() const { return 1; }
 };

@@ -1,14 +1,14 @@
 #include "platforms/torus/site_table.hpp"
 
-#include "platforms/cname.hpp"
+#include "platforms/cray/cname.hpp"
+#include "platforms/cray/cray_files.hpp"
+#include "platforms/names.hpp"
 #include "platforms/spec_names.hpp"
-#include "platforms/torus/listed_nodes.hpp"
-#include "topomgr/io/detail/hostlist_size.hpp"
 #include "topomgr/io/detail/table.hpp"
-#include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace topomgr {
 namespace {
@@ -25,61 +25,83 @@ struct Record {
     std::vector<std::string_view> cells;
 };
 
+struct Row {
+    SiteNode node;
+    std::int64_t line;
+};
+
 class RowCollector {
 public:
     RowCollector(const std::vector<Axis>& axes, bool gemini) : axes_(axes), gemini_(gemini) {}
 
     void add(const LineReader& lines, const Record& record) {
-        if (std::ssize(rows) == limits::nodes) {
-            lines.fail("too many nodes: the limit is {}", limits::nodes);
-        }
-        ListedNode& row = rows.emplace_back();
-        row.line = lines.number();
+        SiteNode node;
         // A spreadsheet may have saved the nid 412 as 412.0.
-        row.name = to_real(record.name) && !to_integer(record.name)
-                       ? std::to_string(lines.whole_number(record.name, "a node's number"))
-                       : std::string(record.name);
-        if (in_context(lines.where(), [&] { return hostlist_size(row.name); }) != 1 ||
-            expand_hostlist(row.name).front() != row.name) {
-            lines.fail("expected one node's name, found {}", quoted(row.name));
+        const auto without_decimals = [&](std::string_view cell) {
+            return to_real(cell) && !to_integer(cell)
+                       ? std::to_string(lines.whole_number(cell, "a node's number"))
+                       : std::string(cell);
+        };
+        node.name = without_decimals(record.name);
+        if (!is_host_name(node.name)) {
+            lines.fail("expected one node's name, in letters, digits and .-_:+@; found {}",
+                       quoted(node.name));
         }
-        row.nid = parse_nid(row.name);
-        if (gemini_ && row.nid) {
-            row.name = nid_host_name(*row.nid);
-        }
-        row.nid = row.nid ? row.nid : parse_nid(record.nid);
+        node.nid = parse_nid(without_decimals(record.nid));
         for (const std::string_view cell : record.cells) {
             if (const auto cname = Cname::parse(cell)) {
-                row.cname = cname->text();
+                node.location = cname->text();
             }
-            row.compute = row.compute && lower_case(cell) != "service";
+            node.compute = node.compute && lower_case(cell) != "service";
         }
-        row.router = router_at(axes_, coordinates(lines, record));
-    }
-
-    std::vector<ListedNode> rows;
-
-private:
-    [[nodiscard]] std::vector<int> coordinates(const LineReader& lines, const Record& record) const {
         if (record.coordinates.size() < axes_.size()) {
             lines.fail("expected a node's name and {} coordinates, found {}", axes_.size(),
                        quoted(lines.line()));
         }
-        std::vector<int> result;
         for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-            const std::int64_t value = lines.whole_number(record.coordinates[axis], "a coordinate");
-            if (value >= axes_[axis].extent) {
-                lines.fail("node {0} has {1}={2}, but the machine spans {1}=0..{3}; check --machine",
-                           quoted(rows.back().name), lower_case(axes_[axis].name), value,
-                           axes_[axis].extent - 1);
-            }
-            result.push_back(static_cast<int>(value));
+            node.coordinates.push_back(
+                static_cast<int>(lines.whole_number(record.coordinates[axis], "a coordinate", 0, INT32_MAX)));
         }
-        return result;
+        add_node(lines, std::move(node));
     }
 
+    void add_node(const LineReader& lines, SiteNode node) {
+        if (std::ssize(rows) == limits::nodes) {
+            lines.fail("too many nodes: the limit is {}", limits::nodes);
+        }
+        if (node.coordinates.size() != axes_.size()) {
+            lines.fail("this node has {} coordinates, but the machine has {} axes", node.coordinates.size(),
+                       axes_.size());
+        }
+        if (const auto nid = parse_nid(node.name)) {
+            node.name = gemini_ ? nid_host_name(*nid) : node.name;
+            node.nid.reset();
+        }
+        for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+            if (node.coordinates[axis] >= axes_[axis].extent) {
+                lines.fail("node {0} has {1}={2}, but the machine spans {1}=0..{3}; check --machine",
+                           quoted(node.name), lower_case(axes_[axis].name), node.coordinates[axis],
+                           axes_[axis].extent - 1);
+            }
+        }
+        for (const std::string& name :
+             {node.name, node.location, node.nid ? std::to_string(*node.nid) : ""}) {
+            const auto nid = parse_nid(name);
+            const auto first =
+                line_of_name_.emplace(nid ? std::to_string(*nid) : lower_case(name), lines.number()).first;
+            if (!name.empty() && first->second != lines.number()) {
+                lines.fail("{} is on line {} too", quoted(name), first->second);
+            }
+        }
+        rows.push_back({std::move(node), lines.number()});
+    }
+
+    std::vector<Row> rows;
+
+private:
     const std::vector<Axis>& axes_;
     bool gemini_;
+    std::unordered_map<std::string, std::int64_t> line_of_name_;
 };
 
 void read_named_columns(Table& table, const std::vector<Table::Names>& axis_columns,
@@ -133,29 +155,44 @@ void read_leading_numbers(Table& table, RowCollector& collector) {
     }
 }
 
-/// Cray's xtdb2proc writes a line of key=value pairs for each node.
-void read_xtdb2proc(const TextFile& file, RowCollector& collector) {
-    for (LineReader lines(file); lines.next_row();) {
-        const auto value = [&](const std::string& key) {
-            for (const std::string_view field : lines.fields()) {
-                if (field.starts_with(key + "=")) {
-                    return field.substr(key.size() + 1);
-                }
-            }
-            lines.fail("this node has no {}", key);
-        };
-        const std::string cname = fmt::format("c{}-{}c{}s{}n{}", value("cab_position"), value("cab_row"),
-                                              value("cage"), value("slot"), value("cpu"));
-        collector.add(lines, {value("processor_id"),
-                              {},
-                              {value("x_coord"), value("y_coord"), value("z_coord")},
-                              {cname, value("processor_type") == "'service'" ? "service" : ""}});
+std::optional<int> nid_of(const Row& row) {
+    return row.node.nid ? row.node.nid : parse_nid(row.node.name);
+}
+
+/// On a Gemini a node's own name gives its port, so that it does not depend on whether its partner is listed.
+void assign_ports(std::vector<Row>& rows, const std::vector<Axis>& axes, bool gemini,
+                  const std::string& file) {
+    std::unordered_map<std::size_t, std::vector<const SiteNode*>> nodes_in_cell;
+    for (Row& row : rows) {
+        SiteNode& node = row.node;
+        std::vector<const SiteNode*>& sharers = nodes_in_cell[cell_of(axes, node.coordinates, node.name)];
+        if (!gemini) {
+            node.port = static_cast<int>(sharers.size());
+        } else if (sharers.empty()) {
+            const auto cname = Cname::parse(node.location);
+            node.port = (cname ? cname->node : nid_of(row).value_or(0)) % 2;
+        } else if (sharers.size() == 1) {
+            node.port = 1 - sharers[0]->port;
+        } else {
+            fail("{}:{}: {} is a third node on one Gemini, after {} and {}", file, row.line,
+                 quoted(node.name), quoted(sharers[0]->name), quoted(sharers[1]->name));
+        }
+        sharers.push_back(&node);
     }
+}
+
+bool is_xtdb2proc(const TextFile& file) {
+    for (LineReader lines(file); lines.next();) {
+        if (is_xtdb2proc_line(lines.line())) {
+            return true;
+        }
+    }
+    return false;
 }
 } // namespace
 
-std::unique_ptr<const NodeDirectory> read_site_table(const std::filesystem::path& path,
-                                                     const std::vector<Axis>& axes, bool gemini) {
+std::vector<SiteNode> read_site_table(const std::filesystem::path& path, const std::vector<Axis>& axes,
+                                      bool gemini) {
     const TextFile file(path);
     std::vector<Table::Names> axis_columns;
     for (const Axis& axis : axes) {
@@ -163,19 +200,25 @@ std::unique_ptr<const NodeDirectory> read_site_table(const std::filesystem::path
         axis_columns.push_back({name, name + "coord", "mesh" + name});
     }
     RowCollector collector(axes, gemini);
-    if (file.text().find("x_coord=") != std::string_view::npos) {
-        read_xtdb2proc(file, collector);
+    if (is_xtdb2proc(file)) {
+        for_each_xtdb2proc_node(file, [&](SiteNode node, const LineReader& lines) {
+            collector.add_node(lines, std::move(node));
+        });
     } else if (Table table(file, axes.size() + 1); table.find_header(axis_columns)) {
         read_named_columns(table, axis_columns, collector);
     } else {
         read_leading_numbers(table, collector);
     }
-    if (collector.rows.empty()) {
+    std::vector<Row>& rows = collector.rows;
+    if (rows.empty()) {
         fail("{}:1: no row has a node's name and {} coordinates", file.name(), axes.size());
     }
     if (gemini) {
-        std::ranges::stable_sort(collector.rows, {}, &ListedNode::nid);
+        std::ranges::stable_sort(rows, {}, nid_of);
     }
-    return make_listed_nodes(std::move(collector.rows), file.name(), gemini);
+    assign_ports(rows, axes, gemini, file.name());
+    std::vector<SiteNode> nodes(rows.size());
+    std::ranges::transform(rows, nodes.begin(), [](Row& row) { return std::move(row.node); });
+    return nodes;
 }
 } // namespace topomgr

@@ -1,18 +1,19 @@
 #include "platforms/torus/torus.hpp"
 
 #include "platforms/spec_names.hpp"
-#include "platforms/torus/site_table.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/limits.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace topomgr {
 namespace {
 /// One node on every router, named by its index.
 class IndexedNodes final : public NodeDirectory {
 public:
-    explicit IndexedNodes(const std::vector<Axis>& axes) {
+    explicit IndexedNodes(const std::vector<Axis>& axes) : axes_(axes) {
         for (const Axis& axis : axes) {
             count_ *= axis.extent;
         }
@@ -23,10 +24,30 @@ public:
         return parse_index(name, count_);
     }
     [[nodiscard]] int router(int node) const override { return node; }
+    [[nodiscard]] int first_node_at(std::span<const int> coordinates) const override {
+        return router_at(axes_, coordinates);
+    }
 
 private:
+    std::vector<Axis> axes_;
     int count_ = 1;
 };
+
+std::shared_ptr<const Network> make_grid(std::string kind, bool wraps, std::string_view text) {
+    Spec spec(text);
+    TorusShape shape = parse_torus_shape(std::move(kind), spec, wraps);
+    const std::size_t axes = shape.axes.size();
+    const std::vector<double> bandwidth =
+        spec.positive_per_axis("bandwidth", axes, default_gigabytes_per_second);
+    const std::vector<double> latency = spec.per_axis("latency", axes, default_nanoseconds);
+    spec.require_all_read();
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+        shape.cables.push_back(
+            {{bandwidth[axis] * gigabytes_per_second, latency[axis] * nanoseconds, "cable"}});
+    }
+    auto nodes = std::make_unique<IndexedNodes>(shape.axes);
+    return std::make_shared<Torus>(std::move(shape), std::move(nodes));
+}
 } // namespace
 
 Torus::Torus(TorusShape shape, std::unique_ptr<const NodeDirectory> nodes)
@@ -35,6 +56,12 @@ Torus::Torus(TorusShape shape, std::unique_ptr<const NodeDirectory> nodes)
         strides_.push_back(routers_);
         routers_ *= axis.extent;
     }
+}
+
+std::vector<std::string> Torus::assumptions() const {
+    std::vector<std::string> all = shape_.assumptions;
+    std::ranges::move(nodes_->assumptions(), std::back_inserter(all));
+    return all;
 }
 
 std::optional<NodeId> Torus::find_node(std::string_view name) const {
@@ -155,25 +182,11 @@ TorusShape parse_torus_shape(std::string kind, Spec& spec, bool wraps) {
     return shape;
 }
 
-std::shared_ptr<const Network> make_torus(const std::string& kind, std::string_view text,
-                                          const std::string& coordinates_file) {
-    TorusShape shape = in_context("machine " + quoted(kind + ":" + std::string(text)), [&] {
-        Spec spec(text);
-        TorusShape parsed = parse_torus_shape(kind, spec, kind == "torus");
-        const std::size_t axes = parsed.axes.size();
-        const std::vector<double> bandwidth =
-            spec.positive_per_axis("bandwidth", axes, default_gigabytes_per_second);
-        const std::vector<double> latency = spec.per_axis("latency", axes, default_nanoseconds);
-        spec.require_all_read();
-        for (std::size_t axis = 0; axis < axes; ++axis) {
-            parsed.cables.push_back(
-                {{bandwidth[axis] * gigabytes_per_second, latency[axis] * nanoseconds, "cable"}});
-        }
-        return parsed;
-    });
-    std::unique_ptr<const NodeDirectory> nodes = coordinates_file.empty()
-                                                     ? std::make_unique<IndexedNodes>(shape.axes)
-                                                     : read_site_table(coordinates_file, shape.axes, false);
-    return std::make_shared<Torus>(std::move(shape), std::move(nodes));
+std::shared_ptr<const Network> make_torus(std::string_view text) {
+    return make_grid("torus", true, text);
+}
+
+std::shared_ptr<const Network> make_mesh(std::string_view text) {
+    return make_grid("mesh", false, text);
 }
 } // namespace topomgr

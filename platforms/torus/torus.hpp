@@ -1,7 +1,7 @@
 #pragma once
+#include "platforms/regular_network.hpp"
 #include "platforms/torus/node_directory.hpp"
 #include "topomgr/detail/spec.hpp"
-#include "topomgr/network.hpp"
 
 #include <memory>
 
@@ -34,13 +34,15 @@ struct TorusShape {
 
 /// A grid of routers whose axes wrap or not. Messages finish one axis before the next, first axis first, each
 /// the shorter way. Router r owns link 2 * (r * axes + axis) upwards, and the next id downwards.
-class Torus final : public Network {
+class Torus final : public RegularNetwork {
 public:
     Torus(TorusShape shape, std::unique_ptr<const NodeDirectory> nodes);
 
     [[nodiscard]] std::string kind() const override { return shape_.kind; }
+    [[nodiscard]] NetworkShape shape() const override { return NetworkShape::grid; }
     [[nodiscard]] const std::vector<Axis>& axes() const override { return shape_.axes; }
-    [[nodiscard]] std::vector<std::string> assumptions() const override { return shape_.assumptions; }
+    [[nodiscard]] std::vector<std::string> assumptions() const override;
+    [[nodiscard]] std::vector<std::string> wiring_assumptions() const override { return shape_.assumptions; }
 
     [[nodiscard]] int node_count() const override { return nodes_->count(); }
     [[nodiscard]] std::string node_name(NodeId node) const override { return nodes_->name(int(node)); }
@@ -50,6 +52,9 @@ public:
     [[nodiscard]] std::optional<NodeId> find_node(std::string_view name) const override;
     [[nodiscard]] bool is_compute(NodeId node) const override { return nodes_->is_compute(int(node)); }
     [[nodiscard]] std::vector<int> coordinates(NodeId node) const override;
+    [[nodiscard]] NodeId first_node_at(std::span<const int> coordinates) const override {
+        return NodeId{nodes_->first_node_at(coordinates)};
+    }
     [[nodiscard]] int port(NodeId node) const override { return nodes_->port(int(node)); }
     [[nodiscard]] int port_count() const override { return nodes_->port_count(); }
     [[nodiscard]] RouterId router_of(NodeId node) const override {
@@ -95,7 +100,8 @@ private:
 /// Reads a spec's extents, `wrap` and `tie`, and leaves the cables to the caller.
 TorusShape parse_torus_shape(std::string kind, Spec& spec, bool wraps);
 
-/// "AxBxC...[,wrap=][,bandwidth=][,latency=][,tie=]", with nodes from a site's table if one is named.
-std::shared_ptr<const Network> make_torus(const std::string& kind, std::string_view text,
-                                          const std::string& coordinates_file);
+/// "AxBxC...[,wrap=][,bandwidth=][,latency=][,tie=]"
+std::shared_ptr<const Network> make_torus(std::string_view text);
+/// The same, but that no axis wraps unless the spec says so.
+std::shared_ptr<const Network> make_mesh(std::string_view text);
 } // namespace topomgr

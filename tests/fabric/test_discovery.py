@@ -80,8 +80,20 @@ def test_finds_the_jobs_slots(system, variables, text, source):
             "topology.yaml",
         ),
         (
-            {"SLURM_JOB_ID": "7", "SLURM_CLUSTER_NAME": "c"},
-            {"bin/scontrol": f"#!/bin/sh\necho '{TREE}'\n"},
+            {},
+            {"etc/slurm/slurm.conf": "", "etc/slurm/topology.conf": TREE}
+            | {"run/slurm/conf/slurm.conf": "", "run/slurm/conf/topology.conf": "stale="},
+            "etc/slurm/topology.conf",
+        ),
+        (
+            {},
+            {"etc/slurm/topology.conf": "stale="}
+            | {"run/slurm/conf/slurm.conf": "", "run/slurm/conf/topology.conf": TREE},
+            "run/slurm/conf/topology.conf",
+        ),
+        (
+            {"SLURM_JOB_ID": "7", "SLURM_CLUSTER_NAME": "c", "SLURM_TOPO_LEN": "20"},
+            {"bin/scontrol": f"#!/bin/sh\nprintf \"%.${{SLURM_TOPO_LEN:-999}}s\" '{TREE}'\n"},
             "scontrol",
         ),
     ],
@@ -106,7 +118,7 @@ def test_a_host_that_the_site_lacks_is_named(system):
 
 
 def test_a_file_takes_the_jobs_hosts_and_a_spec_does_not(system):
-    assert system(JOB, {"tree": TREE}, "info", "--machine", "tree")["hosts"] == "n[1,3-4]"
+    assert system(JOB, {"tree": TREE}, "info", "--machine", "tree")["hostlist"] == "n[1,3-4]"
     assert system({"SLURM_JOB_NODELIST": "x1"}, {}, "info", "--machine", "tree")["ranks"] == 4
     assert (
         system({"SLURM_JOB_NODELIST": "broken["}, {}, "info", "--machine", "torus:4")["ranks"] == 4
@@ -120,6 +132,31 @@ def test_slurms_address_places_one_node_only(system):
     }
     assert system(address | {"SLURM_JOB_NODELIST": "n1"}, {}, "info")["routers"] == 2
     assert "top.s1.n1" in system(address | JOB, {}, "info")["passed_over"][0]
+
+
+@pytest.mark.parametrize(
+    "address, pattern",
+    [
+        ("r0:2.n1", "ring:position.node"),
+        ("t:0:1:0.n1", "torus:x:y:z.node"),
+        ("..n1", "switch.switch.node"),
+    ],
+)
+def test_an_address_that_names_no_switch_is_passed_over(system, address, pattern):
+    variables = {"SLURM_TOPOLOGY_ADDR": address, "SLURM_TOPOLOGY_ADDR_PATTERN": pattern}
+    info = system(variables | {"SLURM_JOB_NODELIST": "n1"}, {}, "info")
+    assert info["kind"] == "switch" and "does not put every host" in info["passed_over"][0]
+
+
+@pytest.mark.parametrize(
+    "script, cause",
+    [(f"echo '{TREE}'; exit 1", "failed"), ("echo TorusName=t Dims=2x1x1", "topology.yaml")],
+    ids=["failure", "torus"],
+)
+def test_an_answer_of_scontrol_that_is_of_no_use_is_passed_over(system, script, cause):
+    variables = JOB | {"SLURM_JOB_ID": "7", "SLURM_CLUSTER_NAME": "c"}
+    info = system(variables, {"bin/scontrol": f"#!/bin/sh\n{script}\n"}, "info")
+    assert info["kind"] == "switch" and cause in info["passed_over"][0]
 
 
 def test_cray_files_tell_aries_from_gemini(system):
@@ -146,7 +183,7 @@ def test_xnames_make_a_slingshot(system):
 
 def test_outside_a_job_it_describes_this_machine(system):
     info = system({}, {"etc/slurm/topology.conf": TREE}, "info")
-    assert (info["hosts"], info["nodes"]) == (socket.gethostname(), 1)
+    assert (info["hostlist"], info["nodes"]) == (socket.gethostname(), 1)
     assert info["node"]["pus"] >= len(os.sched_getaffinity(0))
 
 

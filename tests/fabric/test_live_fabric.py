@@ -6,9 +6,23 @@ import subprocess
 import pytest
 
 HOSTS = 128
+pytestmark = pytest.mark.skipif(not shutil.which("ibsim"), reason="needs ibsim")
 
 
-@pytest.mark.skipif(not shutil.which("ibsim"), reason="needs ibsim")
+def test_a_node_name_map_names_a_host(topomgr, testbed, tmp_path):
+    (tmp_path / "names").write_text('0x100000 "renamed mlx5_0"\n')
+    dump = "ibnetdiscover -g --node-name-map names >fabric; dump_fts -a >all; dump_fts -n >bare"
+    subprocess.run(
+        ["env", "RADIX=4", testbed / "ib-fabric", "sh", "-c", dump],
+        cwd=tmp_path,
+        check=True,
+        timeout=200,
+    )
+    for tables in ("all", "bare"):
+        job = ["--machine", "fabric", "--routes", tables]
+        assert topomgr.json("path", *job, "renamed", "node002")["hops"] == 2
+
+
 @pytest.mark.parametrize("engine, flows", [("ftree", 1), ("minhop", 4)])
 def test_the_worst_link_of_the_cyclic_shifts(topomgr, testbed, tmp_path, engine, flows):
     dump = "ibnetdiscover -f >full; ibnetdiscover -p >ports; dump_fts >tables"

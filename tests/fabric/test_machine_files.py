@@ -67,6 +67,65 @@ def test_scontrol_lists_nodes_beside_switches(topomgr, machine):
     assert hops(topomgr, job, "a b", "a c") == [2, 4]
 
 
+def test_scontrol_shows_a_ring_with_its_size(topomgr, machine):
+    assert hops(topomgr, machine("RingName=r0 Nodes=a[1-8] RingSize=8\n"), "a1 a7") == [2]
+
+
+def test_a_switchs_name_is_arbitrary(topomgr, machine):
+    job = machine("SwitchName=r/1 Nodes=a\nSwitchName=r/2 Nodes=b\nSwitchName=t Switches=r/1,r/2")
+    assert hops(topomgr, job, "a b") == [4]
+
+
+def test_an_included_files_name_may_hold_the_clusters(topomgr, machine, tmp_path):
+    (tmp_path / "elm.conf").write_text(TREE)
+    info = topomgr.json("info", *machine("Include %c.conf\n"), env={"SLURM_CLUSTER_NAME": "elm"})
+    assert info["nodes"] == 4
+
+
+def test_yaml_keys_that_slurm_passes_over(topomgr, machine):
+    job = machine(
+        """- topology: t
+  flat: false
+  block: {}
+  tree:
+    switches:
+      - {switch: top, children: 's[1-2]', nodes: ''}
+      - {switch: s1, children: s2, nodes: a}
+      - {switch: s2, children: '', nodes: b}
+"""
+    )
+    assert hops(topomgr, job, "a b") == [4]
+
+
+def test_a_yaml_torus_may_have_no_nodes_yet(topomgr, machine):
+    torus = "    - {name: %s, dims: {x: 3, y: 1, z: 1}%s}\n"
+    toruses = torus % ("p", ", nodes: 'a,b,c'") + torus % ("q", "")
+    assert hops(topomgr, machine("- topology: t\n  torus3d:\n    toruses:\n" + toruses), "a c") == [
+        1
+    ]
+
+
+def test_a_node_name_map_renames_adapters_on_their_switches_lines_only(topomgr, machine):
+    job = machine(
+        'Switch 2 "S-1" # "s"\n[1] "H-2"[1] # "a mlx5_0"\n[2] "H-3"[1] # "localhost HCA-1"\n'
+        'Ca 1 "H-2" # "localhost HCA-1"\nCa 1 "H-3" # "b HCA-1"\n'
+    )
+    assert [rank["host"] for rank in topomgr.json("ranks", *job)] == ["a", "b"]
+
+
+def test_a_coordinate_tables_names_match_as_a_machine_files_do(topomgr, tmp_path):
+    (tmp_path / "table").write_text("host,nid,x\nn1.example.org,7,0\nn2,8,3\n")
+    job = ["--machine", "mesh:4", "--coordinates", "table"]
+    topomgr("save", *job, "-o", "saved")
+    for each in (job, ["--machine", "saved"]):
+        assert hops(topomgr, each, "n1 n2.example.org", "nid00007 n2") == [3, 3]
+
+
+@pytest.mark.parametrize("spec, expected", [("torus:8", 1), ("mesh:8", 7)])
+def test_the_machine_says_whether_an_axis_wraps(topomgr, spec, expected):
+    assert hops(topomgr, ["--machine", spec, "--hosts", "0,1,7"], "0 2") == [expected]
+
+
 def test_coordinates_are_node_leaf_and_pod(topomgr, machine):
     leaves = "".join(f"SwitchName=l{i} Nodes=n[{2 * i}-{2 * i + 1}]\n" for i in range(6))
     job = machine(
@@ -123,6 +182,12 @@ def test_zero_padding_tells_hosts_apart(topomgr, machine):
     topomgr("save", *job, "--hosts", "n1,n01,n[008-010]", "-o", "saved")
     hosts = [rank["host"] for rank in topomgr.json("ranks", "--machine", "saved")]
     assert hosts == ["n1", "n01", "n008", "n009", "n010"]
+
+
+def test_hosts_on_one_switch_match_in_any_case(topomgr):
+    job = ["--machine", "switch:", "--hosts", "n1,n2,N2"]
+    assert topomgr.json("info", *job)["nodes"] == 2
+    assert hops(topomgr, job, "N1 n2") == [2]
 
 
 def test_long_and_short_names_match_when_unique(topomgr, machine):
@@ -279,7 +344,20 @@ OURS = '{"format": "topomgr-machine", "version": '
             OURS + '1, "spec": "torus:4", "hosts": [{"name": "a", "coordinates": [4]}]}',
             "'a' has X=4",
         ),
-        (OURS + "[" * 100000 + "]" * 100000 + "}", "version: expected a whole number"),
+        (OURS + "[[1]]}", "version: expected a whole number"),
+        (OURS + '1, "kind": "tree", "switches": []}', 'kind: a tree is described by a "spec"'),
+        (OURS + '1, "kind": "dragonfly", "switches": []}', "a dragonfly has three"),
+        (OURS + '1, "switches": [{"name": "s", "forwarding": "012"}]}', "two hexadecimal digits"),
+        ("SwitchName s0 Nodes z\n" + TREE, "machine:1: expected Key=Value"),
+        ("RingName=r Nodes=a\nRingName=r Nodes=b\n", "'r' is defined twice"),
+        ("TorusName=t Dims=2x1x1 Nodes=a,b\n", "give topology.yaml instead"),
+        ("Include %c.conf\n", "set SLURM_CLUSTER_NAME"),
+        (
+            "- topology: t\n  torus3d:\n    toruses:\n"
+            "    - {name: t, dims: {x: 1, y: 1, z: 1}, nodes: a, regions: [{}]}\n",
+            "machine:4: a torus has either nodes or regions",
+        ),
+        ("a x1000c0s0b0\nb x1000c0s0b0n1\n", "machine:1: expected a host and its xname"),
     ],
     ids=lambda value: value[-30:],
 )

@@ -1,7 +1,7 @@
 #include "platforms/discovery/job_hosts.hpp"
-#include "platforms/host_index.hpp"
-#include "platforms/infiniband/infiniband.hpp"
+#include "platforms/names.hpp"
 #include "platforms/registry.hpp"
+#include "platforms/saved/machine_file.hpp"
 #include "platforms/slurm/slurm.hpp"
 #include "tests/fuzz/parser.hpp"
 #include "topomgr/io/detail/hostlist_size.hpp"
@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <deque>
 #include <stdexcept>
 
 namespace topomgr::fuzz {
@@ -113,7 +114,7 @@ void query(const Network& network, bool metric_counts_hops = true) {
 void build_and_query(MachinePlan plan, const MachineOptions& options, bool metric_counts_hops = true) {
     const std::vector<std::string> hosts{"a", "b"};
     refine_plan(plan, options);
-    query(*build_network(std::move(plan), options.coordinates, hosts), metric_counts_hops);
+    query(*build_network(std::move(plan), hosts), metric_counts_hops);
 }
 
 /// A spec, and on a second line the job's hosts.
@@ -145,7 +146,13 @@ void read_machine(const Input& input) {
     if ((holds("torus3d") || holds("\"ppn\"")) && has_large_count(input.text)) {
         return;
     }
-    build_and_query(plan_machine_file(TextFile(input.path), ""), {}, !holds("forwarding") && !holds("spec"));
+    const MachinePlan plan = plan_machine_file(TextFile(input.path.string(), input.text), "");
+    build_and_query(plan, {}, !holds("forwarding") && !holds("spec"));
+    try {
+        build_and_query(read_machine_file(TextFile("saved", format_machine_file(plan))), {}, false);
+    } catch (const InputError& error) {
+        throw std::logic_error(fmt::format("a machine is not read back: {}", error.what()));
+    }
 }
 
 /// The tables of two switches, which have two hosts each and are joined by their ports 3 and 4.
@@ -162,6 +169,19 @@ void read_tables(const Input& input) {
     build_and_query({std::move(wiring)}, options, false);
 }
 
+/// Leaves the variable unset for the parsers that follow.
+class ScopedVariable {
+public:
+    ScopedVariable(const char* name, const std::string& value) : name_(name) {
+        setenv(name, value.c_str(), 1);
+    }
+    ScopedVariable(const ScopedVariable&) = delete;
+    ~ScopedVariable() { unsetenv(name_); }
+
+private:
+    const char* name_;
+};
+
 /// The lines are the values of the batch systems' variables, then pairs of Slurm's address and its pattern.
 void read_variables(const Input& input) {
     constexpr std::array variables{"SLURM_JOB_NODELIST",  "SLURM_TASKS_PER_NODE", "SLURM_JOB_CPUS_PER_NODE",
@@ -173,8 +193,9 @@ void read_variables(const Input& input) {
     }
     std::vector<std::string_view> lines = split(input.text, '\n');
     lines.resize(std::max(lines.size(), variables.size()));
+    std::deque<ScopedVariable> environment;
     for (std::size_t line = 0; line < variables.size(); ++line) {
-        setenv(variables[line], std::string(lines[line]).c_str(), 1);
+        environment.emplace_back(variables[line], std::string(lines[line]));
     }
     const JobHosts job = discover_job_hosts().value_or(JobHosts{});
     for (const HostMention& mention : job.mentions) {
@@ -185,8 +206,8 @@ void read_variables(const Input& input) {
         addresses.push_back(
             {fmt::format("n{}", addresses.size()), std::string(lines[line]), std::string(lines[line + 1])});
     }
-    if (!addresses.empty()) {
-        build_and_query(plan_slurm_addresses(addresses), {});
+    if (auto plan = addresses.empty() ? std::nullopt : plan_slurm_addresses(addresses)) {
+        build_and_query(std::move(*plan), {});
     }
 }
 

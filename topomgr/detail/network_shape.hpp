@@ -10,12 +10,11 @@ inline bool is_grid(const Network& network, NodeId any_node) {
 
 /// Whether every route turns at the highest axis on which two nodes differ, crossing two links per level.
 inline bool is_regular_tree(const Network& network) {
-    const std::string kind = network.kind();
-    return kind == "fattree" || kind == "tree" || kind == "switch";
+    return network.shape() == NetworkShape::tree;
 }
 
 /// Whether the first coordinate is the highest level of the hierarchy. On trees and fabrics it is the lowest.
 inline bool is_dragonfly(const Network& network) {
-    return network.kind() == "dragonfly";
+    return network.shape() == NetworkShape::dragonfly;
 }
 } // namespace topomgr

@@ -1,4 +1,4 @@
-#include "platforms/cname.hpp"
+#include "platforms/cray/cname.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
-#include "platforms/dragonfly/cray_dumps.hpp"
-#include "platforms/dragonfly/cray_names.hpp"
+#include "platforms/cray/aries.hpp"
+#include "platforms/cray/cray_files.hpp"
 #include "platforms/words.hpp"
 
 #include <array>
 #include <charconv>
+#include <map>
 #include <set>
-#include <unordered_map>
 
 namespace topomgr {
 namespace {
@@ -47,12 +47,11 @@ struct Dump {
         std::array<int, 2> links{};
     };
     /// By router number; empty for one that is absent.
-    std::vector<std::string_view> blades;
-    std::unordered_map<std::int64_t, Bundle> bundles;
+    std::vector<std::string> blades;
+    /// By the lower router and the higher.
+    std::map<std::pair<int, int>, Bundle> bundles;
     std::array<std::int64_t, colours.size()> connected_tiles{};
     std::int64_t unused_tiles = 0;
-
-    static std::int64_t key(int a, int b) { return std::int64_t{std::min(a, b)} << 32 | std::max(a, b); }
 
     int router_of(const LineReader& lines, std::string_view word) {
         const auto tile = Tile::parse(word);
@@ -60,7 +59,7 @@ struct Dump {
             lines.fail("expected an Aries tile such as c0-0c0s6a0l10(0:0:6), found {}", quoted(word));
         }
         blades.resize(std::max<std::size_t>(blades.size(), tile->router + 1));
-        std::string_view& known = blades[tile->router];
+        std::string& known = blades[tile->router];
         if (known.empty() ? !Cname::parse(std::string(tile->blade) + "n0") : known != tile->blade) {
             lines.fail("{} is no blade, or has the coordinates of another", quoted(word));
         }
@@ -69,7 +68,8 @@ struct Dump {
     }
 
     void read(const LineReader& lines) {
-        std::string_view rest = lines.line();
+        const std::string line = lower_case(lines.line());
+        std::string_view rest = line;
         const std::string_view first = take_word(rest);
         if (first.empty() || first.starts_with('#') || (blades.empty() && !is_rtr_line(lines.line()))) {
             return;
@@ -88,7 +88,7 @@ struct Dump {
             lines.fail("a link is green, black or blue");
         }
         const int to = router_of(lines, far);
-        Bundle& bundle = bundles[key(from, to)];
+        Bundle& bundle = bundles[std::minmax(from, to)];
         bundle.colour = colour;
         ++bundle.links[from < to ? 0 : 1];
         ++connected_tiles[colour];
@@ -97,7 +97,7 @@ struct Dump {
 } // namespace
 
 bool is_rtr_line(std::string_view line) {
-    return Tile::parse(take_word(line)) && line.find("->") != line.npos;
+    return line.find("->") != line.npos && Tile::parse(lower_case(take_word(line)));
 }
 
 Wiring read_rtr_links(const TextFile& file) {
@@ -130,15 +130,13 @@ Wiring read_rtr_links(const TextFile& file) {
                                     std::move(node.coordinates)});
         }
     }
-    std::vector<std::pair<std::int64_t, Dump::Bundle>> bundles(dump.bundles.begin(), dump.bundles.end());
-    std::ranges::sort(bundles, {}, [](const auto& entry) { return entry.first; });
     std::int64_t one_sided = 0;
-    for (const auto& [key, bundle] : bundles) {
+    for (const auto& [ends, bundle] : dump.bundles) {
         const double each = colours[bundle.colour] == "blue" ? aries::global_link : aries::local_link;
         Wiring::Speed speed;
         speed.bandwidth = std::max(bundle.links[0], bundle.links[1]) * each * gigabytes_per_second;
         speed.medium = colours[bundle.colour];
-        wiring.cables.push_back({switch_of[key >> 32], switch_of[key & UINT32_MAX], std::move(speed)});
+        wiring.cables.push_back({switch_of[ends.first], switch_of[ends.second], std::move(speed)});
         one_sided += std::abs(bundle.links[0] - bundle.links[1]);
     }
     if (one_sided > 0) {

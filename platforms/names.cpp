@@ -1,0 +1,51 @@
+#include "platforms/names.hpp"
+
+#include "topomgr/detail/fail.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <tuple>
+
+namespace topomgr {
+namespace {
+constexpr std::size_t longest_name = 255;
+} // namespace
+
+bool is_host_name(std::string_view text) {
+    const auto is_allowed = [](unsigned char c) {
+        return (c < 0x80 && std::isalnum(c) != 0) ||
+               std::string_view(".-_:+@").find(char(c)) != std::string_view::npos;
+    };
+    return !text.empty() && text.size() <= longest_name && text.front() != '-' &&
+           std::ranges::all_of(text, is_allowed);
+}
+
+bool has_control_characters(std::string_view text) {
+    return std::ranges::any_of(text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; });
+}
+
+void require_plain_name(std::string_view name) {
+    if (name.size() > longest_name || has_control_characters(name)) {
+        fail("a name has at most {} characters and no line break or control character; found {}",
+             longest_name, quoted(name));
+    }
+}
+
+bool in_natural_order(std::string_view a, std::string_view b) {
+    const auto take = [](std::string_view& text) {
+        const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+        std::string_view piece = text.substr(0, std::max<std::size_t>(digits, 1));
+        text.remove_prefix(piece.size());
+        piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size()));
+        return std::tuple(digits == 0, piece.size(), piece);
+    };
+    std::string_view left = a;
+    std::string_view right = b;
+    while (!left.empty() && !right.empty()) {
+        if (const auto order = take(left) <=> take(right); order != 0) {
+            return order < 0;
+        }
+    }
+    return left.empty() && right.empty() ? a < b : left.empty();
+}
+} // namespace topomgr

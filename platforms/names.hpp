@@ -1,0 +1,14 @@
+#pragma once
+#include <string_view>
+
+namespace topomgr {
+/// Whether a host list would read the text as exactly this one name.
+bool is_host_name(std::string_view text);
+
+/// Throws InputError unless the name of a switch, adapter or the like is short and safe to print on one line.
+void require_plain_name(std::string_view name);
+bool has_control_characters(std::string_view text);
+
+/// Orders "n9" before "n10".
+bool in_natural_order(std::string_view a, std::string_view b);
+} // namespace topomgr
