@@ -39,7 +39,7 @@ def parts(cache):
         "core": True,
         "mpi": "FIND_PACKAGE_MESSAGE_DETAILS_MPI" in cache,
         "fortran": cache.get("CMAKE_Fortran_COMPILER", "") not in ("", "NOTFOUND"),
-        # Python and OpenCL cannot load instrumented code, and MPI leaks.
+        # Python cannot load instrumented code, and MPI leaks.
         "uninstrumented": "-fsanitize" not in cache["CMAKE_CXX_FLAGS"],
     }
     return {part for part, is_there in found.items() if is_there}

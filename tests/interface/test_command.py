@@ -124,12 +124,7 @@ def test_json_of_calibrate(promise, needs, topomgr, testbed, tmp_path):
     promise("json-calibrate", untyped_keys("calibrate", json.loads(printed)))
 
 
-def test_json_of_probe(promise, needs, topomgr, tmp_path):
-    needs("uninstrumented")
-    pocl = {
-        "OCL_ICD_VENDORS": "pocl.icd",
-        "POCL_CACHE_DIR": str(tmp_path),
-        "POCL_DEVICES": "pthread",
-    }
-    result = topomgr.json("probe", "--samples", 1, "--time-limit", 200, env=pocl)
+def test_json_of_probe(promise, topomgr, build_dir):
+    stand_in = {"LD_LIBRARY_PATH": f"{build_dir}/stand-ins/cuda", "STAND_IN_CUDA": "7777:01:00.0"}
+    result = topomgr.json("probe", "--samples", 1, "--time-limit", 200, env=stand_in)
     promise("json-probe", untyped_keys("probe", result))

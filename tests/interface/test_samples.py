@@ -132,6 +132,13 @@ def test_a_newer_file_is_refused(topomgr, tmp_path, sample, member, words):
     assert "newer.json" in message and re.search(NAMES_BOTH_VERSIONS, message)
 
 
+def test_newer_slots_are_refused(topomgr, tmp_path):
+    """Version 1 has no mark, and a later one is to start with this line."""
+    (tmp_path / "newer").write_text("# topomgr slots version 99\n0\n")
+    message = topomgr("ranks", *JOB, "--mapping", "newer", status=1).stderr
+    assert re.search(NAMES_BOTH_VERSIONS, message)
+
+
 def test_a_newer_layout_is_refused(build_dir):
     done = describe_layout(build_dir, '{"topomgr_node_layout": 99}')
     assert done.returncode == 1 and re.search(NAMES_BOTH_VERSIONS, done.stderr)
