@@ -79,6 +79,7 @@ TYPED = {
     "map --objective con": "map --objective congestion",
     "map --effort=str": "map --effort=strong",
     "export --format gr": "export --format graphml",
+    "ranks --binding spr": "ranks --binding spread",
     "eval --graph tr": "eval --graph traffic.mtx",
     "save -o tr": "save -o traffic.mtx",
     "info --machine tr": "info --machine traffic.mtx",

@@ -121,6 +121,11 @@ def test_a_job_without_traffic_shows_its_node(browser, show):
     assert "NIC" in browser.find_element(By.ID, "nodes").text
 
 
+def test_a_path_without_steps_says_why(browser, show):
+    show("--hosts", "a,a")
+    assert "a node whose inside is not known" in browser.find_element(By.ID, "paths").text
+
+
 def test_names_stay_text(browser, show, tmp_path):
     names = ["<script>", "</script><b>bold</b>"]
     machine = {

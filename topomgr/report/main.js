@@ -5,11 +5,13 @@ function describePath(title, path, exact) {
   const rows = path.steps.map(({kind, from, to, axis = "", medium = "", bandwidth = 0}) =>
     [kind, from, to, axis, medium, bandwidth > 0 ? withUnit(bandwidth, "B/s") : ""]);
   const insideHops = path.steps.filter(({kind}) => kind === "die").length;
-  const steps = html("table", {}, ...tableRows(["Step", "From", "To", "Axis", "Medium", "Bandwidth"], rows));
+  const header = rows.length > 0 ? ["Step", "From", "To", "Axis", "Medium", "Bandwidth"] : [];
+  const steps = html("table", {}, ...tableRows(header, rows));
+  const noSteps = note("These ranks share a core, or a node whose inside is not known (--node-layout).");
   const caveat = note("This job has too many routes for one page, so this is a shortest route. " +
                       "topomgr path gives the one that the machine takes.");
   return panel(`${title}: ${counted(path.links.length, "hop")}, ${counted(insideHops, "inside hop")}`,
-               html("div", {class: "scroll"}, steps), exact ? "" : caveat);
+               html("div", {class: "scroll"}, steps), rows.length === 0 ? noSteps : exact ? "" : caveat);
 }
 
 function showHeader({machine, job, placements}) {
