@@ -24,7 +24,7 @@ void describe_job(const Allocation& allocation, const MachineSources& sources, J
     }
     info["job_nodes"] = allocation.node_count();
     info["job_routers"] = sources.is_whole_machine ? Json() : Json(routers.size());
-    info["hostlist"] = info["hosts"] = sources.is_whole_machine ? Json() : Json(fold_hostlist(hosts));
+    info["hostlist"] = sources.is_whole_machine ? Json() : Json(fold_hostlist(hosts));
     info["found"] = {{"hosts", sources.hosts}, {"network", sources.network}};
     info["passed_over"] = sources.passed_over;
 }
