@@ -46,22 +46,25 @@ std::optional<JobHosts> given_hosts(const MachineOptions& options) {
     return job;
 }
 
-void require_chosen_topology(const MachinePlan& plan, const MachineOptions& options) {
-    const auto was_chosen = [](const auto& network) {
+/// A flat topology leaves no trace of its name, so one from a file is taken as chosen.
+void require_chosen_topology(const MachinePlan& plan, const MachineOptions& options, bool is_from_file) {
+    const auto was_chosen = [&](const auto& network) {
         if constexpr (requires { network.facts; }) {
             return std::ranges::count(network.facts, "topology", &Fact::name) > 0;
         }
-        return true;
+        return is_from_file;
     };
     if (!options.topology.empty() && !std::visit(was_chosen, plan.network)) {
-        fail("--topology picks from a topology.yaml, and this machine is not from one");
+        fail("--topology picks from a topology.yaml, and this machine is not from one; for a file, use "
+             "--machine");
     }
 }
 
 MachinePlan plan_network(const MachineOptions& options, std::span<const std::string> hosts,
                          std::span<const std::string> addresses, MachineSources& sources) {
     MachinePlan plan;
-    if (is_machine_spec(options.machine)) {
+    bool is_from_file = !is_machine_spec(options.machine);
+    if (!is_from_file) {
         plan = plan_machine_spec(options.machine, hosts);
         sources.network = "--machine";
     } else if (!options.machine.empty()) {
@@ -74,8 +77,9 @@ MachinePlan plan_network(const MachineOptions& options, std::span<const std::str
         sources.network = std::move(site->source);
     } else {
         sources.network = "none found";
+        is_from_file = false;
     }
-    require_chosen_topology(plan, options);
+    require_chosen_topology(plan, options, is_from_file);
     refine_plan(plan, options);
     return plan;
 }
@@ -139,12 +143,21 @@ struct FoundNodes {
                 previous = &mention;
             } catch (const InputError& error) {
                 fail("{}: {}{}", mention.line > 0 ? fmt::format("{}:{}", job.file, mention.line) : job.source,
-                     error.what(), options.rails.empty() ? "" : " (of those on the selected --rails)");
+                     error.what(), hint(network, options));
             }
         }
     }
 
 private:
+    static const char* hint(const Network& network, const MachineOptions& options) {
+        if (!options.rails.empty()) {
+            return " (of those on the selected --rails)";
+        }
+        const bool is_indexed = network.shape() == NetworkShape::grid && network.node_name(NodeId{0}) == "0";
+        return is_indexed && options.coordinates.empty() ? "; --coordinates gives them a site's own names"
+                                                         : "";
+    }
+
     NodeId find(const Network& network, const std::string& name) {
         const NodeId node = network.node(name);
         if (!network.is_compute(node)) {

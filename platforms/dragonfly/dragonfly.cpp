@@ -3,6 +3,7 @@
 #include "platforms/class_metric.hpp"
 #include "platforms/regular_network.hpp"
 #include "platforms/spec_names.hpp"
+#include "platforms/spec_speeds.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/spec.hpp"
 #include "topomgr/limits.hpp"
@@ -31,7 +32,7 @@ public:
           routers_(nodes_ / ports_), axes_{{"group", groups_, false},
                                            {"chassis", chassis_, false},
                                            {"router", slots_, false}},
-          bandwidth_(spec.positive_per_axis("bandwidth", 3, default_gigabytes_per_second)),
+          bandwidth_(read_bandwidths(spec, 3, default_gigabytes_per_second)),
           latency_(spec.per_axis("latency", 3, default_nanoseconds)),
           global_links_(spec.positive_per_axis("global", 1, 1)[0]) {
         within_limit(std::int64_t{routers_} * links_per_router() + std::int64_t{groups_} * groups_,
@@ -43,7 +44,8 @@ public:
     [[nodiscard]] const std::vector<Axis>& axes() const override { return axes_; }
     [[nodiscard]] std::vector<std::string> assumptions() const override {
         std::vector<std::string> all{
-            "link loads assume minimal routes, with traffic spread evenly over them"};
+            "link loads assume minimal routes, with traffic spread evenly over them",
+            "nodes sit on their routers with no link to limit them (--model injection_bandwidth=)"};
         if (groups_ > 1) {
             all.emplace_back("the global links are not known, so the 3 hops between groups are an estimate");
         }

@@ -1,6 +1,7 @@
 #include "platforms/fat_tree/fat_tree.hpp"
 
 #include "platforms/spec_names.hpp"
+#include "platforms/spec_speeds.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/spec.hpp"
 #include "topomgr/limits.hpp"
@@ -175,8 +176,7 @@ private:
 
 std::vector<Level> read_levels(const std::vector<int>& children, Spec& spec) {
     const std::size_t count = children.size();
-    const std::vector<double> bandwidth =
-        spec.positive_per_axis("bandwidth", count, default_gigabytes_per_second);
+    const std::vector<double> bandwidth = read_bandwidths(spec, count, default_gigabytes_per_second);
     const std::vector<double> latency = spec.per_axis("latency", count, default_nanoseconds);
     std::vector<Level> levels(count);
     for (std::size_t level = 0; level < count; ++level) {

@@ -2,6 +2,7 @@
 
 #include "platforms/gemini/naming.hpp"
 #include "platforms/spec_names.hpp"
+#include "platforms/spec_speeds.hpp"
 #include "platforms/torus/torus.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/io/detail/hostlist_size.hpp"
@@ -74,7 +75,7 @@ std::vector<std::vector<Cable>> read_cables(Spec& spec) {
     through_a_cage.push_back(wide_cable);
     std::vector<std::vector<Cable>> cables{{wide_cable}, {mezzanine, narrow_cable}, through_a_cage};
 
-    const std::vector<double> bandwidth = spec.per_axis("bandwidth", cables.size(), 0);
+    const std::vector<double> bandwidth = read_bandwidths(spec, cables.size(), 0);
     const std::vector<double> latency = spec.per_axis("latency", cables.size(), 105);
     for (std::size_t axis = 0; axis < cables.size(); ++axis) {
         for (Cable& cable : cables[axis]) {

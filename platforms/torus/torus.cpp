@@ -1,6 +1,7 @@
 #include "platforms/torus/torus.hpp"
 
 #include "platforms/spec_names.hpp"
+#include "platforms/spec_speeds.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/limits.hpp"
 
@@ -37,8 +38,7 @@ std::shared_ptr<const Network> make_grid(std::string kind, bool wraps, std::stri
     Spec spec(text);
     TorusShape shape = parse_torus_shape(std::move(kind), spec, wraps);
     const std::size_t axes = shape.axes.size();
-    const std::vector<double> bandwidth =
-        spec.positive_per_axis("bandwidth", axes, default_gigabytes_per_second);
+    const std::vector<double> bandwidth = read_bandwidths(spec, axes, default_gigabytes_per_second);
     const std::vector<double> latency = spec.per_axis("latency", axes, default_nanoseconds);
     spec.require_all_read();
     for (std::size_t axis = 0; axis < axes; ++axis) {

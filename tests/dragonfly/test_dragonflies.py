@@ -19,7 +19,8 @@ def test_a_spec_counts_slot_and_chassis_and_estimates_the_rest(topomgr):
     info = topomgr.json("info", *job)
     assert (info["dims"], info["routers"], info["nodes"], info["t_size"]) == ([3, 2, 4], 24, 48, 2)
     assert all(
-        word in " ".join(info["assumed"]) for word in ("estimate", "minimal routes", "evenly")
+        word in " ".join(info["assumed"])
+        for word in ("estimate", "minimal routes", "evenly", "injection")
     )
 
 

@@ -365,6 +365,20 @@ def test_bad_files_are_refused_with_the_cause(topomgr, machine, text, message):
     assert message in topomgr("info", *machine(text), status=1).stderr
 
 
+@pytest.mark.parametrize(
+    "words, message",
+    [
+        (["--hosts", "a,b", "--topology", "topology.conf"], "for a file, use --machine"),
+        (["--machine", "torus:4", "--hosts", "n0"], "--coordinates gives them"),
+        (["--machine", "fattree:4x8,bandwidth=12.5e9"], "in GB/s"),
+        (["--machine", "gemini:2x2x2,bandwidth=12.5GB/s"], "in GB/s"),
+    ],
+)
+def test_a_likely_mistake_is_named(topomgr, tmp_path, words, message):
+    env = {"TOPOMGR_SYSTEM_ROOT": str(tmp_path)}
+    assert message in topomgr("info", *words, env=env, status=1).stderr
+
+
 def test_select_packs_leaves_and_boxes(topomgr):
     chosen = topomgr(
         "select", "--machine", "fattree:4x2x2", "--hosts", "0,4,5,8,9,10,12", "--nodes", 4
