@@ -22,6 +22,7 @@ namespace topomgr::fuzz {
 namespace {
 /// Larger nodes are read but not used, which would only slow the search.
 constexpr std::size_t most_parts = 24;
+constexpr int ranks_per_node = 3;
 
 /// What a reader accepted must pass the checks on a layout from outside.
 void require_sound(const NodeLayout& layout) try { check_layout(layout); } catch (const InputError& error) {
@@ -38,13 +39,13 @@ void use(const NodeLayout& layout, const NodeOptions& options) {
     static const Allocation two_nodes = [] {
         JobOptions job;
         job.machine = "mesh:2";
-        job.ppn = "3";
+        job.ppn = std::to_string(ranks_per_node);
         return make_allocation(job);
     }();
-    const auto node =
-        std::make_shared<const BoundNode>(bind_slots(std::make_shared<NodeLayout>(layout), 3, options));
+    const auto node = std::make_shared<const BoundNode>(
+        bind_slots(std::make_shared<NodeLayout>(layout), ranks_per_node, options));
     const TopoManager job(two_nodes.with_insides({node, node}));
-    for (int place = 0; place < 3; ++place) {
+    for (int place = 0; place < ranks_per_node; ++place) {
         setup_of_slot(*node, place);
         static_cast<void>(node->nic_hops(place));
     }
@@ -67,7 +68,7 @@ void use_every_way(const NodeLayout& layout) {
         return;
     }
     NodeOptions options;
-    options.share_cores = "1";
+    options.share_cores = "yes";
     const auto is_usable = [&](const Device& device) {
         return device.is_accelerator() && device.visible_as && device.kind == layout.devices.front().kind;
     };
