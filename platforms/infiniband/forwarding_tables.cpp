@@ -38,6 +38,7 @@ int read_tables(const TextFile& file, const std::unordered_map<std::uint64_t, Ta
     Table* table = nullptr;
     bool has_footers = false;
     bool in_table = false;
+    bool in_multicast = false;
     std::int64_t entries = 0;
     LineReader lines(file);
     int unfinished = 0;
@@ -45,12 +46,16 @@ int read_tables(const TextFile& file, const std::unordered_map<std::uint64_t, Ta
     while (lines.next()) {
         std::string_view rest = lines.line();
         const std::string_view word = take_word(rest);
-        if (in_table && same_word(word.substr(0, 2), "0x")) {
+        if (!in_multicast && same_word(word.substr(0, 2), "0x")) {
+            if (!in_table) {
+                lines.fail("this entry is below no title such as 'Unicast lids ... guid 0x...'");
+            }
             ++entries;
             read_entry(lines, table);
         } else if (same_word(word, "Unicast") || same_word(word, "Multicast")) {
             unfinished += lacks_footer() ? 1 : 0;
             in_table = same_word(word, "Unicast");
+            in_multicast = !in_table;
             const auto found = in_table ? table_of_guid.find(guid_in_title(lines)) : table_of_guid.end();
             table = found == table_of_guid.end() ? nullptr : found->second;
             entries = 0;

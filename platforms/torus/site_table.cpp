@@ -48,6 +48,9 @@ public:
                        quoted(node.name));
         }
         node.nid = parse_nid(without_decimals(record.nid));
+        if (!node.nid && !record.nid.empty() && record.nid != record.name) {
+            lines.fail("expected a nid, found {}", quoted(record.nid));
+        }
         for (const std::string_view cell : record.cells) {
             if (const auto cname = Cname::parse(cell)) {
                 node.location = cname->text();

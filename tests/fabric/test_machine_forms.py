@@ -105,3 +105,21 @@ def test_a_table_that_lost_lines_is_told_from_a_whole_one(topomgr, tmp_path):
     assert (
         "input:7: this table has 3 entries, and not 4" in topomgr("info", *ROUTES, status=1).stderr
     )
+
+
+@pytest.mark.parametrize(
+    "sample, job, old, new, message",
+    [
+        ("coordinates/good-header", COORDINATES, ";5", ";5,5", "input:4: expected a nid"),
+        (
+            "forwarding-tables/good-ibroute",
+            ROUTES,
+            "Unicast ",
+            "Unicast\u00a0",
+            "input:4: this entry",
+        ),
+    ],
+)
+def test_damage_is_not_passed_over(topomgr, tmp_path, sample, job, old, new, message):
+    (tmp_path / "input").write_text((SAMPLES / sample).read_text().replace(old, new, 1))
+    assert message in topomgr("info", *job, status=1).stderr
