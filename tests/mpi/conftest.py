@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-# Only a hang lasts this long. With both cores oversubscribed many times, a launch takes up to 30 s.
+# Only a hang lasts this long. With two cores at a load of 20, a launch takes up to 20 s.
 HANG_SECONDS = 120
 
 

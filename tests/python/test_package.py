@@ -275,6 +275,12 @@ if answers:
     assert answers == 3 * [[["nid00000", "nid00006"], [0, 3]]]
 
 
+def test_a_report_is_text_that_a_prompt_does_not_echo(tmp_path):
+    page = RING.report(path=tmp_path / "ring.html")
+    assert page == (tmp_path / "ring.html").read_text() and page.startswith("<!DOCTYPE")
+    assert repr(page).startswith("<HTML page of ")
+
+
 def test_plots_show_the_numbers():
     traffic = patterns.shift(8, 1000, by=2)
     assert plot.machine(RING, traffic).collections[-1].get_array().tolist() == approx(8 * [4e-7])

@@ -304,7 +304,7 @@ class TopoManager:
         if traffic is None:
             traffic = Traffic.from_messages([], [], tasks=len(self))
         other = None if after is None else after._core
-        return _written(self._core.report(Traffic(traffic)._core, other), path)
+        return _Page(_written(self._core.report(Traffic(traffic)._core, other), path))
 
     def save(self, path: FileName | None = None) -> str:
         """A machine file that holds the network, the job's nodes and the model's parameters."""
@@ -332,6 +332,13 @@ class TopoManager:
             core = Job.restore(path, state["allocation"])
         core = core.with_host_names(state["hosts"]).with_parameters(state["parameters"], "")
         self._core = core if state["slots"] is None else core.with_slots(state["slots"])
+
+
+class _Page(str):
+    """Text that a prompt or notebook does not echo in full."""
+
+    def __repr__(self) -> str:
+        return f"<HTML page of {len(self):,} characters>"
 
 
 def _written(text: str, path: FileName | None) -> str:
