@@ -6,6 +6,7 @@ import resource
 import signal
 import stat
 import subprocess
+from collections import Counter
 
 import pytest
 
@@ -161,12 +162,17 @@ class Writing:
         return self.start([*MAP, "-o", "out/file"], under=strace, env=leaks_unchecked).returncode
 
     def steps(self):
-        """Each call from opening the draft until the summary is printed, and which use it is."""
+        """Each call from opening the draft to naming it, and which use of that call it is."""
         assert self.run() == 0 and contents(self.folder) == self.new
-        trace = (self.folder.parent / "trace").read_text()
-        names = re.findall(r"^(\w+)\(", trace[: trace.rindex("\nwrite(2, \"4 tasks")], re.MULTILINE)
-        first = len(re.findall(r"^\w+\(", trace[: trace.index("O_TMPFILE")], re.MULTILINE)) - 1
-        return [(name, names[: at + 1].count(name)) for at, name in enumerate(names)][first:]
+        steps, uses = [], Counter()
+        for line in (self.folder.parent / "trace").read_text().splitlines()[:-1]:
+            call = line.split("(")[0]
+            uses[call] += 1
+            # The summary is written too, and a sanitizer writes to pipes of its own.
+            is_the_files = call != "write" or re.match(r'write\(\d+, "(#|\d\\n)', line)
+            if "O_TMPFILE" in line or (steps and call != "openat" and is_the_files):
+                steps.append((call, uses[call]))
+        return steps
 
 
 @pytest.mark.parametrize("old", [{}, {"file": "precious"}], ids=["new", "replaced"])
@@ -174,14 +180,15 @@ class Writing:
 def test_a_signal_or_an_error_at_each_step(start, tmp_path, old, has_nameless_files):
     folder = tmp_path / "out"
     writing = Writing(start, folder, old, has_nameless_files)
-    steps = [step for step in writing.steps() if step[0] != "openat"]
-    assert len(steps) >= 2
+    _, *steps = writing.steps()
+    assert steps[0][0] == "write" and steps[-1][0].startswith(("link", "rename"))
     for call, use in steps:
         for name in "TERM", "INT":
             status = writing.run(f"--inject={call}:signal={name}:when={use}")
             assert (status, contents(folder)) == (-signal.Signals[f"SIG{name}"], writing.new), call
 
-        status = writing.run(f"--inject={call}:error=ENOSPC:when={use}+")
+        again = "+" if call == "linkat" else ""  # it is tried under a second name
+        status = writing.run(f"--inject={call}:error=ENOSPC:when={use}{again}")
         assert (status, contents(folder)) == (1, old), call
 
         assert writing.run(f"--inject={call}:signal=KILL:when={use}") == -signal.SIGKILL
