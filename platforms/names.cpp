@@ -2,6 +2,8 @@
 
 #include "topomgr/detail/fail.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cctype>
 #include <tuple>
@@ -9,6 +11,15 @@
 namespace topomgr {
 namespace {
 constexpr std::size_t longest_name = 255;
+
+/// A name that is not would change when the machine is saved.
+bool is_utf8(std::string_view text) {
+    const auto dump = [&](nlohmann::json::error_handler_t on_error) {
+        return nlohmann::json(text).dump(-1, ' ', false, on_error);
+    };
+    return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }) ||
+           dump(nlohmann::json::error_handler_t::ignore) == dump(nlohmann::json::error_handler_t::replace);
+}
 } // namespace
 
 bool is_host_name(std::string_view text) {
@@ -25,8 +36,8 @@ bool has_control_characters(std::string_view text) {
 }
 
 void require_plain_name(std::string_view name) {
-    if (name.size() > longest_name || has_control_characters(name)) {
-        fail("a name has at most {} characters and no line break or control character; found {}",
+    if (name.size() > longest_name || has_control_characters(name) || !is_utf8(name)) {
+        fail("a name has at most {} bytes of UTF-8 and no line break or control character; found {}",
              longest_name, quoted(name));
     }
 }
