@@ -62,7 +62,8 @@ public:
         if (host_names_.empty()) {
             return {};
         }
-        return {"no network is known, so the hosts are taken to share one switch (--machine)"};
+        return {
+            "no network is known, so the hosts are taken to share one switch (--machine or TOPOMGR_MACHINE)"};
     }
 
     [[nodiscard]] int node_count() const override { return hosts_below_.back(); }

@@ -204,6 +204,6 @@ Wiring read_ibnetdiscover(const TextFile& file) {
             read_listed_port(lines, subnet);
         }
     }
-    return subnet.wiring();
+    return in_context(file.name(), [&] { return subnet.wiring(); });
 }
 } // namespace topomgr

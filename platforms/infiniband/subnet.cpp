@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 namespace topomgr {
 namespace {
@@ -73,6 +74,7 @@ std::vector<int> add_switches(const std::vector<Subnet::Device>& devices, Wiring
             ++uses[description_of(device)];
         }
     }
+    std::unordered_set<std::string> taken;
     std::vector<int> switch_of(devices.size(), -1);
     for (std::size_t index = 0; index < devices.size(); ++index) {
         if (const Subnet::Device& device = devices[index]; device.kind == Subnet::Kind::network_switch) {
@@ -83,6 +85,9 @@ std::vector<int> add_switches(const std::vector<Subnet::Device>& devices, Wiring
             added.name = uses[description] == 1 && !description.empty()
                              ? std::string(description)
                              : std::string(trim(fmt::format("{} {}", description, device.id)));
+            if (!taken.insert(added.name).second) {
+                fail("two switches would be named {}", quoted(added.name));
+            }
         }
     }
     return switch_of;
