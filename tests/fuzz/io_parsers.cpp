@@ -43,7 +43,7 @@ const Allocation& small_job() {
         JobOptions options;
         options.machine = "torus:2x2x2x2x2";
         options.hosts = "0,1,2,7";
-        options.ppn = "2";
+        options.set("ppn", "2");
         options.node_layout = "xe6-interlagos";
         return make_allocation(options);
     }();
