@@ -13,7 +13,7 @@ SOURCES = "\n".join(
     for path in (ROOT / folder).rglob("*")
     if path.suffix in (".c", ".h", ".cpp", ".hpp", ".f90", ".py")
 )
-FLAG = r"(?<![\w-])--[a-z][\w-]*"
+FLAG = r"(?<![\w=-])--[a-z][\w-]*"
 PATH = r"(topomgr|platforms|mappers|tests|examples|cmake|\.ci)/[a-z_\d/.-]*"
 VARIABLE = r"\bTOPOMGR_[A-Z_]*[A-Z]\b"
 
