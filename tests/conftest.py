@@ -47,6 +47,22 @@ def topomgr(build_dir, tmp_path):
     return Topomgr(os.environ.get("TOPOMGR", str(build_dir / "bin/topomgr")), tmp_path)
 
 
+@pytest.fixture(scope="session")
+def is_sanitized(build_dir):
+    return "-fsanitize=" in (build_dir / "CMakeCache.txt").read_text()
+
+
+@pytest.fixture
+def in_100_mb(topomgr, is_sanitized, tmp_path):
+    """The command with so little memory, unless it is sanitized: shadow memory is far more."""
+    if not is_sanitized:
+        limited = tmp_path / "limited"
+        limited.write_text(f'#!/bin/sh\nulimit -d 102400\nexec "{topomgr.program}" "$@"\n')
+        limited.chmod(0o755)
+        topomgr.program = limited
+    return topomgr
+
+
 @pytest.fixture
 def data():
     """Other people's data, which is not in the repository."""

@@ -3,8 +3,6 @@
 import gzip
 import os
 import re
-import resource
-import subprocess
 
 import pytest
 
@@ -149,16 +147,6 @@ def test_bad_input_gets_file_line_and_cause_and_leaves_no_output(
     assert (tmp_path / "old").read_text() == "precious"
 
 
-def within_memory(topomgr, megabytes, *words):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
-
-    command = [topomgr.program, *words]
-    return subprocess.run(
-        command, cwd=topomgr.folder, preexec_fn=limit, capture_output=True, text=True
-    )
-
-
 @pytest.mark.parametrize(
     "words",
     [
@@ -173,17 +161,15 @@ def within_memory(topomgr, megabytes, *words):
         ["--graph", "large.gz", "--machine", "torus:4"],
     ],
 )
-def test_input_past_a_limit_is_refused_in_little_memory(topomgr, tmp_path, words):
+def test_input_past_a_limit_is_refused_in_little_memory(in_100_mb, tmp_path, words):
     (tmp_path / "hosts").write_text("a[1-9000000]\nb[1-9000000]\n")
     with open(tmp_path / "large", "w") as sparse:
         sparse.truncate(5 << 30)
     if "large.gz" in words:
         (tmp_path / "large.gz").write_bytes(gzip.compress(b"0 1\n" * (1 << 18)) * 5000)
-    done = within_memory(topomgr, 100, "eval", *words)
-    assert done.returncode == 1 and "the limit is" in done.stderr, done.stderr
+    assert "the limit is" in in_100_mb("eval", *words, status=1).stderr
 
 
-def test_memory_grows_with_edges_and_not_with_pairs(topomgr, tmp_path):
+def test_memory_grows_with_edges_and_not_with_pairs(in_100_mb, tmp_path):
     (tmp_path / "ring").write_text("".join(f"{r} {(r + 1) % 100000} 8\n" for r in range(100000)))
-    done = within_memory(topomgr, 100, "eval", "--graph", "ring", "--machine", "torus:100000")
-    assert done.returncode == 0 and "800,000" in done.stdout, done.stderr
+    assert "800,000" in in_100_mb("eval", "--graph", "ring", "--machine", "torus:100000").stdout

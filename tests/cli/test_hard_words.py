@@ -66,17 +66,19 @@ def test_an_error_is_one_plain_line(topomgr, words):
 
 @pytest.mark.parametrize("words", [["info"], ["path", "a", "b"], ["eval", "--stencil", 2]])
 def test_names_from_a_file_cannot_steer_the_terminal(topomgr, tmp_path, words):
-    machine = {
-        "format": "topomgr-machine",
-        "version": 1,
-        "switches": [NASTY],
-        "hosts": [{"name": name, "switch": NASTY} for name in "ab"],
-    }
-    (tmp_path / NASTY).write_text(json.dumps(machine))
+    def write_machine(switch):
+        hosts = [{"name": name, "switch": switch} for name in "ab"]
+        machine = {"format": "topomgr-machine", "version": 1, "switches": [switch], "hosts": hosts}
+        (tmp_path / NASTY).write_text(json.dumps(machine))
+
+    write_machine(NASTY)
+    refusal = topomgr(*words, "--machine", NASTY, status=1).stderr
+    assert "no line break or control character" in refusal and not CONTROLS.search(refusal)
+    write_machine("x\u009b31m")
     text = topomgr(*words, "--machine", NASTY).stdout
-    assert "x\\x1b[2J\\u009b31m\\x07\\x0ay" in text and not CONTROLS.search(text)
+    assert "\\u009b31m" in text and not CONTROLS.search(text)
     text = topomgr(*words, "--machine", NASTY, "--json").stdout
-    assert json.dumps(NASTY)[1:-1] in text and not CONTROLS.search(text)
+    assert "\\u009b31m" in text and not CONTROLS.search(text)
 
 
 @pytest.mark.parametrize("name", ["--wdir", "a;b", "a=b", "$(a)", "a#b"])

@@ -94,7 +94,8 @@ def test_a_really_full_disk(start, tmp_path):
     script = """mount -t tmpfs -o size=4k tmpfs disk && echo precious >disk/old || exit
     for name in old new; do "$@" -o disk/$name; echo $?; done; ls -A disk; cat disk/old"""
     (tmp_path / "disk").mkdir()
-    done = start(MAP, under=["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"])
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    done = start(MAP, under=["unshare", *as_root, "--mount", "sh", "-c", script, "sh"])
     assert done.stdout.split() == ["1", "1", "old", "precious"], done.stderr
     assert done.stderr.count("cannot write it: No space left on device") == 2
 

@@ -22,6 +22,8 @@ needs_cpus_0_and_1 = pytest.mark.skipif(CPUS[:2] != [0, 1], reason="needs CPUs 0
 def print_distances(request, build_dir, tmp_path):
     if request.param == "C":
         return build_dir / "bin/print-distances"
+    if not (build_dir / "fortran-modules").is_dir():
+        pytest.skip("built without Fortran")
     words = ["gfortran", Path(__file__).with_name("print_distances.f90"), "-o", tmp_path / "print"]
     words += [
         f"-I{build_dir}/fortran-modules",

@@ -8,17 +8,6 @@ TOPOLOGY = "- topology: t\n"
 TORUS = TOPOLOGY + "  torus3d:\n    toruses:\n"
 
 
-@pytest.fixture
-def in_100_mb(topomgr, build_dir, tmp_path):
-    """The command with so little memory, unless it is sanitized: shadow memory is far more."""
-    if "-fsanitize=" not in (build_dir / "CMakeCache.txt").read_text():
-        limited = tmp_path / "limited"
-        limited.write_text(f'#!/bin/sh\nulimit -d 102400\nexec "{topomgr.program}" "$@"\n')
-        limited.chmod(0o755)
-        topomgr.program = limited
-    return topomgr
-
-
 def ours(**keys):
     return json.dumps({"format": "topomgr-machine", "version": 1, **keys})
 
