@@ -94,5 +94,6 @@ def expected(data):
 
 
 @pytest.fixture
-def testbed():
+def testbed(monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # MPI libraries leak
     return ROOT / "tests/testbed"

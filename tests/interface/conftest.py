@@ -38,7 +38,7 @@ def parts(cache):
     found = {
         "core": True,
         "mpi": "FIND_PACKAGE_MESSAGE_DETAILS_MPI" in cache,
-        "fortran": cache.get("CMAKE_Fortran_COMPILER", "") not in ("", "NOTFOUND"),
+        "fortran": cache.get("CMAKE_Fortran_COMPILER", "") not in ("", "NOTFOUND", "OFF"),
         # Python cannot load instrumented code, and MPI leaks.
         "uninstrumented": "-fsanitize" not in cache["CMAKE_CXX_FLAGS"],
     }

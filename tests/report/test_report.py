@@ -149,7 +149,11 @@ def test_a_hundred_thousand_ranks(topomgr, browser, show, tmp_path, job):
     check_paths(topomgr, browser, job, 100_000, count=3)
 
 
-def test_a_host_named_script_is_shown_as_text(browser, build_dir, tmp_path, monkeypatch):
+def test_a_host_named_script_is_shown_as_text(
+    browser, build_dir, is_sanitized, tmp_path, monkeypatch
+):
+    if is_sanitized:
+        pytest.skip("Python cannot load instrumented code")
     # Files and options refuse such a name, so it has to come through the library.
     monkeypatch.syspath_prepend(build_dir / "python")
     from topomgr import TopoManager, patterns
