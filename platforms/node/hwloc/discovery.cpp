@@ -10,11 +10,15 @@
 #include <hwloc.h>
 
 #include <memory>
+#include <mutex>
 
 namespace topomgr {
 namespace {
 /// As XML, so that a live node and a saved one pass through the same reader.
 std::string describe_this_node() {
+    // hwloc calls libudev, which is not safe from several threads.
+    static std::mutex discovering;
+    const std::lock_guard lock(discovering);
     hwloc_topology_t topology = nullptr;
     if (hwloc_topology_init(&topology) != 0) {
         throw Error("hwloc could not start");
