@@ -28,7 +28,7 @@ void require(bool holds, const char* what) {
 
 /// Whether a host list in the text would take long to expand.
 bool has_long_list(std::string_view text) {
-    constexpr std::string_view separators = " \t\r\n=\"'{}#^";
+    constexpr std::string_view separators = " \t\r\n=\"'{}#^\\";
     for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
         end = std::min(text.find_first_of(separators, start), text.size());
         try {
