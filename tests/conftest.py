@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 from collections import namedtuple
 from pathlib import Path
@@ -48,8 +49,21 @@ def topomgr(build_dir, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def is_sanitized(build_dir):
-    return "-fsanitize=" in (build_dir / "CMakeCache.txt").read_text()
+def prefix(build_dir, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    subprocess.run(["cmake", "--install", build_dir, "--prefix", folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cache(build_dir):
+    text = (build_dir / "CMakeCache.txt").read_text()
+    return dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))
+
+
+@pytest.fixture(scope="session")
+def is_sanitized(cache):
+    return "-fsanitize" in cache["CMAKE_CXX_FLAGS"]
 
 
 @pytest.fixture

@@ -17,13 +17,6 @@ LAUNCHER_NOISE = re.compile(r"^.*setpgid.*failed.*\n", re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
-def prefix(build_dir, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prefix")
-    subprocess.run(["cmake", "--install", build_dir, "--prefix", folder], check=True)
-    return folder
-
-
-@pytest.fixture(scope="module")
 def features(prefix, build_dir):
     def has(package):
         return any(prefix.glob(f"**/{package}.pc"))

@@ -1,13 +1,9 @@
-import re
-
 import pytest
 
 
 @pytest.fixture(scope="session")
-def cache(build_dir):
+def cache(cache, is_sanitized):
     """The build's CMake variables. A build with sanitizers is none to install, so it skips."""
-    text = (build_dir / "CMakeCache.txt").read_text()
-    variables = dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))
-    if "-fsanitize" in variables["CMAKE_CXX_FLAGS"]:
+    if is_sanitized:
         pytest.skip("built with sanitizers")
-    return variables
+    return cache

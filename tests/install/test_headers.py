@@ -10,9 +10,7 @@ STANDARD_HEADER = r"[a-z_]+|std(bool|def|int|io|lib)\.h"
 
 
 @pytest.fixture(scope="module")
-def include(build_dir, cache, tmp_path_factory):
-    prefix = tmp_path_factory.mktemp("install")
-    subprocess.run(["cmake", "--install", build_dir, "--prefix", prefix], check=True)
+def include(cache, prefix):
     return prefix / "include"
 
 

@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,27 +19,14 @@ def promise():
 
 
 @pytest.fixture(scope="session")
-def prefix(build_dir, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    subprocess.run(["cmake", "--install", build_dir, "--prefix", folder], check=True)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def cache(build_dir):
-    text = (build_dir / "CMakeCache.txt").read_text()
-    return dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))
-
-
-@pytest.fixture(scope="session")
-def parts(cache):
+def parts(cache, is_sanitized):
     """Told from what CMake found, so that a library which goes missing is no reason to skip."""
     found = {
         "core": True,
         "mpi": "FIND_PACKAGE_MESSAGE_DETAILS_MPI" in cache,
         "fortran": cache.get("CMAKE_Fortran_COMPILER", "") not in ("", "NOTFOUND", "OFF"),
         # Python cannot load instrumented code, and MPI leaks.
-        "uninstrumented": "-fsanitize" not in cache["CMAKE_CXX_FLAGS"],
+        "uninstrumented": not is_sanitized,
     }
     return {part for part, is_there in found.items() if is_there}
 
