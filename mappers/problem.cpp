@@ -3,6 +3,7 @@
 #include "mappers/base/compact_nodes.hpp"
 #include "mappers/base/slots.hpp"
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/mapping_fit.hpp"
 
 #include <algorithm>
 #include <map>
@@ -51,11 +52,8 @@ void check_options(const TaskGraph& tasks, const Allocation& allocation, const M
     if (options.migration_cost > 0 && !options.current) {
         fail("a migration cost needs the placement to migrate from (--mapping)");
     }
-    if (options.current && (options.current->task_count() != tasks.task_count() ||
-                            options.current->slot_count() != allocation.slot_count())) {
-        fail("the current mapping places {} tasks in {} slots, but there are {} tasks and {} slots",
-             options.current->task_count(), options.current->slot_count(), tasks.task_count(),
-             allocation.slot_count());
+    if (options.current) {
+        require_mapping_fits(*options.current, allocation, tasks.task_count());
     }
 }
 
@@ -205,10 +203,8 @@ Labels Problem::slots_for(const Labels& site_of, std::span<const std::int32_t> w
 }
 
 bool Problem::allows(const Mapping& mapping) const {
-    if (mapping.task_count() != tasks.task_count() || mapping.slot_count() != room.allocation.slot_count()) {
-        fail("a mapper placed {} tasks in {} slots, but there are {} tasks and {} slots",
-             mapping.task_count(), mapping.slot_count(), tasks.task_count(), room.allocation.slot_count());
-    }
+    in_context("a mapper's result",
+               [&] { require_mapping_fits(mapping, room.allocation, tasks.task_count()); });
     std::vector<Load> held(mapping.slot_count(), 0);
     for (int task = 0; task < mapping.task_count(); ++task) {
         const int slot = mapping.slot_of(task);

@@ -1,7 +1,6 @@
 #include "topomgr/groups.hpp"
 
 #include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/network_shape.hpp"
 #include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/rank_sites.hpp"
 
@@ -22,11 +21,11 @@ std::optional<int> die_or_package(const BoundNode& inside, int place, Level leve
 }
 
 int network_group(const Network& network, NodeId node) {
-    if (is_grid(network, node)) {
+    if (network.shape() == NetworkShape::grid) {
         fail("a {} has no groups; split by router, or into compact partitions", network.kind());
     }
     const std::vector<int> at = network.coordinates(node);
-    if (is_dragonfly(network)) {
+    if (network.shape() == NetworkShape::dragonfly) {
         return at.front();
     }
     int pod = 0;

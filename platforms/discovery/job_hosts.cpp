@@ -61,23 +61,25 @@ JobHosts mention_runs(std::string_view list, const std::vector<Run>& runs, std::
     return job;
 }
 
-std::optional<JobHosts> slurm_hosts() {
-    const char* variable =
-        environment_variable("SLURM_JOB_NODELIST").empty() ? "SLURM_NODELIST" : "SLURM_JOB_NODELIST";
-    const std::string list = environment_variable(variable);
+/// `suffix` ends the name of each variable.
+std::optional<JobHosts> slurm_hosts(const std::string& suffix) {
+    const auto value_of = [](const std::string& name) { return environment_variable(name.c_str()); };
+    const std::string variable =
+        (value_of("SLURM_JOB_NODELIST" + suffix).empty() ? "SLURM_NODELIST" : "SLURM_JOB_NODELIST") + suffix;
+    const std::string list = value_of(variable);
     const std::int64_t hosts = in_context(variable, [&] { return hostlist_size(list); });
     if (hosts == 0) {
         return std::nullopt;
     }
     const std::int64_t cpus_per_task =
-        std::max<std::int64_t>(to_integer(environment_variable("SLURM_CPUS_PER_TASK")).value_or(1), 1);
+        std::max<std::int64_t>(to_integer(value_of("SLURM_CPUS_PER_TASK" + suffix)).value_or(1), 1);
     // Inside a step on fewer nodes, the tasks are those of the step, and only the CPUs are the job's.
     const std::array<std::pair<const char*, std::int64_t>, 2> sources{
         {{"SLURM_TASKS_PER_NODE", 1}, {"SLURM_JOB_CPUS_PER_NODE", cpus_per_task}}};
     std::string mismatch;
     for (const auto& source : sources) {
-        const char* const counted = source.first;
-        const std::string counts = environment_variable(counted);
+        const std::string counted = source.first + suffix;
+        const std::string counts = value_of(counted);
         if (counts.empty()) {
             continue;
         }
@@ -136,6 +138,27 @@ std::optional<JobHosts> hosts_in_file(const char* system, const char* variable) 
     return JobHosts{in_context(variable, [&] { return read_allocation_file(file); }),
                     fmt::format("{} ({}={})", system, variable, file), file};
 }
+
+std::optional<JobHosts> first_found(std::initializer_list<std::optional<JobHosts> (*)()> finders) {
+    for (const auto find : finders) {
+        if (auto job = find()) {
+            return job;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Under IBM's CSM, as on Summit, LSF lists first a slot on the launch node, where jsrun starts no rank.
+std::optional<JobHosts> lsf_hosts() {
+    std::optional<JobHosts> job = first_found(
+        {lsf_counted_hosts, lsf_listed_hosts, [] { return hosts_in_file("LSF", "LSB_DJOB_HOSTFILE"); }});
+    if (job && !environment_variable("CSM_ALLOCATION_ID").empty() && job->mentions.size() > 1 &&
+        job->mentions[0].name != job->mentions[1].name) {
+        job->source += fmt::format(", without the launch node {}", job->mentions[0].name);
+        job->mentions.erase(job->mentions.begin());
+    }
+    return job;
+}
 } // namespace
 
 std::vector<std::string> JobHosts::names() const {
@@ -157,23 +180,16 @@ JobHosts mention_all(std::vector<std::string> hosts, std::string source) {
 }
 
 std::optional<JobHosts> discover_job_hosts() {
-    using Finder = std::optional<JobHosts> (*)();
-    constexpr std::array<Finder, 8> finders{
-        slurm_hosts,
+    return first_found({
+        [] { return slurm_hosts(""); },
+        // salloc sets only these for a heterogeneous job. Plain srun launches on the first component.
+        [] { return slurm_hosts("_HET_GROUP_0"); },
         [] { return hosts_in_file("PBS", "PBS_NODEFILE"); },
         [] { return hosts_in_file("Cobalt", "COBALT_NODEFILE"); },
-        lsf_counted_hosts,
-        lsf_listed_hosts,
-        [] { return hosts_in_file("LSF", "LSB_DJOB_HOSTFILE"); },
+        lsf_hosts,
         [] { return hosts_in_file("Open MPI", "OMPI_MCA_orte_default_hostfile"); },
         [] { return hosts_in_file("Open MPI", "PRTE_MCA_prte_default_hostfile"); },
-    };
-    for (const Finder find : finders) {
-        if (auto job = find()) {
-            return job;
-        }
-    }
-    return std::nullopt;
+    });
 }
 
 std::string this_host_name() {

@@ -129,13 +129,28 @@ void read_named_columns(Table& table, const std::vector<Table::Names>& axis_colu
     }
 }
 
+/// A row may mix its separators, as "n1 1,2,3" does. But a quoted name stays whole, and so does a note such
+/// as "rack 7", whose number is no coordinate.
+std::vector<std::string_view> words_of_row(const Table& table) {
+    const bool name_is_quoted = table.cells().size() > 1 && trim(table.lines().line()).starts_with('"');
+    std::vector<std::string_view> words, parts;
+    for (const std::string_view cell : table.cells()) {
+        split_fields(cell, parts);
+        if (parts.size() > 1 && (words.empty() ? name_is_quoted : !to_real(parts.front()))) {
+            parts = {cell};
+        }
+        words.insert(words.end(), parts.begin(), parts.end());
+    }
+    return words;
+}
+
 /// Every row must hold as many numbers as the first, or a damaged one would move later columns into its
 /// place.
 void read_leading_numbers(Table& table, RowCollector& collector) {
     std::vector<bool> is_whole;
     for (; table.has_row(); table.next_row()) {
         Record record;
-        split_fields(table.lines().line(), record.cells);
+        record.cells = words_of_row(table);
         record.name = record.cells.empty() ? "" : record.cells.front();
         std::size_t numbers = 0;
         for (std::size_t column = 1; column < record.cells.size(); ++column) {

@@ -43,9 +43,22 @@ def system(topomgr, tmp_path):
             "",
             "Slurm",
         ),
+        (
+            {f"{name}_HET_GROUP_0": value for name, value in JOB.items()}
+            | {"SLURM_JOB_NODELIST_HET_GROUP_1": "n2", "SLURM_TASKS_PER_NODE_HET_GROUP_1": "2"},
+            "",
+            "Slurm (SLURM_JOB_NODELIST_HET_GROUP_0",
+        ),
         ({"PBS_NODEFILE": "nodes"}, "n1\nn1\nn3\nn3\nn4\n", "PBS"),
         ({"LSB_MCPU_HOSTS": "n1 2 n3 2 n4 1 "}, "", "LSF"),
         ({"LSB_HOSTS": "n1 n1 n3 n3 n4"}, "", "LSF"),
+        ({"LSB_MCPU_HOSTS": "batch2 1 n1 2 n3 2 n4 1", "CSM_ALLOCATION_ID": "7"}, "", "LSF"),
+        ({"LSB_HOSTS": "n1 n1 n3 n3 n4", "CSM_ALLOCATION_ID": "7"}, "", "LSF"),
+        (
+            {"LSB_DJOB_HOSTFILE": "nodes", "CSM_ALLOCATION_ID": "7"},
+            "batch2\nn1\nn1\nn3\nn3\nn4\n",
+            "LSF (LSB_DJOB_HOSTFILE=nodes), without the launch node batch2",
+        ),
         ({"OMPI_MCA_orte_default_hostfile": "nodes"}, "n1 slots=2\nn3 slots=2\nn4\n", "Open MPI"),
     ],
 )

@@ -324,7 +324,7 @@ TEST(OwnMapper, CompetesAndIsRefined) {
     EXPECT_EQ(slots_of(map_tasks(chain, allocate("mesh:300"), options)), backwards);
     options.extra_mappers = {[](auto&&...) { return Mapping({0}, 300); }};
     EXPECT_THAT([&] { return map_tasks(chain, allocate("mesh:300"), options); },
-                Refuses("a mapper placed 1 tasks"));
+                Refuses("a mapper's result: the mapping places 1 task,"));
 }
 
 TEST(TimeLimit, ThatHasAlreadyPassedStillGivesAValidMapping) {

@@ -18,6 +18,10 @@ TEST(SiteTable, IsReadInEveryUsualForm) {
              "n1 rack-a big gpu 1 2 3\nn2 rack-b big cpu 0 0 1\n",
              "n1 0.75 1 2 3\nn2 1 0 0 1\n",
              "n1 1,2,3\nn2 0,0,1\n",
+             "n1,\"1,2,3\"\nn2,\"0,0,1\"\n",
+             "\"n1 1 2 3\"\n\"n2 0 0 1\"\n",
+             "n1 \"rack 3\" 1 2 3\nn2 \"rack 2\" 0 0 1\n",
+             "n1,rack 3,1,2,3\nn2,rack 2,0,0,1\n",
              "\xEF\xBB\xBFMap of 2024\r\n\r\nZ;Y;X;Host\r\n3;2;1;n1\r\n;;;\r\n1;0;0;n2\r\n",
              "# cores host x y z\n32 n1 1 2 3\n# the spare\n16 n2 0 0 1",
              "host,note,x,y,z,more\nn1,\"new, fast\",1,2,3,7\nn2,,0,0,1,\n",
@@ -75,6 +79,7 @@ TEST(SiteTable, IsRefusedWithLineAndCause) {
              {"node name z y x\na 0 0 1\n", "site.txt:1: this header has 5 columns, but line 2 has 4"},
              {"1 0 0 0\nnid00001 1 0 0\n", "site.txt:2: 'nid00001' is on line 1 too"},
              {"0 0 0 0\n1 0 0 0\n2 0 0 0\n", "site.txt:3: 'nid00002' is a third node on one Gemini"},
+             {"\"a b\" 0 0 0\n", "site.txt:1: expected one node's name"},
              {"n[1-2] 0 0 0\n", "site.txt:1: expected one node's name"}}) {
         EXPECT_THAT([&] { return with_table("gemini:4x4x4", fault.first); }, Refuses(fault.second))
             << fault.first;

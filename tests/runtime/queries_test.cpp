@@ -79,7 +79,7 @@ TEST(HopTable, EveryInstructionSetGivesTheRingsDistances) {
         ranks.push_back(rank);
         expected.push_back(std::min(rank / 3, 200 - rank / 3));
     }
-    const HopTable table(ring.network(), ring.nodes(), FlatTable(places), Grouping(600, 200, 3));
+    const HopTable table(ring.network(), FlatTable(places), Grouping(600, 200, 3));
     for (int set = 0; set <= static_cast<int>(best_instructions()); ++set) {
         std::vector<int> found(600);
         ASSERT_TRUE(table.between_ranks(Grouping(600, 200, 3), std::vector(600, 1), ranks, found,

@@ -1,7 +1,5 @@
 #include "topomgr/detail/hop_table.hpp"
 
-#include "topomgr/detail/network_shape.hpp"
-
 #include <utility>
 
 namespace topomgr {
@@ -25,11 +23,10 @@ Instructions best_instructions() {
     return Instructions::baseline;
 }
 
-HopTable::HopTable(const Network& network, std::span<const NodeId> nodes, const FlatTable& places,
-                   const Grouping& ranks) {
-    if (is_regular_tree(network)) {
+HopTable::HopTable(const Network& network, const FlatTable& places, const Grouping& ranks) {
+    if (network.shape() == NetworkShape::tree) {
         pack_tree(network.axes(), places);
-    } else if (is_grid(network, nodes.front())) {
+    } else if (network.shape() == NetworkShape::grid) {
         pack_grid(network.axes(), places);
     }
     // Beyond this, a word per rank would no longer stay in the second-level cache.

@@ -22,8 +22,7 @@ class HopTable {
 public:
     HopTable() = default;
     /// `places` has a row per node: its coordinates, then its port.
-    HopTable(const Network& network, std::span<const NodeId> nodes, const FlatTable& places,
-             const Grouping& ranks);
+    HopTable(const Network& network, const FlatTable& places, const Grouping& ranks);
 
     /// False where only the network knows: on irregular ones, and grids of over 8 axes or 256 along one.
     [[nodiscard]] bool answers() const { return shape_ != Shape::unknown; }

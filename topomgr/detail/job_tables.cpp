@@ -39,7 +39,7 @@ std::shared_ptr<TopoManager::Tables> TopoManager::Tables::build(const Allocation
     tables->ranks_per_node = tables->ranks.largest_size();
     tables->index_places(allocation);
     tables->order_ranks(allocation, mapping, positions);
-    tables->hops = HopTable(allocation.network(), allocation.nodes(), tables->places, tables->ranks);
+    tables->hops = HopTable(allocation.network(), tables->places, tables->ranks);
     return tables;
 }
 

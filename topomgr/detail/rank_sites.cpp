@@ -1,7 +1,6 @@
 #include "topomgr/detail/rank_sites.hpp"
 
 #include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/network_shape.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -10,7 +9,7 @@
 namespace topomgr {
 namespace {
 std::vector<int> highest_level_first(const Network& network, std::vector<int> coordinates) {
-    if (!is_dragonfly(network)) {
+    if (network.shape() != NetworkShape::dragonfly) {
         std::reverse(coordinates.begin(), coordinates.end());
     }
     return coordinates;
@@ -32,8 +31,7 @@ int highest_boundary(SitePieces pieces, std::size_t axis, int ideal, int first, 
 } // namespace
 
 RankSites::RankSites(const TopoManager& job, std::span<const int> ranks)
-    : network_(job.allocation().network()),
-      is_grid_(topomgr::is_grid(network_, job.allocation().nodes()[0])) {
+    : network_(job.allocation().network()), is_grid_(network_.shape() == NetworkShape::grid) {
     if (ranks.empty()) {
         fail("the list of ranks is empty");
     }

@@ -2,6 +2,7 @@
 #include "topomgr/detail/plural.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/placement_readers.hpp"
+#include "topomgr/io/detail/table.hpp"
 #include "topomgr/io/placement_file.hpp"
 
 #include <algorithm>
@@ -53,6 +54,15 @@ private:
     int count_ = 0;
 };
 
+/// An empty cell between two ranks has lost one, and those after it would move up.
+void require_no_gap(const LineReader& lines) {
+    std::vector<std::string_view> cells;
+    split_cells(lines.line(), delimiter_of(lines.line()), cells);
+    const auto first = std::ranges::find_if_not(cells, &std::string_view::empty);
+    if (const auto gap = std::find(first, cells.end(), ""); gap != cells.end()) {
+        lines.fail("expected a rank in column {}, but it is empty", gap - cells.begin() + 1);
+    }
+}
 } // namespace
 
 SlotList read_slots(const TextFile& file, const Allocation& allocation) {
@@ -77,6 +87,7 @@ SlotList read_slots(const TextFile& file, const Allocation& allocation) {
 SlotList read_cray(const TextFile& file, const Allocation& allocation) {
     RankOrder ranks(file, allocation);
     for (LineReader lines = at_numbers(file); lines.next_row();) {
+        require_no_gap(lines);
         for (const std::string_view field : lines.fields()) {
             const std::size_t dash = field.find('-', 1);
             const int first = ranks.number(lines, field.substr(0, dash));
