@@ -138,6 +138,10 @@ TEST(DenseMatrix, IsRefusedWithLineAndCause) {
     expect_refusals("dense",
                     {{"0 1 1 1\n1 0 1 1\n1 1 0 1\n", "g:3: a traffic matrix is square, but this has 3 rows"},
                      {"0 1 1 1\n1 0 1\n1 1 0 1\n1 1 1 0\n", "g:2: expected 4 numbers"},
+                     {",r0,r1,r2,Total\nr0,0,5,0,5\nr1,0,0,5,5\nr2,5,0,0,5\nTotal,5,5,5,15\n",
+                      "g:5: this looks like a row of totals"},
+                     {",a,b,c\nc,0,0,0\nb,0,0,0\na,0,9,0\n", "g:2: row 1 is 'c', but column 1 is 'a'"},
+                     {"a b c\na 0 9 0\nc 0 0 0\nb 0 0 0\n", "g:3: row 2 is 'c', but column 2 is 'b'"},
                      {"NaN,1,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "g:1: expected a weight"},
                      {"0,,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "but found nothing"}});
 }
@@ -152,6 +156,12 @@ TEST(EdgeList, IsReadByPositionOrByItsHeader) {
                             {"# dst src bytes\n1 0 5\n2 1 7\n", sends},
                             {"to\tfrom\ttotal bytes\n1\t0\t5\n2\t1\t7\n", sends},
                             {"a b c\n0 1 5\n1 2 7\n", sends},
+                            {",u,v\n0,4,5\n1,5,6\n", "7: 4>5=1 5>6=1"},
+                            {",left,right\n0,4,5\n1,5,6\n", "7: 4>5=1 5>6=1"},
+                            {"bytes rank peer\n5 0 1\n7 1 2\n", sends},
+                            {"first;bytes;second\n0;5;1\n1;7;2\n", sends},
+                            {"Traffic between ranks\n0 1 5\n1 2 7\n", sends},
+                            {"src,dst,amount\n0,1,5\n1,2,7\n", sends},
                             {"0 1 5\n1 2 7\n2 0 9\n", "3: 0>1=5 1>2=7 2>0=9"},
                             {"from to bytes\n0 1 5\n1 0 7\n9 0 0\n", "10: 0>1=5 1>0=7"},
                             {"1 2\n2 3\n3 1\n", "4: 1>2=1 2>3=1 3>1=1"},
@@ -161,6 +171,9 @@ TEST(EdgeList, IsReadByPositionOrByItsHeader) {
 
 TEST(EdgeList, IsRefusedWithLineAndCauseEvenInItsFirstRow) {
     expect_refusals("edges", {{"from,to,bytes\nn/a,1,5\n1,2,7\n", "g:2: expected a rank"},
+                              {"src,dst,bytes\n#N/A,#N/A,#N/A\n0,1,5\n", "g:2: expected a rank"},
+                              {"src,dst,time\n0,1,1700000000\n", "column 3 holds no bytes"},
+                              {"id,src,dst\n7,0,1\n", "column 1 holds no bytes"},
                               {"?,1\n1,2\n2,3\n", "g:1: expected a rank"},
                               {"0,1,5\n#REF!,2,7\n", "g:2: expected a rank"},
                               {"from,to,bytes\n0,1,\n1,2,\n", "g:2: expected a weight"},
@@ -260,7 +273,8 @@ TEST(TaskTables, AreReadByPositionOrByTheirHeader) {
     const ScratchFolder folder;
     const TaskGraph pair = parse_stencil("2");
     for (const char* table :
-         {"4\n9\n", "Load\r\n4.0\r\n\r\n9", "rank,load,note\n1,9,\n0,4,ok\n", ",cost\n0,4\n1,9\n"}) {
+         {"4\n9\n", "Load\r\n4.0\r\n\r\n9", "rank,load,note\n1,9,\n0,4,ok\n", ",cost\n0,4\n1,9\n",
+          ",cost\n1,9\n0,4\n", "task_id,load\n1,9\n0,4\n", "id,load\n2,9\n1,4\n", "task,load\n2,9\n1,4\n"}) {
         EXPECT_THAT(copy_of(read_task_loads(folder.write("t", table), pair).loads()), ElementsAre(4, 9))
             << table;
     }

@@ -67,6 +67,7 @@ def test_renumberings_list_the_rank_in_each_slot(topomgr, tmp_path, text):
         ("", "placed:1: no tasks"),
         ("a\nc\n", "placed:2: this switch machine has no node 'c'"),
         ("a\na\na\na\n", "placed:4: 'a' has more ranks than its 3 slots"),
+        ("slot\n#N/A\n1\n2\n", "placed:2: "),
         ("1\n1\n", "both in slot 1"),
         ("rank 0=a slot=0\nrank 2=a slot=1\n", "placed:2: there is a rank 2, but no rank 1"),
         ("rank 0=a slot=0\nrank 0=b slot=1\n", "placed:2: rank 0 is on line 1 too"),

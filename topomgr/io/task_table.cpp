@@ -4,10 +4,12 @@
 #include "topomgr/io/graph_file.hpp"
 #include "topomgr/limits.hpp"
 
+#include <algorithm>
+
 namespace topomgr {
 namespace {
 Table::Names task_column_names() {
-    return {"task", "rank"};
+    return {"task", "rank", "taskid", "rankid"};
 }
 
 /// The named columns that the header has; without them, every column that does not number the rows.
@@ -33,10 +35,28 @@ std::vector<std::size_t> value_columns(Table& table, const std::vector<Table::Na
     return columns;
 }
 
+/// The first task's number, 0 or 1, if this column holds each task's once.
+std::optional<int> first_task_in(Table table, std::size_t column, int tasks) {
+    std::vector<std::int64_t> numbers;
+    for (; table.has_row(); table.next_row()) {
+        numbers.push_back(to_whole_number(table.cell(column)).value_or(-1));
+    }
+    std::ranges::sort(numbers);
+    const bool holds_each =
+        std::ssize(numbers) == tasks && tasks > 0 && (numbers.front() == 0 || numbers.front() == 1) &&
+        numbers.back() == numbers.front() + tasks - 1 && std::ranges::adjacent_find(numbers) == numbers.end();
+    return holds_each ? std::optional(static_cast<int>(numbers.front())) : std::nullopt;
+}
+
 /// Calls read_row(task) once for each task: in the order of the rows, unless a column names the task.
 template <class ReadRow>
 void for_each_task_row(Table& table, int tasks, ReadRow read_row) {
-    const auto task_column = table.column(task_column_names());
+    const auto named = table.column(task_column_names());
+    // An id or a data frame's index may be any label, so it counts only if it numbers the tasks.
+    const auto candidate = named ? named : table.has_index_column() ? 0 : table.column({"id", "index"});
+    const auto first_task = candidate ? first_task_in(table, *candidate, tasks) : std::nullopt;
+    const auto task_column = first_task ? candidate : named;
+    const int base = first_task.value_or(0);
     const std::int64_t first_line = table.lines().number();
     std::vector<bool> seen(tasks, false);
     int rows = 0;
@@ -46,7 +66,7 @@ void for_each_task_row(Table& table, int tasks, ReadRow read_row) {
             table.lines().fail("more rows than the {}", counted(tasks, "task"));
         }
         const std::int64_t task =
-            task_column ? table.whole_number(*task_column, "a task", 0, tasks - 1) : rows;
+            task_column ? table.whole_number(*task_column, "a task", base, base + tasks - 1) - base : rows;
         if (seen[task]) {
             table.lines().fail("task {} has a row already", task);
         }

@@ -12,10 +12,11 @@
 
 namespace topomgr {
 namespace {
-/// One row of the file: each host of the list is mentioned `slots` times.
+/// Each host of the list is mentioned `slots` times.
 struct Entry {
     std::string list;
-    std::int64_t slots = 1;
+    /// 0 while none is given.
+    std::int64_t slots = 0;
     std::int64_t line = 0;
 };
 
@@ -28,16 +29,21 @@ struct Header {
 };
 
 std::optional<Header> parse_header(std::string_view line) {
-    constexpr std::array host_names{"host", "hosts", "hostname", "nid",  "nids",
-                                    "node", "nodes", "nodelist", "cname"};
+    constexpr std::array host_names{"host",     "hostname",         "nid",  "node",
+                                    "nodelist", "nodelist(reason)", "cname"};
+    // Beside one of those, as in sinfo's output, these head a count.
+    constexpr std::array plural_names{"hosts", "nids", "nodes"};
     constexpr std::array slot_names{"slots", "ppn"};
     const std::string lowered = lower_case(line);
     const char delimiter = delimiter_of(lowered);
     std::vector<std::string_view> cells;
     split_cells(lowered, delimiter, cells);
+    const auto column = [&](const auto& names) {
+        return std::size_t(std::ranges::find_first_of(cells, names) - cells.begin());
+    };
     const Header header{delimiter, cells.size(),
-                        std::size_t(std::ranges::find_first_of(cells, host_names) - cells.begin()),
-                        std::size_t(std::ranges::find_first_of(cells, slot_names) - cells.begin())};
+                        column(host_names) < cells.size() ? column(host_names) : column(plural_names),
+                        column(slot_names)};
     return header.host < header.width && !has_digit(line) ? std::optional(header) : std::nullopt;
 }
 
@@ -83,27 +89,48 @@ Entry read_columns(const LineReader& lines, const Header& header) {
             header.slots < header.width ? slot_count(lines, cells[header.slots]) : 1};
 }
 
-Entry read_host_lists(const LineReader& lines) {
+/// Puts together again the fields that were split inside brackets, as in "n[1,3]".
+std::vector<std::string> join_brackets(const std::vector<std::string_view>& fields) {
+    std::vector<std::string> words;
+    bool is_open = false;
+    for (const std::string_view field : fields) {
+        (is_open ? words.back().append(",") : words.emplace_back()).append(field);
+        const std::size_t bracket = field.find_last_of("[]");
+        is_open = bracket == field.npos ? is_open : field[bracket] == '[';
+    }
+    return words;
+}
+
+/// "n1:4" counts for that word alone, and "slots=4" for all the hosts since the last count.
+std::vector<Entry> read_host_lists(const LineReader& lines) {
     const auto& fields = lines.fields();
     if (fields.size() > 1 && to_integer(fields[1]) && !to_integer(fields[0]) &&
         fields[0].find('[') == std::string_view::npos) {
         lines.fail("{0} could be a host or a count; write slots={1}, or a header such as 'host,slots'",
                    quoted(fields[1]), fields[1]);
     }
-    Entry entry;
-    for (const std::string_view field : fields) {
-        const std::string key = lower_case(field.substr(0, field.find('=') + 1));
-        if (key == "slots=" || key == "cpu=" || key == "count=") {
-            entry.slots = slot_count(lines, field.substr(key.size()));
-        } else if (key != "max_slots=" && key != "max-slots=") {
-            entry.list.append(entry.list.empty() ? "" : ",").append(field);
+    std::vector<Entry> entries;
+    for (const std::string& word : join_brackets(fields)) {
+        const std::string key = lower_case(word.substr(0, word.find('=') + 1));
+        const bool is_limit = key == "max_slots=" || key == "max-slots=";
+        const std::size_t mark = word.find_first_of(":*");
+        if (is_limit || key == "slots=" || key == "cpu=" || key == "count=") {
+            if (entries.empty()) {
+                lines.fail("slots without a host");
+            }
+            // As in Open MPI, the limit stands in for a count that is not given.
+            if (!is_limit || entries.back().slots == 0) {
+                entries.back().slots = slot_count(lines, word.substr(key.size()));
+            }
+        } else if (mark != word.npos && to_integer(word.substr(mark + 1))) {
+            entries.push_back({word.substr(0, mark), slot_count(lines, word.substr(mark + 1))});
+        } else if (entries.empty() || entries.back().slots > 0) {
+            entries.push_back({word});
+        } else {
+            entries.back().list.append(",").append(word);
         }
     }
-    const std::size_t mark = entry.list.find_first_of(":*");
-    if (fields.size() == 1 && mark != std::string::npos && to_integer(entry.list.substr(mark + 1))) {
-        entry = {entry.list.substr(0, mark), slot_count(lines, entry.list.substr(mark + 1))};
-    }
-    return entry;
+    return entries;
 }
 
 struct Entries {
@@ -116,16 +143,20 @@ Entries read_entries(const TextFile& file) {
     const std::optional<Header> header = find_header(lines);
     Entries entries;
     while (lines.next_row()) {
-        Entry entry = header && header->width > 1 ? read_columns(lines, *header) : read_host_lists(lines);
-        entry.line = lines.number();
-        in_context(lines.where(), [&] {
-            const std::int64_t hosts = hostlist_size(entry.list);
-            if (hosts == 0) {
-                fail("slots without a host");
-            }
-            entries.mentions = within_limit(entries.mentions + entry.slots * hosts, limits::nodes, "hosts");
-        });
-        entries.rows.push_back(std::move(entry));
+        for (Entry& entry : header && header->width > 1 ? std::vector{read_columns(lines, *header)}
+                                                        : read_host_lists(lines)) {
+            entry.slots = std::max<std::int64_t>(entry.slots, 1);
+            entry.line = lines.number();
+            in_context(lines.where(), [&] {
+                const std::int64_t hosts = hostlist_size(entry.list);
+                if (hosts == 0) {
+                    fail("slots without a host");
+                }
+                entries.mentions =
+                    within_limit(entries.mentions + entry.slots * hosts, limits::nodes, "hosts");
+            });
+            entries.rows.push_back(std::move(entry));
+        }
     }
     if (entries.rows.empty()) {
         fail("{}:1: no hosts in this file", file.name());

@@ -3,6 +3,8 @@
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/io/detail/table.hpp"
 
+#include <set>
+
 namespace topomgr {
 namespace {
 /// 0, 1, 2, ... or 1, 2, 3, ...
@@ -47,6 +49,27 @@ Layout find_layout(const TextFile& file) {
                            (!to_real(labels.front()) || (may_be_numbered && counts_up(labels)));
     return layout;
 }
+
+/// A spreadsheet may have sorted the named rows, or added their totals.
+void require_one_row_per_column(const Table& first_row) {
+    const std::vector<std::string_view> above = first_row.row_above();
+    const std::size_t count = first_row.cells().size() - 1;
+    const auto columns =
+        std::span(above).last(above.size() == count || above.size() == count + 1 ? count : 0);
+    const std::set<std::string_view> column_names(columns.begin(), columns.end());
+    std::size_t row = 0;
+    for (Table table = first_row; table.has_row(); table.next_row(), ++row) {
+        const std::string_view name = table.cell(0);
+        if (const std::string lowered = lower_case(name);
+            lowered.ends_with("total") || lowered == "sum" || lowered == "all") {
+            table.lines().fail("this looks like a row of totals, and not a task; remove it and its column");
+        }
+        if (column_names.contains(name) && columns[row] != name) {
+            table.lines().fail("row {0} is {1}, but column {0} is {2}; put the rows in the columns' order",
+                               row + 1, quoted(name), quoted(columns[row]));
+        }
+    }
+}
 } // namespace
 
 bool has_labelled_rows(const TextFile& file) {
@@ -58,6 +81,9 @@ TaskGraph read_dense_matrix(const TextFile& file) {
     Table& table = layout.table;
     if (layout.rows == 0) {
         fail("{}:1: no matrix in this file", file.name());
+    }
+    if (layout.labelled_rows && !to_real(table.cell(0))) {
+        require_one_row_per_column(table);
     }
     const std::size_t first = layout.labelled_rows ? 1 : 0;
     const std::size_t width = table.cells().size();

@@ -14,31 +14,46 @@ struct Columns {
 };
 
 std::vector<Table::Names> names_of_ends() {
-    return {{"source", "src", "sender", "from", "sourcerank", "srcrank", "fromrank"},
+    return {{"source", "src", "sender", "from", "sourcerank", "srcrank", "fromrank", "u", "rank"},
             {"target", "dst", "dest", "destination", "receiver", "to", "targetrank", "dstrank", "destrank",
-             "torank"}};
+             "torank", "v", "peer"}};
+}
+
+/// The first two columns that a header does not show to be the index or the weight.
+Columns unnamed_ends(Table& table, const Table::Names& weight_names) {
+    table.find_any_header();
+    const std::optional<std::size_t> weight = table.column(weight_names);
+    const auto past_weight = [&](std::size_t column) { return column == weight ? column + 1 : column; };
+    const std::size_t from = past_weight(table.has_index_column() && table.width() > 2 ? 1 : 0);
+    return {from, past_weight(from + 1), weight};
 }
 
 /// By the header's names if it has them, and otherwise sender, receiver, bytes.
 Columns find_columns(Table& table) {
-    Columns columns;
-    if (const auto ends = names_of_ends(); table.find_header(ends)) {
-        columns = {*table.column(ends[0]), *table.column(ends[1]),
-                   table.column({"bytes", "totalbytes", "bytessent", "weight", "volume", "traffic", "size"})};
-    }
+    const Table::Names weight_names{"bytes",  "totalbytes", "bytessent", "weight",
+                                    "volume", "traffic",    "size"};
+    const auto ends = names_of_ends();
+    Columns columns = table.find_header(ends) ? Columns{*table.column(ends[0]), *table.column(ends[1]),
+                                                        table.column(weight_names)}
+                                              : unnamed_ends(table, weight_names);
     std::vector<std::size_t> others;
     for (std::size_t column = table.has_index_column() ? 1 : 0; column < table.width(); ++column) {
         if (column != columns.from && column != columns.to) {
             others.push_back(column);
         }
     }
-    if (table.width() < 2 || (!columns.weight && others.size() > 1)) {
+    if (std::max(columns.from, columns.to) >= table.width() || (!columns.weight && others.size() > 1)) {
         table.lines().fail("expected sender, receiver and optionally bytes, found {}; a header row that "
                            "names 'source', 'target' and 'bytes' picks among them",
                            counted(table.width(), "column"));
     }
     if (!columns.weight && !others.empty()) {
         columns.weight = others.front();
+    }
+    if (const auto label = table.column({"id", "index", "tag", "time", "timestamp", "step", "iteration"});
+        label && label == columns.weight) {
+        table.lines().fail("by its name, column {} holds no bytes; remove it, or name it 'bytes'",
+                           *label + 1);
     }
     return columns;
 }

@@ -15,8 +15,11 @@ namespace {
 /// Positioned so that next_row() finds the first row of numbers, past any title.
 LineReader at_numbers(const TextFile& file) {
     LineReader before(file);
-    for (LineReader lines = before; lines.next_row() && lines.fields()[0].find_first_of("-0123456789") != 0 &&
-                                    !to_whole_number(lines.fields()[0]);) {
+    const auto is_data = [](std::string_view field) {
+        return field.find_first_of("-0123456789") == 0 || to_whole_number(field) ||
+               starts_with_cell_error(field);
+    };
+    for (LineReader lines = before; lines.next_row() && !is_data(lines.fields()[0]);) {
         before = lines;
     }
     return before;

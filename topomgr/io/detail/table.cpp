@@ -129,6 +129,9 @@ void Table::find_first_row(std::size_t narrowest) {
     for (next_row(); has_row(); next_row()) {
         const std::size_t numbers = count_numbers(cells_);
         const std::size_t filled = cells_.size() - std::ranges::count(cells_, "");
+        if (std::ranges::any_of(cells_, starts_with_cell_error)) {
+            break;
+        }
         if (numbers == 0) {
             doubtful.reset();
         } else if (numbers == cells_.size() && numbers < narrowest) {
@@ -185,6 +188,31 @@ bool Table::find_header(const std::vector<Names>& required) {
     width_ = std::max(width_, header_.size());
     has_index_column_ = !header_.empty() && header_.front().empty();
     return !header_.empty();
+}
+
+std::string_view Table::line_above() const {
+    std::string_view found;
+    std::vector<std::string_view> cells;
+    for (LineReader above(*file_); above.next() && above.number() < lines_.number();) {
+        split_cells(above.line(), delimiter_, cells);
+        found = cells.empty() || is_rule(above.line()) ? found : above.line();
+    }
+    return found;
+}
+
+std::vector<std::string_view> Table::row_above() const {
+    std::vector<std::string_view> cells;
+    split_row(line_above(), delimiter_, cells);
+    return cells;
+}
+
+void Table::find_any_header() {
+    const std::string_view line = line_above();
+    if (delimiter_ != ' ' && delimiter_of(line) == delimiter_ && !has_digit(line) &&
+        header_in(line).size() == width_) {
+        header_ = header_in(line);
+        has_index_column_ = !header_.empty() && header_.front().empty();
+    }
 }
 
 std::optional<std::size_t> Table::column(const Names& names) const {

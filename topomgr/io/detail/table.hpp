@@ -26,6 +26,11 @@ public:
 
     /// Takes as the header the last row above the data, even a comment, that names all of these columns.
     bool find_header(const std::vector<Names>& required);
+    /// Takes as the header the row just above the data, whatever it names. Only where it cannot be a title:
+    /// it has the table's width, commas or semicolons, and no digit.
+    void find_any_header();
+    /// The cells of the last row above this one; none at the top of the file.
+    [[nodiscard]] std::vector<std::string_view> row_above() const;
     /// By the first of `names` that the header has.
     [[nodiscard]] std::optional<std::size_t> column(const Names& names) const;
     /// The header's width, or else the first row's.
@@ -41,6 +46,7 @@ public:
 private:
     void split_row(std::string_view line, char delimiter, std::vector<std::string_view>& cells) const;
     void find_first_row(std::size_t narrowest);
+    [[nodiscard]] std::string_view line_above() const;
     [[nodiscard]] Names header_in(std::string_view line) const;
 
     const TextFile* file_;
