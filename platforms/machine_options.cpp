@@ -48,15 +48,24 @@ std::optional<JobHosts> given_hosts(const MachineOptions& options) {
 
 /// A flat topology leaves no trace of its name, so one from a file is taken as chosen.
 void require_chosen_topology(const MachinePlan& plan, const MachineOptions& options, bool is_from_file) {
-    const auto was_chosen = [&](const auto& network) {
+    const auto name_in = [&](const auto& network) -> std::optional<std::string> {
         if constexpr (requires { network.facts; }) {
-            return std::ranges::count(network.facts, "topology", &Fact::name) > 0;
+            const auto fact = std::ranges::find(network.facts, "topology", &Fact::name);
+            const auto* name = fact == network.facts.end() ? nullptr : std::get_if<std::string>(&fact->value);
+            return name != nullptr ? std::optional(*name) : std::nullopt;
         }
-        return is_from_file;
+        return is_from_file ? std::optional(options.topology) : std::nullopt;
     };
-    if (!options.topology.empty() && !std::visit(was_chosen, plan.network)) {
+    if (options.topology.empty()) {
+        return;
+    }
+    const std::optional<std::string> name = std::visit(name_in, plan.network);
+    if (!name) {
         fail("--topology picks from a topology.yaml, and this machine is not from one; for a file, use "
              "--machine");
+    }
+    if (*name != options.topology) {
+        fail("--topology: this machine was saved from the topology {}, and holds no other", quoted(*name));
     }
 }
 
@@ -70,6 +79,10 @@ MachinePlan plan_network(const MachineOptions& options, std::span<const std::str
     } else if (!options.machine.empty()) {
         plan = plan_machine_file(TextFile(options.machine), options.topology);
         sources.network = options.machine;
+        // make_time_model() opens the file again.
+        if (!plan.saved_model.empty() && !std::filesystem::is_regular_file(options.machine)) {
+            fail("{}: a machine with a time model must be a file, not a pipe", options.machine);
+        }
     } else if (auto site = sources.is_this_machine
                                ? std::nullopt
                                : discover_network(hosts, addresses, options.topology, sources.passed_over)) {
@@ -185,15 +198,20 @@ std::vector<NodeId> compute_nodes(const Network& network) {
 }
 
 Allocation allocate(const Machine& machine, const MachineOptions& options) {
-    const std::optional<int> ppn = slots_per_node(options);
-    const Network& network = *machine.network;
-    if (!machine.job) {
-        within_limit(std::int64_t{network.node_count()} * ppn.value_or(1), limits::ranks, "slots");
-        return {machine.network, compute_nodes(network), ppn.value_or(1)};
+    if (machine.job) {
+        return allocate_hosts(machine.network, *machine.job, options);
     }
-    const FoundNodes found(network, *machine.job, options);
-    Allocation allocation =
-        ppn ? Allocation(machine.network, found.nodes, *ppn) : Allocation(machine.network, found.nodes);
+    const int ppn = slots_per_node(options).value_or(1);
+    within_limit(std::int64_t{machine.network->node_count()} * ppn, limits::ranks, "slots");
+    return {machine.network, compute_nodes(*machine.network), ppn};
+}
+} // namespace
+
+Allocation allocate_hosts(const std::shared_ptr<const Network>& network, const JobHosts& job,
+                          const MachineOptions& options) {
+    const std::optional<int> ppn = slots_per_node(options);
+    const FoundNodes found(*network, job, options);
+    Allocation allocation = ppn ? Allocation(network, found.nodes, *ppn) : Allocation(network, found.nodes);
     if (found.launcher_names.empty()) {
         return allocation;
     }
@@ -201,11 +219,10 @@ Allocation allocate(const Machine& machine, const MachineOptions& options) {
     for (const NodeId node : allocation.nodes()) {
         const auto name = found.launcher_names.find(node);
         names.push_back(name != found.launcher_names.end() ? std::string(name->second)
-                                                           : network.node_name(node));
+                                                           : network->node_name(node));
     }
     return allocation.with_host_names(std::move(names));
 }
-} // namespace
 
 std::span<const Option<MachineOptions>> machine_option_table() {
     static constexpr std::array<Option<MachineOptions>, 8> table{{

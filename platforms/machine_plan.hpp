@@ -13,5 +13,7 @@ struct MachinePlan {
     std::variant<FlatNetwork, NodeListing, Wiring> network;
     /// The job that was saved with the machine, one host per slot; usually empty.
     std::vector<std::string> job_hosts = {};
+    /// The time model that was saved with it, as JSON; usually empty.
+    std::string saved_model = {};
 };
 } // namespace topomgr

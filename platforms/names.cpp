@@ -1,11 +1,11 @@
 #include "platforms/names.hpp"
 
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/host_names.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cctype>
 #include <tuple>
 
 namespace topomgr {
@@ -23,12 +23,8 @@ bool is_utf8(std::string_view text) {
 } // namespace
 
 bool is_host_name(std::string_view text) {
-    const auto is_allowed = [](unsigned char c) {
-        return (c < 0x80 && std::isalnum(c) != 0) ||
-               std::string_view(".-_:+@").find(char(c)) != std::string_view::npos;
-    };
     return !text.empty() && text.size() <= longest_name && text.front() != '-' &&
-           std::ranges::all_of(text, is_allowed);
+           std::ranges::all_of(text, is_host_character);
 }
 
 bool has_control_characters(std::string_view text) {

@@ -4,6 +4,7 @@
 #include "platforms/fat_tree/fat_tree.hpp"
 #include "platforms/live_network.hpp"
 #include "platforms/machine_options.hpp"
+#include "platforms/node/layout_source.hpp"
 #include "platforms/node/node_options.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/job_image.hpp"
@@ -91,7 +92,7 @@ BoundNode discover_inside(const std::vector<RankReport>& ranks, const NodeOption
                               std::vector(ranks.size(), NodeId{0}));
         return *with_node_layouts(node, options).inside(0);
     }
-    BoundNode inside{local_node_layout(true), {}};
+    BoundNode inside{local_node_layout(true, options), {}};
     std::set<int> granted;
     for (const Core& core : inside.layout->cores) {
         granted.insert(core.cpus.begin(), core.cpus.end());
@@ -101,7 +102,7 @@ BoundNode discover_inside(const std::vector<RankReport>& ranks, const NodeOption
             return std::none_of(report.cpus.begin(), report.cpus.end(),
                                 [&](int cpu) { return granted.count(cpu); });
         })) {
-        inside.layout = local_node_layout(false);
+        inside.layout = local_node_layout(false, options);
     }
     for (const RankReport& report : ranks) {
         try {

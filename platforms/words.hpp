@@ -1,8 +1,5 @@
 #pragma once
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
-#include <optional>
 #include <string_view>
 
 namespace topomgr {
@@ -21,11 +18,15 @@ inline bool same_word(std::string_view a, std::string_view b) {
     return std::ranges::equal(a, b, {}, lower, lower);
 }
 
-/// Hexadecimal digits, with or without "0x", if that is all of `text`.
-inline std::optional<std::uint64_t> parse_hex(std::string_view text) {
-    text.remove_prefix(same_word(text.substr(0, 2), "0x") ? 2 : 0);
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
+/// The two parts of "2(x3)" in Slurm's lists of counts. A plain "2" stands for one host.
+struct RepeatedCount {
+    explicit RepeatedCount(std::string_view item) : count(item) {
+        if (const std::size_t open = item.find("(x"); open != item.npos && item.ends_with(')')) {
+            count = item.substr(0, open);
+            hosts = item.substr(open + 2, item.size() - open - 3);
+        }
+    }
+    std::string_view count;
+    std::string_view hosts = "1";
+};
 } // namespace topomgr

@@ -1,6 +1,6 @@
 #include "topomgr/device.hpp"
 
-#include "topomgr/detail/cpu_sets.hpp"
+#include "topomgr/detail/hexadecimal.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <fmt/core.h>

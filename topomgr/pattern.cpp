@@ -183,6 +183,8 @@ TaskGraph add_up(const Phases& phases) {
     if (phases.size() == 1 && phases.front().repeats == 1) {
         return phases.front().traffic;
     }
+    const bool is_directed =
+        std::ranges::any_of(phases, [](const Phase& phase) { return phase.traffic.is_directed(); });
     std::vector<Edge> sends;
     for (const auto& [traffic, repeats] : phases) {
         if (traffic.task_count() != tasks || repeats < 1) {
@@ -192,12 +194,14 @@ TaskGraph add_up(const Phases& phases) {
         const Adjacency& rows = traffic.adjacency();
         for (int task = 0; task < tasks; ++task) {
             for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
-                sends.push_back({task, rows.neighbours[arc],
-                                 checked_multiply(traffic.sent()[arc], repeats, "the total traffic")});
+                if (is_directed || task < rows.neighbours[arc]) {
+                    sends.push_back({task, rows.neighbours[arc],
+                                     checked_multiply(traffic.sent()[arc], repeats, "the total traffic")});
+                }
             }
         }
     }
-    return TaskGraph::from_sends(tasks, sends);
+    return is_directed ? TaskGraph::from_sends(tasks, sends) : TaskGraph::from_edges(tasks, sends);
 }
 } // namespace
 

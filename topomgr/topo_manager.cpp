@@ -1,5 +1,6 @@
 #include "topomgr/topo_manager.hpp"
 
+#include "topomgr/detail/buckets.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/job_tables.hpp"
 #include "topomgr/detail/mapping_fit.hpp"
@@ -256,21 +257,13 @@ std::vector<int> TopoManager::order_by_distance(int from, std::span<const int> c
     for (const int distance : distances) {
         farthest = std::max(farthest, distance);
     }
-    std::vector<int> order(candidates.size());
     if (farthest > 16 * std::ssize(candidates)) {
+        std::vector<int> order(candidates.size());
         std::iota(order.begin(), order.end(), 0);
         std::stable_sort(order.begin(), order.end(),
                          [&](int a, int b) { return distances[a] < distances[b]; });
         return order;
     }
-    std::vector<int> next(farthest + 2, 0);
-    for (const int distance : distances) {
-        ++next[distance + 1];
-    }
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (int index = 0; index < std::ssize(order); ++index) {
-        order[next[distances[index]]++] = index;
-    }
-    return order;
+    return Buckets(distances, farthest + 1).all();
 }
 } // namespace topomgr

@@ -1,6 +1,7 @@
 #include "platforms/discovery/job_hosts.hpp"
 
 #include "platforms/names.hpp"
+#include "platforms/node/environment.hpp"
 #include "platforms/words.hpp"
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/strings.hpp"
@@ -11,7 +12,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdlib>
 
 namespace topomgr {
 namespace {
@@ -33,9 +33,8 @@ struct Run {
 std::vector<Run> parse_runs(std::string_view list, std::int64_t width) {
     std::vector<Run> runs;
     for (const std::string_view item : split(list, ',')) {
-        const std::size_t open = item.ends_with(')') ? item.find("(x") : item.npos;
-        runs.push_back({open == item.npos ? 1 : slot_count(item.substr(open + 2, item.size() - open - 3)),
-                        static_cast<int>(slot_count(item.substr(0, open)) / width)});
+        const RepeatedCount run(item);
+        runs.push_back({slot_count(run.hosts), static_cast<int>(slot_count(run.count) / width)});
     }
     return runs;
 }
@@ -198,7 +197,6 @@ std::string this_host_name() {
 }
 
 std::string environment_variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
+    return process_variable(name).value_or("");
 }
 } // namespace topomgr

@@ -1,5 +1,6 @@
 #include "platforms/fat_tree/fat_tree.hpp"
 
+#include "platforms/host_index.hpp"
 #include "platforms/spec_names.hpp"
 #include "platforms/spec_speeds.hpp"
 #include "topomgr/detail/checked.hpp"
@@ -7,7 +8,6 @@
 #include "topomgr/limits.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
 namespace topomgr {
@@ -50,8 +50,8 @@ public:
             first_router_.push_back(
                 within_limit(first_router_.back() + elements(level + 1), limits::nodes, "switches"));
         }
-        for (const std::string& name : host_names_) {
-            node_of_name_.emplace(lower_case(name), NodeId{static_cast<int>(node_of_name_.size())});
+        for (int node = 0; node < std::ssize(host_names_); ++node) {
+            index_.add(host_names_[node], NodeId{node});
         }
     }
 
@@ -72,8 +72,7 @@ public:
     }
     [[nodiscard]] std::optional<NodeId> find_node(std::string_view name) const override {
         if (!host_names_.empty()) {
-            const auto found = node_of_name_.find(lower_case(name));
-            return found == node_of_name_.end() ? std::nullopt : std::optional(found->second);
+            return index_.find(name);
         }
         const auto index = parse_index(name, node_count());
         return index ? std::optional(NodeId{*index}) : std::nullopt;
@@ -166,7 +165,7 @@ private:
     std::string kind_;
     std::vector<Level> levels_;
     std::vector<std::string> host_names_;
-    std::unordered_map<std::string, NodeId> node_of_name_;
+    HostIndex index_;
     std::vector<Axis> axes_;
     std::vector<int> hosts_below_{1};
     std::vector<int> copies_{1};

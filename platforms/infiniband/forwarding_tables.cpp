@@ -1,6 +1,7 @@
 #include "platforms/infiniband/infiniband.hpp"
 #include "platforms/infiniband/subnet.hpp"
 #include "platforms/words.hpp"
+#include "topomgr/detail/hexadecimal.hpp"
 #include "topomgr/detail/plural.hpp"
 
 namespace topomgr {
@@ -10,7 +11,8 @@ using Table = std::vector<std::uint8_t>;
 std::uint64_t guid_in_title(const LineReader& lines) {
     std::string_view rest = lines.line();
     for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
-        if (const auto guid = same_word(word, "guid") ? parse_hex(take_word(rest)) : std::nullopt) {
+        if (const auto guid =
+                same_word(word, "guid") ? to_hexadecimal<std::uint64_t>(take_word(rest)) : std::nullopt) {
             return *guid;
         }
     }
@@ -21,7 +23,7 @@ std::uint64_t guid_in_title(const LineReader& lines) {
 void read_entry(const LineReader& lines, Table* table) {
     std::string_view rest = lines.line();
     const std::string_view word = take_word(rest);
-    const auto lid = parse_hex(word);
+    const auto lid = to_hexadecimal<std::uint64_t>(word);
     if (!lid || *lid > Subnet::last_unicast_lid) {
         lines.fail("expected a unicast LID, found {}", quoted(word));
     }

@@ -1,6 +1,7 @@
 #include "platforms/infiniband/infiniband.hpp"
 #include "platforms/infiniband/subnet.hpp"
 #include "platforms/words.hpp"
+#include "topomgr/detail/hexadecimal.hpp"
 
 namespace topomgr {
 namespace {
@@ -144,7 +145,7 @@ void read_listed_port(const LineReader& lines, Subnet& subnet) {
         const int lid = lid_number(lines, take_word(rest));
         const int number = port_number(lines, take_word(rest));
         const std::string_view guid = take_word(rest);
-        if (kind == Kind::unknown || !parse_hex(guid)) {
+        if (kind == Kind::unknown || !to_hexadecimal<std::uint64_t>(guid)) {
             lines.fail("expected SW or CA, a LID, a port and a GUID");
         }
         const int device = subnet.find(guid);

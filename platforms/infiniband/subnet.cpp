@@ -3,6 +3,7 @@
 #include "platforms/names.hpp"
 #include "platforms/words.hpp"
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/hexadecimal.hpp"
 
 #include <algorithm>
 #include <array>
@@ -57,7 +58,7 @@ std::string_view host_name_in(std::string_view description) {
 }
 
 std::uint64_t guid_in(std::string_view id) {
-    return parse_hex(id.find('-') == 1 ? id.substr(2) : id).value_or(0);
+    return to_hexadecimal<std::uint64_t>(id.find('-') == 1 ? id.substr(2) : id).value_or(0);
 }
 
 std::string_view description_of(const Subnet::Device& device) {

@@ -2,6 +2,7 @@
 
 #include "platforms/launch/shell_words.hpp"
 #include "platforms/node/node_options.hpp"
+#include "platforms/node/option_values.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/host_names.hpp"
 #include "topomgr/detail/plural.hpp"
@@ -17,20 +18,20 @@
 
 namespace topomgr {
 namespace {
-bool is_set(const std::string& value) {
+bool is_nonzero(const std::string& value) {
     return !value.empty() && value != "0";
 }
 
 bool leaves_policy_to_ranks(const JobOptions& job) {
     return job.node_layout.empty() && std::ranges::any_of(node_option_table(), [&](const auto& option) {
-               return is_set(job.*option.field);
+               return asks_for_something(option, job);
            });
 }
 
 /// A rankfile holds cores and nothing else.
 bool fits_rankfile(const JobOptions& job) {
-    return !is_set(job.gpus_per_rank) && !is_set(job.ranks_per_gpu) && job.nics.empty() &&
-           job.nic_policy.empty() && !is_set(job.threads_per_rank) && !is_set(job.threads_per_core) &&
+    return !is_nonzero(job.gpus_per_rank) && !is_nonzero(job.ranks_per_gpu) && job.nics.empty() &&
+           job.nic_policy.empty() && !is_nonzero(job.threads_per_rank) && !is_nonzero(job.threads_per_core) &&
            job.cpu_list.empty() && lower_case(job.binding) != "thread" && !leaves_policy_to_ranks(job);
 }
 
@@ -211,13 +212,13 @@ private:
             const std::string flag = fmt::format("--{}", option.name);
             const bool lists_hosts = option.name == "hosts" || option.name == "allocation";
             const bool cancels = !(inherited.*option.field).empty() && !lists_hosts;
-            if (option.value_name.empty() && is_set(value)) {
+            if (option.value_name.empty() && parse_switch(option.name, value)) {
                 words.push_back(flag);
             } else if (!option.value_name.empty() && (!value.empty() || cancels)) {
                 words.insert(words.end(), {flag, value});
             }
         }
-        if (!is_set(job_.gpus_per_rank) && !is_set(job_.ranks_per_gpu)) {
+        if (!is_nonzero(job_.gpus_per_rank) && !is_nonzero(job_.ranks_per_gpu)) {
             words.insert(words.end(), {"--memory", "none"});
         }
         words.emplace_back("--");

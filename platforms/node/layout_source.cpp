@@ -13,6 +13,7 @@
 #include "platforms/node/runtimes/drivers.hpp"
 #include "platforms/node/sysfs.hpp"
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/host_names.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ bool looks_synthetic(std::string_view text) {
 } // namespace
 
 std::string short_host_name(const std::string& host) {
-    return lower_case(host.substr(0, host.find('.')));
+    return lower_case(without_domain(host));
 }
 
 LayoutSource::LayoutSource(const NodeOptions& options)
@@ -139,9 +140,13 @@ void complete_layout(NodeLayout& layout, const NodeOptions& options) {
     apply_visibility(layout);
 }
 
-std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only) {
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const NodeOptions& options) {
     NodeLayout layout = discover_layout(allowed_only);
-    complete_layout(layout, {});
+    complete_layout(layout, options);
     return std::make_shared<const NodeLayout>(std::move(layout));
+}
+
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only) {
+    return local_node_layout(allowed_only, {});
 }
 } // namespace topomgr

@@ -36,6 +36,9 @@ private:
 /// Names the devices of a layout fresh from its reader, picks its NICs and applies the visibility variables.
 void complete_layout(NodeLayout& layout, const NodeOptions& options);
 
-/// Up to the first dot, in lower case.
+/// With the options' choice of NICs.
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const NodeOptions& options);
+
+/// Without its domain, in lower case.
 std::string short_host_name(const std::string& host);
 } // namespace topomgr

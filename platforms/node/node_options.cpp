@@ -12,7 +12,6 @@
 #include <map>
 
 namespace topomgr {
-namespace {
 bool asks_for_something(const Option<NodeOptions>& option, const NodeOptions& options) {
     const std::string& value = options.*option.field;
     if (option.value_name.empty()) {
@@ -22,7 +21,6 @@ bool asks_for_something(const Option<NodeOptions>& option, const NodeOptions& op
         option.field == &NodeOptions::gpus_per_rank || option.field == &NodeOptions::reserve_cores;
     return !value.empty() && !(zero_is_none && value == "0");
 }
-} // namespace
 
 std::span<const Option<NodeOptions>> node_option_table() {
     using Of = NodeOptions;

@@ -5,6 +5,9 @@
 namespace topomgr {
 std::span<const Option<NodeOptions>> node_option_table();
 
+/// False for an option that is not given, a switch that is off, and a count of none.
+bool asks_for_something(const Option<NodeOptions>& option, const NodeOptions& options);
+
 /// The allocation with a layout and bindings for each node; unchanged if no layout is given.
 Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& options);
 

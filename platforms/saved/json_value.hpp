@@ -49,6 +49,7 @@ public:
         expect(is_text(), "text");
         return json_->get<std::string>();
     }
+    [[nodiscard]] std::string dump() const { return json_->dump(); }
     /// Text that is safe to print.
     [[nodiscard]] std::string sentence() const {
         std::string found = text();

@@ -1,7 +1,7 @@
 #include "platforms/saved/json_value.hpp"
 #include "platforms/saved/machine_file.hpp"
-#include "platforms/words.hpp"
 #include "topomgr/detail/checked.hpp"
+#include "topomgr/detail/hexadecimal.hpp"
 #include "topomgr/io/hostlist.hpp"
 #include "topomgr/limits.hpp"
 
@@ -79,7 +79,7 @@ public:
 
 private:
     static std::uint64_t hex_number(const JsonValue& at, std::string_view digits) {
-        const auto number = parse_hex(digits);
+        const auto number = to_hexadecimal<std::uint64_t>(digits);
         if (!number) {
             at.fail("expected hexadecimal digits, found {}", quoted(digits));
         }
@@ -243,6 +243,9 @@ MachinePlan read_plan(const JsonValue& root) {
     }
     if (root.has("job")) {
         plan.job_hosts = read_job(root["job"]);
+    }
+    if (root.has("model")) {
+        plan.saved_model = root["model"].dump();
     }
     return plan;
 }

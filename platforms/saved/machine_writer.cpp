@@ -142,6 +142,9 @@ std::string format_machine_file(const MachinePlan& plan) {
         out.field("job", describe_job(plan.job_hosts));
     }
     std::visit([&](const auto& network) { write_network(network, out); }, plan.network);
+    if (!plan.saved_model.empty()) {
+        out.field("model", Json::parse(plan.saved_model));
+    }
     return out.finish();
 }
 } // namespace topomgr

@@ -67,6 +67,18 @@ public:
     [[nodiscard]] bool is_set(const char* key) const {
         return has(key) && (node_[key].IsScalar() ? is_true(key) : node_[key].size() > 0);
     }
+    /// For a map that lacks an optional key: any but the `known` ones is then likely that key, misspelt.
+    /// Elsewhere an unknown key may be a newer Slurm's, and is passed over.
+    void require_only(std::initializer_list<std::string_view> known) const {
+        document_->charge(node_.size());
+        for (const auto& entry : node_) {
+            const Item key(entry.first, *document_);
+            if (std::ranges::count(known, key.text()) == 0) {
+                fail("{}: unknown key {}; the keys are {}", key.where(), quoted(key.text()),
+                     fmt::join(known, ", "));
+            }
+        }
+    }
     [[nodiscard]] Item operator[](const char* key) const {
         if (!has(key)) {
             fail("{}: expected the key '{}' here", where(), key);
@@ -127,6 +139,9 @@ std::vector<SlurmTopology::Record> read_records(const Item& list, const char* na
         const std::string nodes = item.text_or_empty("nodes");
         records.push_back({item.where(), item[name_key].name(), nodes,
                            nodes.empty() ? item.text_or_empty("children") : ""});
+        if (!item.has("nodes") && !item.has("children")) {
+            item.require_only({name_key, "nodes", "children"});
+        }
     }
     return records;
 }
@@ -134,6 +149,9 @@ std::vector<SlurmTopology::Record> read_records(const Item& list, const char* na
 SlurmTopology::Torus read_torus(const Item& item) {
     SlurmTopology::Torus torus{item["name"].name(), item["dims"].xyz(1), {}};
     const std::string nodes = item.text_or_empty("nodes");
+    if (!item.has("nodes") && !item.has("regions")) {
+        item.require_only({"name", "dims", "nodes", "regions", "placements"});
+    }
     if (!item.is_set("regions")) {
         torus.regions.push_back({item.where(), {}, torus.dims, nodes});
         return torus;
@@ -166,6 +184,8 @@ MachinePlan plan_topology(const Item& item, std::vector<Fact> facts) {
             for (const Item& size : item["block"]["block_sizes"].items()) {
                 topology.block_sizes.push_back(size.number(1));
             }
+        } else {
+            item["block"].require_only({"blocks", "block_sizes"});
         }
     } else if (item.is_set("ring")) {
         topology.rings = read_records(item["ring"]["rings"], "ring");

@@ -4,6 +4,7 @@
 #include "platforms/cray/cray_files.hpp"
 #include "platforms/names.hpp"
 #include "platforms/spec_names.hpp"
+#include "topomgr/detail/host_names.hpp"
 #include "topomgr/io/detail/table.hpp"
 #include "topomgr/limits.hpp"
 
@@ -14,6 +15,11 @@ namespace topomgr {
 namespace {
 Table::Names name_columns() {
     return {"host", "hostname", "nid", "processorid", "name", "node", "nodename", "cname"};
+}
+
+Table::Names columns_of_axis(std::string_view axis) {
+    const std::string name = lower_case(axis);
+    return {name, name + "coord", "mesh" + name};
 }
 
 /// The cells of one row that matter, wherever the file keeps them.
@@ -174,7 +180,7 @@ void read_leading_numbers(Table& table, RowCollector& collector) {
 }
 
 std::optional<int> nid_of(const Row& row) {
-    return row.node.nid ? row.node.nid : parse_nid(row.node.name);
+    return row.node.nid ? row.node.nid : parse_nid(without_domain(row.node.name));
 }
 
 /// On a Gemini a node's own name gives its port, so that it does not depend on whether its partner is listed.
@@ -214,8 +220,7 @@ std::vector<SiteNode> read_site_table(const std::filesystem::path& path, const s
     const TextFile file(path);
     std::vector<Table::Names> axis_columns;
     for (const Axis& axis : axes) {
-        const std::string name = lower_case(axis.name);
-        axis_columns.push_back({name, name + "coord", "mesh" + name});
+        axis_columns.push_back(columns_of_axis(axis.name));
     }
     RowCollector collector(axes, gemini);
     if (is_xtdb2proc(file)) {
@@ -223,6 +228,11 @@ std::vector<SiteNode> read_site_table(const std::filesystem::path& path, const s
             collector.add_node(lines, std::move(node));
         });
     } else if (Table table(file, axes.size() + 1); table.find_header(axis_columns)) {
+        if (const std::string next = axis_name(axes.size(), axes.size() + 1);
+            axes.size() < 3 && table.column(columns_of_axis(next))) {
+            table.lines().fail(
+                "the table has a column for {0}, but the machine has no {0} axis; check --machine", next);
+        }
         read_named_columns(table, axis_columns, collector);
     } else {
         read_leading_numbers(table, collector);

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -190,6 +191,10 @@ def test_hosts_on_one_switch_match_in_any_case(topomgr):
     assert hops(topomgr, job, "N1 n2") == [2]
 
 
+def test_hosts_on_one_switch_answer_to_their_short_names(topomgr):
+    assert hops(topomgr, ["--machine", "switch:", "--hosts", "n1.x.org,n2.x.org"], "n1 n2") == [2]
+
+
 def test_long_and_short_names_match_when_unique(topomgr, machine):
     job = machine("SwitchName=s Nodes=n1,n2.example.org,n3.a.example,n3.b.example\n")
     ranks = topomgr.json("ranks", *job, "--hosts", "n1.example.org,N2,n3.b.example")
@@ -307,6 +312,32 @@ def test_every_platform_saves_and_reads_back(topomgr, tmp_path, job):
 OURS = '{"format": "topomgr-machine", "version": '
 
 
+def test_saving_again_keeps_the_time_model(topomgr, machine):
+    model = '"model": {"version": 1, "parameters": {"overhead": 5e-5, "latency.X": 0}}}'
+    topomgr("save", *machine(OURS + '1, "spec": "torus:4", ' + model), "-o", "saved")
+    assert topomgr.json("path", 0, 1, "--machine", "saved")["seconds"] == pytest.approx(5e-5)
+
+
+def test_a_piped_machine_is_read_once_or_refused(topomgr, tmp_path):
+    def piped(text, *words):
+        command = [topomgr.program, *words, "--machine", "/dev/stdin"]
+        return subprocess.run(command, input=text, cwd=tmp_path, capture_output=True, text=True)
+
+    (tmp_path / "hosts").write_text("c\nc\na\n")
+    ranks = json.loads(piped(TREE, "ranks", "--json", "--mapping", "hosts").stdout)
+    assert [rank["host"] for rank in ranks] == ["c", "c", "a"]
+    with_model = OURS + '1, "spec": "torus:4", "model": {"version": 1, "parameters": {}}}'
+    assert "must be a file, not a pipe" in piped(with_model, "path", "0", "1").stderr
+
+
+def test_a_saved_machine_holds_only_the_topology_it_was_saved_from(topomgr, machine):
+    entry = "- {topology: %s, tree: {switches: [{switch: s, nodes: 'a,b'}]}}\n"
+    topomgr("save", *machine(entry % "one" + entry % "two"), "-o", "saved")
+    assert hops(topomgr, ["--machine", "saved", "--topology", "one"], "a b") == [2]
+    refusal = topomgr("info", "--machine", "saved", "--topology", "two", status=1).stderr
+    assert "saved from the topology 'one'" in refusal
+
+
 @pytest.mark.parametrize(
     "text, message",
     [
@@ -350,6 +381,14 @@ OURS = '{"format": "topomgr-machine", "version": '
         (OURS + '1, "switches": [{"name": "s", "forwarding": "012"}]}', "two hexadecimal digits"),
         ("SwitchName s0 Nodes z\n" + TREE, "machine:1: expected Key=Value"),
         ("RingName=r Nodes=a\nRingName=r Nodes=b\n", "'r' is defined twice"),
+        (
+            "- topology: t\n  tree:\n    switches:\n      - {switch: s, node: a}\n",
+            "machine:4: unknown key 'node'",
+        ),
+        (
+            "- topology: t\n  block:\n    block_size: [1]\n    blocks: [{block: b, nodes: a}]\n",
+            "machine:3: unknown key 'block_size'",
+        ),
         ("TorusName=t Dims=2x1x1 Nodes=a,b\n", "give topology.yaml instead"),
         ("Include %c.conf\n", "set SLURM_CLUSTER_NAME"),
         (
@@ -369,6 +408,7 @@ def test_bad_files_are_refused_with_the_cause(topomgr, machine, text, message):
     "words, message",
     [
         (["--hosts", "a,b", "--topology", "topology.conf"], "for a file, use --machine"),
+        (["--machine", "dragonfly:slingshot,bandwidth=25", "--hosts", "a"], "this takes none"),
         (["--machine", "torus:4", "--hosts", "n0"], "--coordinates gives them"),
         (["--machine", "fattree:4x8,bandwidth=12.5e9"], "in GB/s"),
         (["--machine", "gemini:2x2x2,bandwidth=12.5GB/s"], "in GB/s"),

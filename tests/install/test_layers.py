@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 FRONT_ENDS = ("c", "calibrate", "charm", "cli", "distances", "fortran", "mpi", "python")
 # A front end may use these others' files, as it is built on them.
-BUILT_ON = {"calibrate": {"cli"}, "charm": {"c"}, "mpi": {"c", "charm"}}
+BUILT_ON = {"calibrate": {"cli", "mpi"}, "charm": {"c"}, "mpi": {"c", "charm"}}
 PUBLIC = r"topomgr/(io/)?\w+\.hpp|topomgr/(c|charm|distances|mpi)/\w+\.h|topomgr/mpi/\w+\.hpp"
 STANDARD = r"[a-z_]+|std(bool|def|int|io|lib)\.h"
 

@@ -124,6 +124,16 @@ def test_options_from_variables_are_spelled_out(topomgr, stand_in):
     assert (value_of["--threads-per-rank"], value_of["--ppn"]) == ("1", "")
 
 
+def test_a_switch_that_is_off_stays_off_and_cpu_0_counts(topomgr, stand_in):
+    def command(*words, **variables):
+        words = ["run", *JOB, *stand_in(), *words, "--dry-run", "--", "app"]
+        return topomgr.json(*words, env=variables)["command"]
+
+    assert "bind" not in command(TOPOMGR_PERFORMANCE_CORES="false")
+    assert "--share-cores" not in command("--gpus-per-rank", 1, TOPOMGR_SHARE_CORES="no")
+    assert "--reserve-cpus 0" in " ".join(command("--reserve-cpus", 0))
+
+
 def test_gpus_are_left_to_each_rank(topomgr, stand_in):
     command = topomgr(
         "run", *JOB, *stand_in(), "--gpus-per-rank", 1, "--dry-run", "--", "app"

@@ -73,6 +73,11 @@ def test_binding_policies(topomgr, options, ppn, expected):
     assert cpus(topomgr, "pack:2 numa:2 core:4 pu:1", ppn, *options.split()) == expected
 
 
+def test_threads_get_more_cores_where_cores_have_fewer_threads_than_asked(topomgr):
+    options = "--threads-per-core", 2, "--threads-per-rank", 4
+    assert cpus(topomgr, "core:8 pu:1", 1, *options) == [[0, 1, 2, 3]]
+
+
 def test_hardware_threads(topomgr):
     layout = "pack:1 core:4 pu:2"
     assert cpus(topomgr, layout, 3, "--binding", "thread") == [[0], [1], [2]]
@@ -132,6 +137,12 @@ def test_local_agrees_with_hwloc_and_can_follow_the_affinity(topomgr):
         assert cpus(topomgr, "local", 1, "--allowed-only") == [[max(before)]]
     finally:
         os.sched_setaffinity(0, before)
+
+
+def test_an_address_has_no_domain_to_drop(topomgr, saved):
+    saved(xml_of("core:2 pu:1"), "nodes/10.xml")
+    job = "--hosts", "10.0.0.1", "--node-layout", "nodes"
+    assert "no file for host '10.0.0.1'" in topomgr("ranks", *job, status=1).stderr
 
 
 def test_a_folder_gives_each_host_its_own_layout(topomgr, saved):

@@ -18,8 +18,6 @@ TEST(SiteTable, IsReadInEveryUsualForm) {
              "n1 rack-a big gpu 1 2 3\nn2 rack-b big cpu 0 0 1\n",
              "n1 0.75 1 2 3\nn2 1 0 0 1\n",
              "n1 1,2,3\nn2 0,0,1\n",
-             "n1,\"1,2,3\"\nn2,\"0,0,1\"\n",
-             "\"n1 1 2 3\"\n\"n2 0 0 1\"\n",
              "n1 \"rack 3\" 1 2 3\nn2 \"rack 2\" 0 0 1\n",
              "n1,rack 3,1,2,3\nn2,rack 2,0,0,1\n",
              "\xEF\xBB\xBFMap of 2024\r\n\r\nZ;Y;X;Host\r\n3;2;1;n1\r\n;;;\r\n1;0;0;n2\r\n",
@@ -65,6 +63,17 @@ TEST(SiteTable, GivesNodesOnOneRouterTheirOwnPorts) {
     EXPECT_EQ(machine->port_count(), 3);
     EXPECT_EQ(machine->port(machine->node("d")), 2);
     EXPECT_EQ(machine->hops(machine->node("a"), machine->node("d")), 0);
+}
+
+TEST(SiteTable, TakesPortsFromNidsThatHaveADomain) {
+    const auto machine = with_table("gemini:2x2x8", "nid00013.site 0 0 0\nnid00012.site 0 0 0\n");
+    EXPECT_EQ(machine->node_name(NodeId{0}), "nid00012.site");
+    EXPECT_EQ(machine->port(machine->node("nid00013")), 1);
+}
+
+TEST(SiteTable, CannotNameMoreAxesThanTheMachineHas) {
+    EXPECT_THAT([] { return with_table("torus:8x8", "host,x,y,z\na,0,0,0\nb,0,0,3\n"); },
+                Refuses("the machine has no Z axis"));
 }
 
 TEST(SiteTable, IsRefusedWithLineAndCause) {

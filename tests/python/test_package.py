@@ -102,6 +102,27 @@ def test_phases_follow_each_other():
     assert RING.evaluate(both).phase_seconds == approx([1.1e-6, 14 * 1.1e-6])
 
 
+def test_undirected_edges_count_once_in_each_phase():
+    halo = patterns.halo((8,), 10)
+    score = RING.evaluate(Traffic.in_sequence([halo, halo]))
+    assert (score.hop_bytes, score.max_link_load) == (2 * 8 * 10, 2 * 10)
+
+
+def test_phases_keep_their_loads():
+    heavy = Traffic(patterns.halo((4,), 10), loads=[3, 1, 1, 1])
+    mapped = TopoManager("torus:2").map(Traffic.in_sequence([patterns.shift(4, 1), heavy]))
+    nodes = mapped.coordinates()[:, 0].tolist()
+    assert nodes.count(nodes[0]) == 1
+
+
+def test_a_path_takes_the_jobs_own_host_names():
+    assert TopoManager("mesh:3").with_host_names(["a", "b", "c"]).path("a", "c").hops == 2
+
+
+def test_routers_that_are_only_assumed_are_not_counted():
+    assert TopoManager("dragonfly:aries", hosts="nid00008").info()["routers"] == 1
+
+
 def test_tables_go_straight_into_pandas(topomgr):
     job = ("--machine", "gemini:11x6x8", "--ppn", 32, "--node-layout", "xe6-interlagos")
     listed = topomgr.json("ranks", *job, "--hosts", "nid000[08-31]")

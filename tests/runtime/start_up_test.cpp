@@ -150,6 +150,24 @@ TEST_P(StartUp, AlikeNodesShareALayoutAndOthersKeepTheirOwn) {
     EXPECT_THAT(caveats(*outcome.jobs[4]), ElementsAre(HasSubstr("share one switch")));
 }
 
+TEST_P(StartUp, BindingsKeepTheirThreads) {
+    const Outcome outcome = launch({"a", "b"}, [](int, JobOptions& options) {
+        options.machine = "switch:";
+        options.node_layout = "core:4 pu:2";
+        options.threads_per_rank = "3";
+    });
+    ASSERT_THAT(outcome.errors, Each(""));
+    EXPECT_EQ(outcome.jobs[0]->allocation().inside(1)->bindings[0].threads, 3);
+}
+
+TEST_P(StartUp, ADiscoveredNodeFollowsTheNicOptions) {
+    const Outcome outcome = launch({"a"}, [](int, JobOptions& options) {
+        options.machine = "switch:";
+        options.nic_die = "999";
+    });
+    EXPECT_THAT(outcome.errors, Each(HasSubstr("--nic-die")));
+}
+
 TEST_P(StartUp, OneRanksFailureIsEveryRanksError) {
     const auto errors_when = [&](int faulty, std::string JobOptions::*field) {
         const Texts errors = launch({"a", "a", "b", "b"}, [&](int rank, JobOptions& options) {

@@ -2,7 +2,7 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3 COMPONENTS CXX)
 if(MPI_FOUND)
-    add_executable(topomgr-calibrate main.cpp ping_pong.cpp)
+    add_executable(topomgr-calibrate main.cpp ping_pong.cpp ../mpi/detail/communicator.cpp)
     topomgr_target_defaults(topomgr-calibrate)
     target_link_libraries(topomgr-calibrate PRIVATE topomgr-cli-parts MPI::MPI_CXX)
 

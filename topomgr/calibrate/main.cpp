@@ -4,6 +4,7 @@
 #include "topomgr/cli/parameters.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/io/model_file.hpp"
+#include "topomgr/mpi/detail/communicator.hpp"
 #include "topomgr/start_up.hpp"
 
 #include <mpi.h>
@@ -37,6 +38,7 @@ void print_text(const TopoManager& job, const std::vector<PingPong>& measurement
 /// The running job, unless the user lists the nodes, as they must if the machine knows them by other names.
 TopoManager find_job(int rank, int ranks, JobOptions& options) {
     if (options.hosts.empty() && options.allocation.empty()) {
+        const auto all_gather = [](const std::string& own) { return mpi::all_gather(MPI_COMM_WORLD, own); };
         const TopoManager job = start_up(rank, all_gather, options);
         for (int node = 0; node < job.allocation().node_count(); ++node) {
             options.hosts += job.allocation().host(node) + " ";

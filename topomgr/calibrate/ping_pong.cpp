@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
 #include <thread>
 
 namespace topomgr::calibrate {
@@ -48,24 +47,6 @@ void sleep_until_all_arrive() {
     }
 }
 } // namespace
-
-std::vector<std::string> all_gather(const std::string& mine) {
-    int ranks = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    const int size = static_cast<int>(mine.size());
-    std::vector<int> sizes(ranks);
-    MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, MPI_COMM_WORLD);
-    std::vector<int> starts(ranks + 1, 0);
-    std::partial_sum(sizes.begin(), sizes.end(), starts.begin() + 1);
-    std::string all(starts.back(), '\0');
-    MPI_Allgatherv(mine.data(), size, MPI_BYTE, all.data(), sizes.data(), starts.data(), MPI_BYTE,
-                   MPI_COMM_WORLD);
-    std::vector<std::string> parts;
-    for (int rank = 0; rank < ranks; ++rank) {
-        parts.push_back(all.substr(starts[rank], sizes[rank]));
-    }
-    return parts;
-}
 
 std::vector<PingPong> measure(std::vector<PingPong> plan) {
     int rank = 0;

@@ -37,8 +37,7 @@ int folded(const Machine& machine, const Point& point, int last) {
 Machine::Machine(const TopoManager& job, int threads, bool is_explicit)
     : job_(job), threads_(threads), is_explicit_(is_explicit),
       is_one_switch_(job.allocation().network().kind() == "switch"),
-      is_grid_(std::holds_alternative<GridMetric>(
-          job.allocation().network().compile_metric(job.allocation().nodes().first(1)))),
+      is_grid_(job.allocation().network().shape() == NetworkShape::grid),
       axes_(job.allocation().network().axes()), network_axes_(axis_count()),
       ports_(job.allocation().network().port_count()), sites_(merge_ports()) {
     axes_.resize(std::max(3, network_axes_), {"", 1, true});

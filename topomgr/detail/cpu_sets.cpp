@@ -2,21 +2,12 @@
 
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/fail.hpp"
+#include "topomgr/detail/hexadecimal.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace topomgr {
-std::optional<std::uint32_t> to_hexadecimal(std::string_view text) {
-    if (text.starts_with("0x") || text.starts_with("0X")) {
-        text.remove_prefix(2);
-    }
-    std::uint32_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 std::vector<int> parse_cpu_list(std::string_view text) {
     std::vector<int> numbers;
     for (const std::string_view item : split(text, ',')) {

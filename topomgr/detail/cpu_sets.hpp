@@ -9,9 +9,6 @@ namespace topomgr {
 /// CPU and NUMA numbers are below this.
 inline constexpr int cpu_number_limit = 1 << 16;
 
-/// Hexadecimal digits with or without "0x", if that is all of `text` and it fits.
-std::optional<std::uint32_t> to_hexadecimal(std::string_view text);
-
 /// "0-3,8" or, with a stride, "0-6/2", in the order written; otherwise an InputError.
 std::vector<int> parse_cpu_list(std::string_view text);
 

@@ -5,8 +5,7 @@
 namespace topomgr {
 void require_host_characters(std::string_view part, std::string_view name) {
     for (const char c : part) {
-        const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-        if (!is_letter && (c < '0' || c > '9') && std::string_view(".-_:+@").find(c) == part.npos) {
+        if (!is_host_character(c)) {
             fail("a host name cannot hold {}, as {} does",
                  (c & 0x80) != 0 ? "a character outside ASCII" : quoted({&c, 1}), quoted(name));
         }

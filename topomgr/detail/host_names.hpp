@@ -13,7 +13,13 @@ inline std::string_view without_domain(std::string_view host) {
     return has_domain(host) ? host.substr(0, host.find('.')) : host;
 }
 
-/// Throws InputError, which quotes `name`, unless this part of it holds only letters, digits and ".-_:+@".
+inline bool is_host_character(char c) {
+    const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return is_letter || (c >= '0' && c <= '9') ||
+           std::string_view(".-_:+@").find(c) != std::string_view::npos;
+}
+
+/// Throws InputError, which quotes `name`, unless this part of it holds only such characters.
 void require_host_characters(std::string_view part, std::string_view name);
 
 /// The name, if a launcher's file or command line can hold it as one host and nothing more; otherwise an

@@ -12,7 +12,7 @@ struct BindingImage : Binding {
     void transfer(Image& image) {
         // Not as an optional, whose padding would make equal bindings differ.
         int nic_or_none = nic.value_or(-1);
-        image(cores, cpus, gpus, nic_or_none);
+        image(cores, cpus, gpus, nic_or_none, threads);
         nic = nic_or_none < 0 ? std::nullopt : std::optional(nic_or_none);
     }
 };

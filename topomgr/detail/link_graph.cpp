@@ -2,7 +2,6 @@
 
 #include "topomgr/detail/checked.hpp"
 
-#include <array>
 #include <map>
 #include <tuple>
 
@@ -31,6 +30,6 @@ LinkGraph::LinkGraph(const Network& network)
     }
     leaving = Buckets(from, vertices + 1);
     is_grid = !has_host_links && std::ssize(from) == 2 * routers * std::ssize(network.axes()) &&
-              std::holds_alternative<GridMetric>(network.compile_metric(std::array{NodeId{0}}));
+              network.shape() == NetworkShape::grid;
 }
 } // namespace topomgr

@@ -9,6 +9,18 @@
 
 namespace topomgr {
 namespace {
+/// By the network's name for it, or else the launcher's.
+NodeId node_named(const Allocation& allocation, std::string_view host) {
+    if (!allocation.network().find_host(host)) {
+        for (int node = 0; node < allocation.node_count(); ++node) {
+            if (allocation.host(node) == host) {
+                return allocation.nodes()[node];
+            }
+        }
+    }
+    return allocation.network().node(host);
+}
+
 std::optional<int> nearest_nic(const PathEnd& end) {
     const NodeLayout& layout = *end.layout;
     if (end.device && !layout.devices[*end.device].is_accelerator()) {
@@ -124,7 +136,7 @@ PathEnd named_end(const TopoManager& job, std::string_view name) {
                    network.find_node(name) ? std::nullopt : find_part(job.allocation(), 0, name)) {
         return *end;
     }
-    const NodeId node = network.node(host);
+    const NodeId node = node_named(job.allocation(), host);
     return part.empty() ? PathEnd{node, network.node_name(node)} : part_end(job.allocation(), node, part);
 }
 } // namespace topomgr

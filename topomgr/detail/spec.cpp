@@ -76,7 +76,9 @@ std::vector<bool> Spec::flags(const std::string& key, std::size_t count, bool fa
 
 void Spec::require_all_read() const {
     if (!unread_.empty()) {
-        fail("unknown key {}; the keys are {}", quoted(unread_.begin()->first), fmt::join(known_keys_, ", "));
+        fail("unknown key {}; {}", quoted(unread_.begin()->first),
+             known_keys_.empty() ? "this takes none"
+                                 : fmt::format("the keys are {}", fmt::join(known_keys_, ", ")));
     }
 }
 } // namespace topomgr

@@ -14,7 +14,11 @@ py::dict describe(const Job& job) {
     for (const Axis& axis : network.axes()) {
         axes.append(py::make_tuple(axis.name, axis.extent, axis.wraps));
     }
-    return py::dict("kind"_a = network.kind(), "axes"_a = axes, "routers"_a = network.router_count(),
+    int routers = 0;
+    for (int router = 0; router < network.router_count(); ++router) {
+        routers += network.is_assumed(RouterId{router}) ? 0 : 1;
+    }
+    return py::dict("kind"_a = network.kind(), "axes"_a = axes, "routers"_a = routers,
                     "machine_nodes"_a = network.node_count(), "nodes"_a = job.allocation().node_count(),
                     "slots"_a = job.allocation().slot_count(), "ranks"_a = job.ranks.rank_count(),
                     "ranks_per_node"_a = job.ranks.ranks_per_node(), "t_size"_a = job.ranks.t_size(),

@@ -83,7 +83,7 @@ RouteTable::RouteTable(const Allocation& allocation, const LinkGraph& graph) {
     if (graph.is_grid) {
         method = "grid";
         ties = probe_ties(allocation);
-    } else if (network.kind() == "fattree" || network.kind() == "tree") {
+    } else if (network.shape() == NetworkShape::tree) {
         // There the destination and the height alone pick every port.
         method = "height";
         int stride = 1;

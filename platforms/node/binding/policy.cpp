@@ -58,9 +58,7 @@ int parse_cores_per_rank(const NodeOptions& options, const BindingPolicy& policy
     if (lower_case(trim(options.cores_per_rank)) == "all") {
         return BindingPolicy::even_share;
     }
-    const int per_core = std::max(policy.threads_per_core, 1);
-    const int for_threads = (std::max(policy.threads_per_rank, 1) + per_core - 1) / per_core;
-    return parse_count("cores-per-rank", options.cores_per_rank, 1, for_threads);
+    return parse_count("cores-per-rank", options.cores_per_rank, 1, BindingPolicy::enough_for_threads);
 }
 } // namespace
 

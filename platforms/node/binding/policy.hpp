@@ -16,7 +16,9 @@ struct BindingPolicy {
         ranks_per_die,
         listed
     };
+    /// Values of cores_per_rank that depend on the layout.
     static constexpr int even_share = -1;
+    static constexpr int enough_for_threads = 0;
 
     explicit BindingPolicy(const NodeOptions& options);
 
@@ -24,7 +26,7 @@ struct BindingPolicy {
     int ranks_per_die = 0;
     /// One entry per rank.
     std::vector<std::vector<int>> listed_cpus;
-    int cores_per_rank = 1;
+    int cores_per_rank = enough_for_threads;
     /// 0 where not given.
     int threads_per_rank = 0;
     int threads_per_core = 0;

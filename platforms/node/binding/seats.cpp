@@ -37,7 +37,9 @@ public:
         if (usable_.empty()) {
             fail("the options leave no core of {} for ranks", quoted(layout.name));
         }
-        width_ = policy.cores_per_rank == BindingPolicy::even_share ? even_share() : policy.cores_per_rank;
+        width_ = policy.cores_per_rank == BindingPolicy::even_share           ? even_share()
+                 : policy.cores_per_rank == BindingPolicy::enough_for_threads ? cores_for_threads()
+                                                                              : policy.cores_per_rank;
     }
 
     /// Seats of cores_per_rank cores, within the finest border from `finest` on that leaves one for each
@@ -147,6 +149,15 @@ private:
             }
         }
         return std::max(share, 1);
+    }
+
+    /// A core may have fewer hardware threads than the policy would use.
+    [[nodiscard]] int cores_for_threads() const {
+        int per_core = std::max(policy_.threads_per_core, 1);
+        for (const int core : usable_) {
+            per_core = std::min(per_core, static_cast<int>(layout_.cores[core].cpus.size()));
+        }
+        return (std::max(policy_.threads_per_rank, 1) + per_core - 1) / per_core;
     }
 
     [[nodiscard]] Binding seat_of(std::vector<int> cores) const {

@@ -4,6 +4,7 @@
 #include "platforms/node/devices/pci_ids.hpp"
 #include "platforms/node/limits.hpp"
 #include "platforms/node/sysfs.hpp"
+#include "topomgr/detail/hexadecimal.hpp"
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #include "platforms/node/environment.hpp"
 #include "platforms/node/layout_source.hpp"
 #include "platforms/node/option_values.hpp"
+#include "platforms/words.hpp"
 #include "topomgr/detail/fail.hpp"
 #include "topomgr/detail/strings.hpp"
 #include "topomgr/limits.hpp"
@@ -46,10 +47,9 @@ std::optional<int> slurm_local_size() {
     const std::string list = process_variable("SLURM_STEP_TASKS_PER_NODE").value_or("");
     std::int64_t nodes_before = number_in("SLURM_NODEID").value_or(0);
     for (const std::string_view entry : split(list, ',')) {
-        const std::size_t open = entry.ends_with(')') ? entry.find("(x") : entry.npos;
-        const std::int64_t tasks = to_integer(entry.substr(0, open)).value_or(0);
-        const std::int64_t nodes =
-            open == entry.npos ? 1 : to_integer(entry.substr(open + 2, entry.size() - open - 3)).value_or(0);
+        const RepeatedCount run(entry);
+        const std::int64_t tasks = to_integer(run.count).value_or(0);
+        const std::int64_t nodes = to_integer(run.hosts).value_or(0);
         if (tasks < 1 || tasks > limits::ranks || nodes < 1) {
             break;
         }

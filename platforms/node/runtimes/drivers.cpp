@@ -16,24 +16,14 @@ bool is_vendors_driver(Vendor vendor, std::string_view driver) {
            (vendor == Vendor::intel && (driver == "i915" || driver == "xe")) || vendor == Vendor::other;
 }
 
-/// The folders tile0, tile1, ... or gt0, gt1, ... of `parent`.
-int count_numbered(const std::filesystem::path& parent, std::string_view prefix) {
-    int count = 0;
-    for (std::error_code absent;
-         std::filesystem::is_directory(parent / fmt::format("{}{}", prefix, count), absent);) {
-        ++count;
-    }
-    return count;
-}
-
 /// The driver xe lists them with the PCI function, and i915 with its DRM card.
 int tiles_of(const Device& gpu) {
-    int tiles = count_numbered(pci_folder(gpu.id), "tile");
+    std::size_t tiles = numbered_folders(pci_folder(gpu.id), "tile").size();
     std::error_code absent;
     for (const auto& card : std::filesystem::directory_iterator(pci_folder(gpu.id) / "drm", absent)) {
-        tiles = std::max(tiles, count_numbered(card.path() / "gt", "gt"));
+        tiles = std::max(tiles, numbered_folders(card.path() / "gt", "gt").size());
     }
-    return tiles;
+    return static_cast<int>(tiles);
 }
 } // namespace
 
@@ -63,5 +53,14 @@ std::string why_not_offered(const Device& device) {
     return bound.empty() || is_vendors_driver(device.vendor, bound)
                ? "a control group, a container or its device file's permissions keep it from this process"
                : fmt::format("it is bound to the kernel driver {}, not to its vendor's", bound);
+}
+
+void withdraw_cards(NodeLayout& layout, Vendor vendor, const std::set<std::string>& offered) {
+    std::erase_if(layout.devices, [&](const Device& device) { return offered.contains(device.id); });
+    for (Device& device : layout.devices) {
+        if (device.kind == DeviceKind::gpu && device.vendor == vendor) {
+            device.hidden_by = why_not_offered(device);
+        }
+    }
 }
 } // namespace topomgr

@@ -23,15 +23,6 @@ Properties properties_in(const fs::path& folder) {
     return properties;
 }
 
-/// The folders 0, 1, ... of `parent`.
-std::vector<fs::path> numbered_folders(const fs::path& parent) {
-    std::vector<fs::path> folders;
-    for (std::error_code absent; fs::is_directory(parent / std::to_string(folders.size()), absent);) {
-        folders.push_back(parent / std::to_string(folders.size()));
-    }
-    return folders;
-}
-
 /// The driver lists every peer of a hive, and weighs one hop at 15.
 void add_xgmi_links(const fs::path& node, const std::map<std::uint64_t, Device>& gpus, Device& gpu) {
     constexpr std::uint64_t type_xgmi = 11;
@@ -70,12 +61,7 @@ void add_amd_details(NodeLayout& layout) {
         gpu.os_names.push_back(fmt::format("kfd{}", node));
         gpu.id = stable_id(gpu);
     }
-    std::erase_if(layout.devices, [&](const Device& device) { return replaced.contains(device.id); });
-    for (Device& device : layout.devices) {
-        if (device.kind == DeviceKind::gpu && device.vendor == Vendor::amd) {
-            device.hidden_by = why_not_offered(device);
-        }
-    }
+    withdraw_cards(layout, Vendor::amd, replaced);
     for (const auto& [node, gpu] : gpus) {
         add_xgmi_links(nodes[node], gpus, layout.devices.emplace_back(gpu));
     }

@@ -166,12 +166,7 @@ RuntimeView add_nvidia_details(NodeLayout& layout) {
             offered.push_back(std::move(part));
         }
     }
-    std::erase_if(layout.devices, [&](const Device& device) { return replaced.contains(device.id); });
-    for (Device& device : layout.devices) {
-        if (device.kind == DeviceKind::gpu && device.vendor == Vendor::nvidia) {
-            device.hidden_by = why_not_offered(device);
-        }
-    }
+    withdraw_cards(layout, Vendor::nvidia, replaced);
     layout.devices.insert(layout.devices.end(), offered.begin(), offered.end());
     return view;
 }

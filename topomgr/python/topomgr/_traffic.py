@@ -38,6 +38,18 @@ def _from_networkx(graph: Any) -> _core.Traffic:
     return _from_arrays(len(graph), a, b, sizes, graph.is_directed())
 
 
+def _loads_and_coordinates(core: _core.Traffic) -> dict[str, Any]:
+    arrays = core.arrays()
+    return {name: arrays[name] for name in ("loads", "coordinates") if arrays[name].size}
+
+
+def _with_extras(core: _core.Traffic, extras: dict[str, Any]) -> _core.Traffic:
+    """The inverse of _loads_and_coordinates."""
+    flat = extras.get("coordinates")
+    rows = None if flat is None else flat.reshape(core.sizes()[0], -1)
+    return Traffic(core, loads=extras.get("loads"), coordinates=rows)._core
+
+
 class Traffic:
     """The bytes that tasks send each other, in one phase or several. Immutable.
 
@@ -94,9 +106,17 @@ class Traffic:
 
     @classmethod
     def in_sequence(cls, parts: Iterable[Any]) -> "Traffic":
-        """Traffic in phases: each part starts when the one before has ended."""
-        phases = [phase for part in parts for phase in cls(part)._core.phases()]
-        return cls(_core.Traffic.in_sequence(phases))
+        """Traffic in phases: each part starts when the one before has ended.
+
+        Beside directed traffic, an undirected edge counts as a message each way. Loads and
+        coordinates are those of the first part that has any.
+        """
+        cores = [cls(part)._core for part in parts]
+        whole = _core.Traffic.in_sequence([phase for core in cores for phase in core.phases()])
+        extras: dict[str, Any] = {}
+        for core in reversed(cores):
+            extras |= _loads_and_coordinates(core)
+        return cls(_with_extras(whole, extras))
 
     @property
     def tasks(self) -> int:
@@ -120,17 +140,14 @@ class Traffic:
             messages, directed = Traffic(phase).messages(), phase.sizes()[3]
             messages = messages.take(directed | (messages["source"] < messages["target"]))
             phases.append((list(messages.values()), directed, repeats))
-        arrays = self._core.arrays()
-        extras = {name: arrays[name] for name in ("loads", "coordinates") if arrays[name].size}
+        extras = _loads_and_coordinates(self._core)
         return {"version": _pickles.VERSION, "tasks": self.tasks, "phases": phases, **extras}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.require_readable(state)
-        tasks, flat = state["tasks"], state.get("coordinates")
+        tasks = state["tasks"]
         phases = [
             (_from_arrays(tasks, a, b, sizes, directed), repeats)
             for (a, b, sizes), directed, repeats in state["phases"]
         ]
-        rows = None if flat is None else flat.reshape(tasks, -1)
-        whole = _core.Traffic.in_sequence(phases)
-        self._core = Traffic(whole, loads=state.get("loads"), coordinates=rows)._core
+        self._core = _with_extras(_core.Traffic.in_sequence(phases), state)
