@@ -1,8 +1,8 @@
 #include "mappers/baselines.hpp"
 
 #include "mappers/base/domains.hpp"
+#include "mappers/base/gain_heap.hpp"
 #include "mappers/geometry/hilbert.hpp"
-#include "mappers/multilevel/gain_heap.hpp"
 #include "topomgr/detail/buckets.hpp"
 
 #include <algorithm>

@@ -1,6 +1,5 @@
 #include "mappers/inside_node.hpp"
 
-#include "mappers/base/runner.hpp"
 #include "mappers/inside/arrangement.hpp"
 #include "topomgr/detail/buckets.hpp"
 
@@ -103,13 +102,14 @@ struct Placement {
     }
 
     /// Items that stay in their zone stay in their slot.
-    void rearrange(int node, const Zones& zones, double exhaustive_limit,
+    void rearrange(int node, const Zones& zones, double exhaustive_limit, Runner& runner,
                    std::vector<std::int32_t>& slot_of_task) const {
         const Arrangement& before = zones.zone_of_member;
         std::vector<Item> items = items_on(node);
         Arrangement start = before;
         even_out_gpus(node, items, start);
-        const Arrangement after = inside::arrange(items, zones, start, exhaustive_limit);
+        const Arrangement after =
+            runner.out_of_time() ? start : inside::arrange(items, zones, start, exhaustive_limit);
         std::vector<std::vector<int>> vacated(zones.count());
         for (int place = static_cast<int>(before.size()) - 1; place >= 0; --place) {
             if (after[place] != before[place]) {
@@ -129,7 +129,7 @@ struct Placement {
 } // namespace
 
 void arrange_inside_nodes(const TaskGraph& graph, const Allocation& allocation, std::span<const char> pinned,
-                          bool launcher_slots_only, int threads, std::vector<std::int32_t>& slot_of_task) {
+                          bool launcher_slots_only, Runner& runner, std::vector<std::int32_t>& slot_of_task) {
     std::map<const BoundNode*, Zones> zones;
     std::vector<int> nodes;
     for (int node = 0; node < allocation.node_count(); ++node) {
@@ -153,11 +153,11 @@ void arrange_inside_nodes(const TaskGraph& graph, const Allocation& allocation, 
     }
     // The whole job may try about this many arrangements, which covers the 8! of 8 GPUs on 100 nodes.
     const double exhaustive_limit = std::clamp(4.1e6 / static_cast<double>(nodes.size()), 100.0, 4e5);
-    MapOptions options;
-    options.threads = threads;
-    Runner(options).for_each(static_cast<int>(nodes.size()), [&](int index) {
+    runner.begin("arranging nodes", static_cast<int>(nodes.size()));
+    runner.for_each(static_cast<int>(nodes.size()), [&](int index) {
         const int node = nodes[index];
-        placement.rearrange(node, zones.at(allocation.inside(node)), exhaustive_limit, slot_of_task);
+        placement.rearrange(node, zones.at(allocation.inside(node)), exhaustive_limit, runner, slot_of_task);
+        runner.finish_step();
     });
 }
 } // namespace topomgr

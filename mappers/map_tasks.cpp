@@ -15,25 +15,25 @@
 
 namespace topomgr {
 namespace {
-struct Member {
+struct NamedMapper {
     std::string_view name;
     Methods methods;
 };
 
-constexpr auto members = std::to_array<Member>({{"auto", {true, true, true, true}},
-                                                {"grid", {true, true, false, false}},
-                                                {"geometry", {false, true, false, false}},
-                                                {"multilevel", {false, false, true, false}},
-                                                {"multisection", {false, false, false, true}},
-                                                {"refine", {}}});
+constexpr auto named_mappers = std::to_array<NamedMapper>({{"auto", {true, true, true, true}},
+                                                           {"grid", {true, true, false, false}},
+                                                           {"geometry", {false, true, false, false}},
+                                                           {"multilevel", {false, false, true, false}},
+                                                           {"multisection", {false, false, false, true}},
+                                                           {"refine", {}}});
 
 /// One call to map_tasks(): gathers valid mappings from the search and elsewhere, and picks among them by the
 /// exact measure.
 class MappingRun {
 public:
-    MappingRun(const TaskGraph& tasks, const Allocation& allocation, const MapOptions& options)
-        : tasks_(tasks), allocation_(allocation), options_(options), runner_(options),
-          metric_(allocation.metric()) {}
+    MappingRun(const Pattern& pattern, const Allocation& allocation, const MapOptions& options)
+        : pattern_(pattern), tasks_(pattern.total()), allocation_(allocation), options_(options),
+          runner_(options), metric_(allocation.metric()) {}
 
     Labels by_baseline(const Baseline& baseline) {
         const Problem problem = pose(Problem::Extent::everything);
@@ -44,15 +44,15 @@ public:
         return problem.slots_for(settle(problem.instance(), std::move(site_of)).site_of, wished);
     }
 
-    Labels by_search(const Member& member) {
+    Labels by_search(const NamedMapper& named) {
         const Problem problem = pose(Problem::Extent::compact);
-        const bool is_auto = member.name == "auto";
-        const bool refines_only = member.name == "refine";
-        const std::optional<TaskGrid> grid = member.methods.geometry ? recognise_grid(tasks_) : std::nullopt;
-        if (member.name == "grid" && !grid) {
+        const bool is_auto = named.name == "auto";
+        const bool refines_only = named.name == "refine";
+        const std::optional<TaskGrid> grid = named.methods.geometry ? recognise_grid(tasks_) : std::nullopt;
+        if (named.name == "grid" && !grid) {
             fail("the grid mapper found no grid in this traffic; try the auto mapper");
         }
-        if (member.name == "multisection" &&
+        if (named.name == "multisection" &&
             (problem.room.sites.kind == Sites::Kind::grid || !problem.graph.anchors.empty())) {
             fail("the multisection mapper needs a hierarchical machine, and neither pins nor a migration "
                  "cost");
@@ -68,10 +68,10 @@ public:
         for (const Mapper& mapper : options_.extra_mappers) {
             consider(problem, mapper(tasks_, allocation_, options_), hints);
         }
-        folded_ = grid && member.methods.grid && fold(problem, *grid, hints);
+        folded_ = grid && named.methods.grid && fold(problem, *grid, hints);
         if (!folded_) {
             const Methods methods =
-                refines_only && hints.placements.empty() ? members[0].methods : member.methods;
+                refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
             const Labels site_of = problem.room.sites.count > 1 && tasks_.edge_count() > 0
                                        ? search(problem.instance(), hints, methods, options_, runner_).site_of
                                        : any_placement(problem, hints);
@@ -83,9 +83,9 @@ public:
             MapOptions afresh = options_;
             afresh.migration_cost = 0;
             afresh.time_limit = options_.time_limit > 0 ? std::max(runner_.time_left(), 1e-9) : 0;
-            finalists_.push_back(checked(MappingRun(tasks_, allocation_, afresh).by_search(member)));
+            finalists_.push_back(checked(MappingRun(pattern_, allocation_, afresh).by_search(named)));
         }
-        return arranged_inside(best_for_objective());
+        return best_for_objective();
     }
 
 private:
@@ -101,6 +101,7 @@ private:
     void consider(const Problem& problem, const Mapping& mapping, Hints& hints) {
         if (problem.allows(mapping)) {
             finalists_.push_back(mapping);
+            given_.push_back(mapping);
         }
         if (auto site_of = problem.sites_of(mapping)) {
             hints.placements.push_back(std::move(*site_of));
@@ -157,7 +158,14 @@ private:
         if (!folding) {
             return false;
         }
-        const bool anchored = !whole.graph.anchors.empty();
+        if (!options_.pins.empty()) {
+            const Pin& pin = options_.pins.front();
+            slide_folding(whole.room.sites, pin.task, whole.room.site_of_slot(pin.slot), folding->site_of);
+        }
+        const bool anchored =
+            options_.migration_cost > 0 || std::ranges::any_of(options_.pins, [&](const Pin& pin) {
+                return folding->site_of[pin.task] != whole.room.site_of_slot(pin.slot);
+            });
         const double close_enough = options_.effort != Effort::strong ? 1.2 : grid.share > 0.999 ? 1 : 0;
         const bool finished = folding->stretch <= close_enough && grid.even && !anchored &&
                               rest_is_local(whole, grid, *folding);
@@ -191,20 +199,37 @@ private:
         return finalists_[std::min_element(scores.begin(), scores.end()) - scores.begin()];
     }
 
-    Mapping best_for_objective() {
-        Mapping fewest_hops = least([&](const Mapping& mapping) { return hops_and_migration(mapping); });
+    Labels best_for_objective() {
+        const Mapping fewest_hops =
+            least([&](const Mapping& mapping) { return hops_and_migration(mapping); });
         if (options_.objective == Objective::hops) {
-            return fewest_hops;
+            return arranged_inside(fewest_hops);
         }
         add_relieved(fewest_hops);
+        if (options_.objective == Objective::congestion) {
+            return arranged_inside(least([&](const Mapping& mapping) {
+                return std::pair(link_cost(tasks_, allocation_, mapping).congestion,
+                                 hops_and_migration(mapping));
+            }));
+        }
+        // Arranging a node lowers another measure than time, so a given mapping competes as it is too.
+        for (Mapping& mapping : finalists_) {
+            mapping = checked(arranged_inside(mapping));
+        }
+        for (const Mapping& mapping : given_) {
+            const auto is_same = [&](const Mapping& other) {
+                return std::ranges::equal(other.slots(), mapping.slots());
+            };
+            if (std::ranges::none_of(finalists_, is_same)) {
+                finalists_.push_back(mapping);
+            }
+        }
         const TimeModel model = options_.time_model.value_or(TimeModel(allocation_.network()));
-        return least([&](const Mapping& mapping) {
-            const double seconds =
-                options_.objective == Objective::time
-                    ? predict_seconds(tasks_, allocation_, checked(arranged_inside(mapping)), model)
-                    : link_cost(tasks_, allocation_, mapping).congestion;
-            return std::pair(seconds, hops_and_migration(mapping));
+        const Mapping fastest = least([&](const Mapping& mapping) {
+            return std::pair(predict_seconds(pattern_, allocation_, mapping, model),
+                             hops_and_migration(mapping));
         });
+        return {fastest.slots().begin(), fastest.slots().end()};
     }
 
     void add_relieved(const Mapping& fewest_hops) {
@@ -224,35 +249,37 @@ private:
         }
     }
 
-    [[nodiscard]] Labels arranged_inside(const Mapping& mapping) const {
+    [[nodiscard]] Labels arranged_inside(const Mapping& mapping) {
         Labels slot_of(mapping.slots().begin(), mapping.slots().end());
         std::vector<char> pinned(options_.pins.empty() ? 0 : tasks_.task_count(), 0);
         for (const Pin& pin : options_.pins) {
             pinned[pin.task] = 1;
         }
-        arrange_inside_nodes(tasks_, allocation_, pinned, options_.launcher_slots_only, options_.threads,
-                             slot_of);
+        arrange_inside_nodes(tasks_, allocation_, pinned, options_.launcher_slots_only, runner_, slot_of);
         return slot_of;
     }
 
+    const Pattern& pattern_;
     const TaskGraph& tasks_;
     const Allocation& allocation_;
     const MapOptions& options_;
     Runner runner_;
     Metric metric_;
     std::vector<Mapping> finalists_;
+    /// Those of them that came from outside the search.
+    std::vector<Mapping> given_;
     bool folded_ = false;
 };
 
-Labels find_slots(const TaskGraph& graph, const Allocation& allocation, const MapOptions& options) {
-    for (const Member& member : members) {
-        if (member.name == options.mapper) {
-            return MappingRun(graph, allocation, options).by_search(member);
+Labels find_slots(const Pattern& pattern, const Allocation& allocation, const MapOptions& options) {
+    for (const NamedMapper& named : named_mappers) {
+        if (named.name == options.mapper) {
+            return MappingRun(pattern, allocation, options).by_search(named);
         }
     }
     for (const Baseline& baseline : baselines()) {
         if (baseline.name == options.mapper) {
-            return MappingRun(graph, allocation, options).by_baseline(baseline);
+            return MappingRun(pattern, allocation, options).by_baseline(baseline);
         }
     }
     fail("there is no mapper {}; the mappers are {}", quoted(options.mapper),
@@ -262,8 +289,8 @@ Labels find_slots(const TaskGraph& graph, const Allocation& allocation, const Ma
 
 std::vector<std::string> mapper_names() {
     std::vector<std::string> names;
-    for (const Member& member : members) {
-        names.emplace_back(member.name);
+    for (const NamedMapper& named : named_mappers) {
+        names.emplace_back(named.name);
     }
     for (const Baseline& baseline : baselines()) {
         names.emplace_back(baseline.name);
@@ -272,11 +299,15 @@ std::vector<std::string> mapper_names() {
 }
 
 Mapping map_tasks(const TaskGraph& graph, const Allocation& allocation, const MapOptions& options) {
-    Proposal result{0, options.team.member, find_slots(graph, allocation, options)};
+    return map_tasks(Pattern(graph), allocation, options);
+}
+
+Mapping map_tasks(const Pattern& pattern, const Allocation& allocation, const MapOptions& options) {
+    Proposal result{0, options.team.member, find_slots(pattern, allocation, options)};
     // The members' clocks stop them at different points, so they take the first one's result.
     if (options.team.size > 1 && options.time_limit > 0) {
         options.team.keep_best(result);
     }
-    return {std::move(result.placement), allocation.slot_count(), graph.loads(), options.imbalance};
+    return {std::move(result.placement), allocation.slot_count(), pattern.total().loads(), options.imbalance};
 }
 } // namespace topomgr

@@ -2,6 +2,7 @@
 #include "topomgr/allocation.hpp"
 #include "topomgr/export.hpp"
 #include "topomgr/mapping.hpp"
+#include "topomgr/pattern.hpp"
 #include "topomgr/task_graph.hpp"
 #include "topomgr/time_model.hpp"
 
@@ -72,8 +73,8 @@ struct MapOptions {
     std::optional<Mapping> current;
     /// Hop-bytes charged for each task that leaves the node it has in `current`. Only for Objective::hops.
     std::int64_t migration_cost = 0;
-    /// Seconds after which the search stops at the best valid mapping so far; 0 for no limit. A run that
-    /// reaches the limit is not repeatable.
+    /// Seconds after which the search stops at the best valid mapping so far; 0 for no limit. The search
+    /// hurries as the limit nears, so a run with a limit may not repeat.
     double time_limit = 0;
     /// They compete with the built-in candidates, and the winner is refined like any other.
     std::vector<Mapper> extra_mappers;
@@ -89,6 +90,10 @@ TOPOMGR_API std::vector<std::string> mapper_names();
 /// the same mapping. With the "auto" mapper it is never worse than the launcher's order, if that is valid.
 /// Throws InputError when the options are inconsistent or the loads cannot be packed.
 TOPOMGR_API Mapping map_tasks(const TaskGraph& graph, const Allocation& allocation,
+                              const MapOptions& options = {});
+
+/// Maps the pattern's total. Objective::time then counts its phases one after the other.
+TOPOMGR_API Mapping map_tasks(const Pattern& pattern, const Allocation& allocation,
                               const MapOptions& options = {});
 
 /// Hop-bytes that no valid mapping can beat; 0 where no cheap bound is known.

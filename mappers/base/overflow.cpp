@@ -49,7 +49,7 @@ private:
     [[nodiscard]] float rise(int task, int to_slot) const {
         const int from = room_.site_of_slot(slot_of_[task]);
         const int to = room_.site_of_slot(to_slot);
-        float total = 0;
+        float total = from == to ? 0 : graph_.anchor_change(task, from, to);
         for (const Arc& arc : from == to || graph_.is_hub(task) ? std::span<const Arc>{} : graph_[task]) {
             const int site = room_.site_of_slot(slot_of_[arc.to]);
             total += arc.weight * (room_.sites.distance(to, site) - room_.sites.distance(from, site));

@@ -1,7 +1,7 @@
 #include "mappers/base/slots.hpp"
 
 #include "mappers/base/overflow.hpp"
-#include "mappers/multilevel/split_sites.hpp"
+#include "mappers/base/split_sites.hpp"
 
 #include <algorithm>
 #include <set>
@@ -70,15 +70,32 @@ private:
         }
     }
 
+    [[nodiscard]] Load free_on(int node) const {
+        if (wishes_.empty()) {
+            return room_.places[node] * room_.slot_capacity;
+        }
+        Load sum = 0;
+        for (int place = 0; place < room_.places[node]; ++place) {
+            sum += free_[room_.allocation.slot_at(room_.nodes[node], place)];
+        }
+        return sum;
+    }
+
     void fill_nodes() {
-        std::vector<Load> capacities;
-        for (const int places : room_.places) {
-            capacities.push_back(places * room_.slot_capacity);
+        const int nodes = static_cast<int>(room_.nodes.size());
+        std::vector<Load> capacities(nodes);
+        for (int node = 0; node < nodes; ++node) {
+            capacities[node] = free_on(node);
+        }
+        // Tasks that have their slot stay out of the split, or newcomers would push them off their nodes.
+        Labels site_if_unplaced = site_of_;
+        for (int task = 0; task < graph_.size(); ++task) {
+            site_if_unplaced[task] = slot_of_[task] < 0 ? site_of_[task] : room_.sites.count;
         }
         Random random(1);
-        const int nodes = static_cast<int>(room_.nodes.size());
         const Buckets tasks_on(
-            split_sites(graph_, site_of_, room_.sites.count, nodes_of_site_, capacities, random), nodes);
+            split_sites(graph_, site_if_unplaced, room_.sites.count, nodes_of_site_, capacities, random),
+            nodes);
         Labels tasks;
         Labels slots;
         for (int node = 0; node < nodes; ++node) {

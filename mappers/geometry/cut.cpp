@@ -1,7 +1,7 @@
 #include "mappers/geometry/cut.hpp"
 
+#include "mappers/base/bisector.hpp"
 #include "mappers/base/domains.hpp"
-#include "mappers/multilevel/bisector.hpp"
 
 #include <algorithm>
 #include <mutex>

@@ -210,4 +210,22 @@ std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::
     return Folding{label_by_tile(grid, offsets), search.best_cost,
                    full ? (search.best_cost + 1e-9) / (tilings.front().surface + 1e-9) : INFINITY};
 }
+
+void slide_folding(const Sites& sites, int task, int site, Labels& site_of) {
+    for (const Side& side : box_of(sites)) {
+        const auto position = [&](int of_site) { return of_site / side.site_stride % side.length; };
+        const int from = position(site_of[task]);
+        const int to = position(site);
+        for (const int direction : {1, -1}) {
+            const auto slid = [&](int of_site) { return to + direction * (position(of_site) - from); };
+            const auto fits = [&](int of_site) { return slid(of_site) >= 0 && slid(of_site) < side.length; };
+            if (side.ring == side.length || std::ranges::all_of(site_of, fits)) {
+                for (std::int32_t& each : site_of) {
+                    each += ((slid(each) + side.length) % side.length - position(each)) * side.site_stride;
+                }
+                break;
+            }
+        }
+    }
+}
 } // namespace topomgr

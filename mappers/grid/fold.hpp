@@ -15,4 +15,8 @@ struct Folding {
 /// Gives each site one tile, and winds each axis of tiles through one or more axes of the machine. Empty
 /// unless the sites fill a box of a grid, and some tiling fits it. `capacities` count tasks.
 std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::span<const Load> capacities);
+
+/// Shifts or mirrors a folding's sites so that `task` is at `site`, along each axis where all then still fit
+/// the box. Its cost stays the same.
+void slide_folding(const Sites& sites, int task, int site, Labels& site_of);
 } // namespace topomgr

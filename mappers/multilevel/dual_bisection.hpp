@@ -1,7 +1,7 @@
 #pragma once
+#include "mappers/base/bisector.hpp"
 #include "mappers/base/instance.hpp"
 #include "mappers/base/runner.hpp"
-#include "mappers/multilevel/bisector.hpp"
 
 namespace topomgr {
 struct DualBisectionStyle {

@@ -1,7 +1,7 @@
 #include "mappers/refine/groups.hpp"
 
 #include "mappers/base/coarsener.hpp"
-#include "mappers/multilevel/split_sites.hpp"
+#include "mappers/base/split_sites.hpp"
 
 #include <algorithm>
 

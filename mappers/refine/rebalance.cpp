@@ -1,7 +1,7 @@
 #include "mappers/refine/rebalance.hpp"
 
+#include "mappers/base/gain_heap.hpp"
 #include "mappers/base/members.hpp"
-#include "mappers/multilevel/gain_heap.hpp"
 #include "mappers/refine/move_costs.hpp"
 
 #include <numeric>

@@ -13,7 +13,6 @@ public:
 
     /// Starts the next sweep; false after the last. Under a time limit it skips sweeps, to end cold in time.
     bool next_sweep();
-    [[nodiscard]] float temperature() const { return temperature_; }
     /// From 0 to 1.
     [[nodiscard]] float progress() const { return static_cast<float>(sweep_) / static_cast<float>(sweeps_); }
     /// Exponentially distributed in the lowest 8 bits.

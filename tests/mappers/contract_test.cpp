@@ -308,6 +308,33 @@ TEST(Migration, MendsALocalFaultAndMovesNothingElse) {
     EXPECT_EQ(moved_tasks(allocation, *options.current, mended), 2);
 }
 
+TEST(Migration, PushesNoResidentToAnotherNodeOfItsLeaf) {
+    std::vector<Edge> two_rings;
+    for (int task = 0; task < 8; ++task) {
+        two_rings.push_back({task, task / 4 * 4 + (task + 1) % 4, 1000});
+    }
+    const Allocation allocation = allocate("fattree:4x2x1");
+    MapOptions options;
+    // Tasks 2 and 4 are each on the other ring's leaf.
+    options.current = Mapping({1, 2, 4, 0, 3, 6, 7, 5}, 8);
+    options.migration_cost = 100;
+    EXPECT_THAT(slots_of(map_tasks(TaskGraph::from_edges(8, two_rings), allocation, options)),
+                testing::ElementsAre(1, 2, 3, 0, 4, 6, 7, 5));
+}
+
+TEST(Pins, CarryAFoldingWithThem) {
+    MapOptions options;
+    options.pins = {{0, 36}};
+    EXPECT_EQ(mapped_cost(parse_stencil("8x8"), allocate("torus:8x8"), options), 2 * 64);
+    options.pins = {{0, 7 + 8 * 2 + 64 * 6}};
+    EXPECT_EQ(mapped_cost(parse_stencil("4x4x4,wrap=0x0x0"), allocate("mesh:8x8x8"), options), 3 * 48);
+}
+
+TEST(Refine, KeepsToTheLaunchersNodes) {
+    const Mapping mapping = map_tasks(parse_stencil("4x4"), allocate("torus:8x8"), with_mapper("refine"));
+    EXPECT_THAT(slots_of(mapping), testing::Each(testing::Lt(16)));
+}
+
 TEST(OwnMapper, CompetesAndIsRefined) {
     const TaskGraph chain = parse_stencil("300,wrap=0");
     std::vector<std::int32_t> backwards(300);

@@ -59,6 +59,30 @@ def test_pins_and_migration_come_from_the_command_line(topomgr, tmp_path):
     assert "--mapping" in topomgr("map", *job, "--migration-cost", 5, status=1).stderr
 
 
+@pytest.mark.parametrize(
+    "job",
+    [
+        "mesh:8x8 --pattern tree:64,bytes=1000000",
+        "gemini:2x2x2 --ppn 4 --pattern pencils:8x8,bytes=1000000",
+        "torus:2 --hosts 0 --ppn 8 --node-layout xe6-interlagos --binding spread"
+        " --graph t.edges --tasks 8",
+    ],
+)
+def test_mapping_for_time_is_never_slower_than_the_launchers_order(topomgr, tmp_path, job):
+    (tmp_path / "t.edges").write_text("3 0 2e7\n0 1 1e8\n0 6 1e7\n2 6 1e7\n5 1 1e7\n1 2 1e7\n")
+    search = "--objective", "time", "--effort", "fast", "-o", "out"
+    scores = topomgr.json("map", "--machine", *job.split(), *search)
+    assert scores["after"]["seconds"] <= scores["before"]["seconds"]
+
+
+def test_a_time_limit_that_has_passed_leaves_the_inside_of_nodes_alone(topomgr, tmp_path):
+    (tmp_path / "t.edges").write_text("0 2 9\n1 3 9\n")
+    job = "--hosts", "a", "--ppn", 4, "--node-layout", "pack:2 core:2 pu:1", "--graph", "t.edges"
+    packages = [int(slot) // 2 for slot in topomgr("map", *job).stdout.split()]
+    assert packages[0] == packages[2]
+    assert topomgr("map", *job, "--time-limit", 1e-9).stdout.split() == ["0", "1", "2", "3"]
+
+
 def test_long_work_shows_progress_on_a_terminal_and_erases_it(topomgr, tmp_path):
     words = ["map", "--machine", "gemini:25x16x24", "--hosts", "[0-2999]", "--ppn", "16"]
     words += ["--stencil", "40x40x30", "--effort", "strong", "--time-limit", "4", "-o", "out"]

@@ -30,7 +30,10 @@ Slots in_order(int tasks) {
 Slots arranged(const Allocation& allocation, const std::vector<Edge>& edges, Slots slots,
                const std::vector<char>& pinned = {}, bool launcher_slots_only = false, int threads = 1) {
     const TaskGraph graph = TaskGraph::from_edges(static_cast<int>(slots.size()), edges);
-    arrange_inside_nodes(graph, allocation, pinned, launcher_slots_only, threads, slots);
+    MapOptions options;
+    options.threads = threads;
+    Runner runner(options);
+    arrange_inside_nodes(graph, allocation, pinned, launcher_slots_only, runner, slots);
     return slots;
 }
 

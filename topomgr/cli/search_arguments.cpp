@@ -50,6 +50,6 @@ Mapping SearchArguments::find_mapping(const Workload& workload) const {
     completed.time_model = workload.model;
     completed.current = workload.is_placed ? std::optional(workload.current) : std::nullopt;
     completed.progress = terminal_progress();
-    return map_tasks(workload.traffic.total(), workload.allocation, completed);
+    return map_tasks(workload.traffic, workload.allocation, completed);
 }
 } // namespace topomgr::cli

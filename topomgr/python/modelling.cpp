@@ -141,9 +141,8 @@ Job map(const Job& job, const Pattern& traffic, const py::dict& given) {
             throw Error("interrupted");
         }
     };
-    auto result = std::async(std::launch::async, [&] {
-        return job.placed(map_tasks(traffic.total(), job.allocation(), options));
-    });
+    auto result = std::async(std::launch::async,
+                             [&] { return job.placed(map_tasks(traffic, job.allocation(), options)); });
     while (without_gil([&] { return result.wait_for(std::chrono::milliseconds(50)); }) !=
            std::future_status::ready) {
         if (PyErr_CheckSignals() != 0) {

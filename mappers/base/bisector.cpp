@@ -1,4 +1,4 @@
-#include "mappers/multilevel/bisector.hpp"
+#include "mappers/base/bisector.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
-#include "mappers/multilevel/split_sites.hpp"
+#include "mappers/base/split_sites.hpp"
 
-#include "mappers/multilevel/bisector.hpp"
+#include "mappers/base/bisector.hpp"
 
 #include <algorithm>
 
@@ -20,7 +20,8 @@ public:
             }
             return sum;
         };
-        const bool one_each = vertices.size() <= parts.size() && capacity_of(parts) == std::ssize(parts);
+        const bool one_each = vertices.size() <= parts.size() &&
+                              std::ranges::all_of(parts, [&](int part) { return capacities_[part] == 1; });
         if (parts.size() == 1 || vertices.empty() || one_each) {
             for (std::size_t i = 0; i < vertices.size(); ++i) {
                 part_of_[vertices[i]] = parts[one_each ? i : 0];
@@ -62,11 +63,15 @@ private:
 Labels split_sites(const Graph& graph, const Labels& site_of, int sites, const Buckets& parts_of_site,
                    std::span<const Load> part_capacities, Random& random) {
     Splitter splitter(graph, part_capacities, random);
-    const Buckets members(site_of, sites);
-    Labels vertices;
+    const Buckets members(site_of, sites + 1);
+    Labels vertices, with_room;
     for (int site = 0; site < sites; ++site) {
         vertices.assign(members[site].begin(), members[site].end());
-        splitter.split(vertices, parts_of_site[site]);
+        const auto parts = parts_of_site[site];
+        with_room.clear();
+        std::ranges::copy_if(parts, std::back_inserter(with_room),
+                             [&](int part) { return part_capacities[part] > 0; });
+        splitter.split(vertices, with_room.empty() ? parts : std::span<const std::int32_t>(with_room));
     }
     return splitter.take();
 }

@@ -1,7 +1,7 @@
 #pragma once
 #include "mappers/base/coarsener.hpp"
+#include "mappers/base/gain_heap.hpp"
 #include "mappers/base/graph.hpp"
-#include "mappers/multilevel/gain_heap.hpp"
 
 #include <array>
 #include <deque>
