@@ -88,6 +88,36 @@ TEST(HopTable, EveryInstructionSetGivesTheRingsDistances) {
     }
 }
 
+TEST(HopTable, ALargeShuffledJobGetsTheNetworksHopsWhetherOrNotItsKeysFitSixteenBits) {
+    for (const char* spec :
+         {"torus:24x24x24", "torus:5x16x3x9,wrap=1x0x1x0", "mesh:256x200", "torus:33x33x33"}) {
+        const auto network = allocate(spec).shared_network();
+        std::vector<std::int32_t> places, node_of(70'001);
+        for (int node = 0; node < network->node_count(); ++node) {
+            std::ranges::copy(network->coordinates(NodeId{node}), std::back_inserter(places));
+            places.push_back(0);
+        }
+        std::mt19937 random(7);
+        std::ranges::generate(node_of, [&] { return random() % network->node_count(); });
+        const Grouping ranks(node_of, network->node_count());
+        const HopTable table(*network, FlatTable(places), ranks);
+        std::vector<int> a, b, expected, from_last;
+        for (int pair = 0; pair < 1000; ++pair) {
+            a.push_back(static_cast<int>(random() % node_of.size()));
+            b.push_back(70'000 - pair);
+            expected.push_back(network->hops(NodeId{node_of[a.back()]}, NodeId{node_of[b.back()]}));
+            from_last.push_back(network->hops(NodeId{node_of.back()}, NodeId{node_of[a.back()]}));
+        }
+        for (int set = 0; set <= static_cast<int>(best_instructions()); ++set) {
+            std::vector<int> found(a.size());
+            ASSERT_TRUE(table.between_ranks(ranks, a, b, found, static_cast<Instructions>(set)));
+            EXPECT_EQ(found, expected) << spec;
+            ASSERT_TRUE(table.between_ranks(ranks, {b.data(), 1}, a, found, static_cast<Instructions>(set)));
+            EXPECT_EQ(found, from_last) << spec;
+        }
+    }
+}
+
 TEST(Queries, AJobTooLargeForAWordPerRankGivesTheSameHops) {
     const auto network = allocate("torus:50").shared_network();
     for (const auto node_of : {+[](int r) { return r / 1400; }, +[](int r) { return r % 50; },

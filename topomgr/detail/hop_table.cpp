@@ -36,6 +36,8 @@ HopTable::HopTable(const Network& network, const FlatTable& places, const Groupi
         for (int rank = 0; rank < ranks.item_count(); ++rank) {
             rank_keys_.set(rank, keys_[ranks.group_of(rank)]);
         }
+    } else if (is_narrow_grid() && !ranks.is_dealt()) {
+        pack_short_keys(network.axes(), ranks);
     }
 }
 
@@ -60,6 +62,32 @@ void HopTable::pack_grid(const std::vector<Axis>& axes, const FlatTable& places)
         for (int word = 0; word < words_; ++word) {
             keys_.set(word * nodes + node, static_cast<std::uint32_t>(key >> word * 32));
         }
+    }
+}
+
+void HopTable::pack_short_keys(const std::vector<Axis>& axes, const Grouping& ranks) {
+    std::uint32_t bits = 0;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+        const auto width =
+            static_cast<std::uint32_t>(std::bit_width(static_cast<std::uint32_t>(axes[axis].extent - 1)));
+        short_shifts_[axis] = 8 * axis - bits;
+        short_masks_[axis] = ((1U << width) - 1) << 8 * axis;
+        bits += width;
+    }
+    if (bits > 16) {
+        return;
+    }
+    std::vector<std::uint32_t> of_node(keys_.size(), 0);
+    for (std::size_t node = 0; node < of_node.size(); ++node) {
+        for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+            of_node[node] |= (keys_[node] & short_masks_[axis]) >> short_shifts_[axis];
+        }
+    }
+    const int last = ranks.item_count() - 1;
+    short_keys_ = FlatTable::of_words(last / 2 + 1);
+    for (int rank = 0; rank <= last; rank += 2) {
+        short_keys_.set(rank / 2, of_node[ranks.group_of(rank)] |
+                                      of_node[ranks.group_of(std::min(rank + 1, last))] << 16);
     }
 }
 
@@ -110,7 +138,10 @@ struct HopTable::Batch {
     std::span<const int> b;
     std::span<int> out;
     /// Working out a node costs less than the cache misses of a word per rank, but looking one up does not.
-    bool by_rank = !table.rank_keys_.empty() && !ranks.is_dealt();
+    bool by_rank = !(table.rank_keys_.empty() && table.short_keys_.empty()) && !ranks.is_dealt();
+
+    std::array<std::uint32_t, 4> shifts = table.short_shifts_;
+    std::array<std::uint32_t, 4> masks = table.short_masks_;
 
     /// Where each rank's key is, or null if a rank is out of range.
     [[gnu::always_inline]] const int* find_keys(const int* of_ranks, std::size_t count, int* nodes) const {
@@ -128,27 +159,53 @@ struct HopTable::Batch {
         return nodes;
     }
 
-    /// Adds the hops that one word of the keys accounts for, a vector at a time. Keys are loaded one by one,
-    /// which beats gather instructions on AMD's processors.
-    template <bool one_origin, std::size_t... lane>
+    static std::uint16_t short_key(const std::uint32_t* keys, std::uint32_t rank) {
+        std::uint16_t key = 0;
+        std::memcpy(&key, reinterpret_cast<const char*>(keys) + std::size_t{2} * rank, sizeof key);
+        return key;
+    }
+
+    /// Loads keys one by one, which beats gather instructions on AMD's processors.
+    template <bool is_short, class Words, std::size_t... lane>
+    [[gnu::always_inline]] void load(const std::uint32_t* keys, const int* at, Words& loaded,
+                                     std::index_sequence<lane...> /*lanes*/) const {
+        if constexpr (is_short) {
+            using Shorts = typename Vector<std::uint16_t, sizeof...(lane)>::Type;
+            const Words packed = __builtin_convertvector((Shorts{short_key(keys, at[lane])...}), Words);
+            loaded = Words{};
+            for (std::size_t axis = 0; axis < 4; ++axis) {
+                loaded |= (packed << shifts[axis]) & masks[axis];
+            }
+        } else {
+            loaded = Words{keys[std::uint32_t(at[lane])]...};
+        }
+    }
+
+    /// Adds the hops that one word of the keys accounts for, a vector at a time.
+    template <bool one_origin, bool is_short, std::size_t... lane>
     [[gnu::always_inline]] void add_hops(const int* from, const int* to, int word, std::size_t first,
-                                         std::size_t count, std::index_sequence<lane...> /*lanes*/) const {
+                                         std::size_t count, std::index_sequence<lane...> each_lane) const {
         constexpr std::size_t lanes = sizeof...(lane);
         using Words = typename Vector<std::uint32_t, lanes>::Type;
         using Bytes = typename Vector<std::uint8_t, 4 * lanes>::Type;
-        const FlatTable& all_keys = by_rank ? table.rank_keys_ : table.keys_;
+        const FlatTable& all_keys = is_short ? table.short_keys_ : by_rank ? table.rank_keys_ : table.keys_;
         const std::uint32_t* keys = all_keys.words<std::uint32_t>().data() + word * (all_keys.size() / 2);
         const Bytes extents = Bytes(Words{} + table.extents_[word]);
         const Bytes open = Bytes(Words{} + table.open_[word]);
-        const Words origin = Words{} + keys[from[0]];
+        const std::array<int, lanes> origins{(void(lane), from[0])...};
+        Words x;
+        load<is_short>(keys, origins.data(), x, each_lane);
         const int levels = table.levels_;
         const int* const from_ranks = a.data();
         const int* const to_ranks = b.data();
         const std::size_t last = b.size() - 1;
         int* const hops = &out[first];
         for (std::size_t i = 0; i < count; i += lanes) {
-            const Words x = one_origin ? origin : Words{keys[std::uint32_t(from[i + lane])]...};
-            const Words y{keys[std::uint32_t(to[i + lane])]...};
+            if constexpr (!one_origin) {
+                load<is_short>(keys, from + i, x, each_lane);
+            }
+            Words y;
+            load<is_short>(keys, to + i, y, each_lane);
             // The next chunk's ranks are read in a burst, which would otherwise wait for memory.
             const std::size_t ahead = std::min(first + i + 2 * chunk, last);
             __builtin_prefetch(one_origin ? to_ranks : from_ranks + ahead);
@@ -173,7 +230,7 @@ struct HopTable::Batch {
         }
     }
 
-    template <std::size_t lanes>
+    template <std::size_t lanes, bool is_short>
     [[gnu::always_inline]] bool run() const {
         constexpr std::make_index_sequence<lanes> each_lane;
         alignas(64) std::array<int, chunk> from_nodes, to_nodes;
@@ -187,8 +244,8 @@ struct HopTable::Batch {
                 return false;
             }
             for (int word = 0; word < table.words_; ++word) {
-                one_origin ? add_hops<true>(from, to, word, done, count, each_lane)
-                           : add_hops<false>(from, to, word, done, count, each_lane);
+                one_origin ? add_hops<true, is_short>(from, to, word, done, count, each_lane)
+                           : add_hops<false, is_short>(from, to, word, done, count, each_lane);
             }
         }
         for (std::size_t i = whole; i < b.size(); ++i) {
@@ -202,23 +259,30 @@ struct HopTable::Batch {
     }
 
 #ifdef __x86_64__
+    template <bool is_short>
     [[gnu::target("avx2")]] bool run_avx2() const {
-        return run<8>();
+        return run<8, is_short>();
     }
+    template <bool is_short>
     [[gnu::target("avx512bw,avx512vl,avx512dq")]] bool run_avx512() const {
-        return run<16>();
+        return run<16, is_short>();
     }
 #endif
+
+    template <bool is_short>
+    [[nodiscard]] bool run_with([[maybe_unused]] Instructions instructions) const {
+#ifdef __x86_64__
+        if (instructions != Instructions::baseline) {
+            return instructions == Instructions::avx512 ? run_avx512<is_short>() : run_avx2<is_short>();
+        }
+#endif
+        return run<4, is_short>();
+    }
 };
 
 bool HopTable::between_ranks(const Grouping& ranks, std::span<const int> a, std::span<const int> b,
-                             std::span<int> out, [[maybe_unused]] Instructions instructions) const {
+                             std::span<int> out, Instructions instructions) const {
     const Batch batch{*this, ranks, a, b, out};
-#ifdef __x86_64__
-    if (instructions != Instructions::baseline) {
-        return instructions == Instructions::avx512 ? batch.run_avx512() : batch.run_avx2();
-    }
-#endif
-    return batch.run<4>();
+    return short_keys_.empty() ? batch.run_with<false>(instructions) : batch.run_with<true>(instructions);
 }
 } // namespace topomgr

@@ -49,7 +49,8 @@ public:
 
     template <class Image>
     void transfer(Image& image) {
-        image(shape_, words_, levels_, extents_, open_, level_starts_, keys_, rank_keys_);
+        image(shape_, words_, levels_, extents_, open_, level_starts_, keys_, rank_keys_, short_keys_,
+              short_shifts_, short_masks_);
     }
 
 private:
@@ -76,6 +77,7 @@ private:
 #endif
     }
     void pack_grid(const std::vector<Axis>& axes, const FlatTable& places);
+    void pack_short_keys(const std::vector<Axis>& axes, const Grouping& ranks);
     void pack_tree(const std::vector<Axis>& axes, const FlatTable& places);
 
     Shape shape_ = Shape::unknown;
@@ -88,5 +90,11 @@ private:
     std::array<std::uint32_t, limits::axes> level_starts_{};
     FlatTable keys_;
     FlatTable rank_keys_;
+    /// For batches on a large job in an irregular order, which wait for the cache: each rank's key without
+    /// its spare bits, where that leaves 16. Two to a word.
+    FlatTable short_keys_;
+    /// For each axis: how far to shift a short key left, and which bits to keep then.
+    std::array<std::uint32_t, 4> short_shifts_{};
+    std::array<std::uint32_t, 4> short_masks_{};
 };
 } // namespace topomgr
