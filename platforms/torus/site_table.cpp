@@ -19,7 +19,7 @@ Table::Names name_columns() {
 
 Table::Names columns_of_axis(std::string_view axis) {
     const std::string name = lower_case(axis);
-    return {name, name + "coord", "mesh" + name};
+    return {name, name + "coord", "coord" + name, "mesh" + name};
 }
 
 /// The cells of one row that matter, wherever the file keeps them.
@@ -135,19 +135,49 @@ void read_named_columns(Table& table, const std::vector<Table::Names>& axis_colu
     }
 }
 
-/// A row may mix its separators, as "n1 1,2,3" does. But a quoted name stays whole, and so does a note such
-/// as "rack 7", whose number is no coordinate.
+/// A row may mix its separators, as "n1 1,2,3" does. Otherwise a cell with words in it stays whole: the
+/// number in "rack 7" is no coordinate, and "a b" in quotes is not the node a.
 std::vector<std::string_view> words_of_row(const Table& table) {
-    const bool name_is_quoted = table.cells().size() > 1 && trim(table.lines().line()).starts_with('"');
-    std::vector<std::string_view> words, parts;
-    for (const std::string_view cell : table.cells()) {
+    const std::string_view line = table.lines().line();
+    std::vector<std::string_view> cells = table.cells(), words, parts;
+    if (delimiter_of(line) == ' ' && line.find('\t') != line.npos) {
+        split_cells(line, '\t', cells);
+    }
+    bool is_mixed = false;
+    for (const std::string_view cell : cells) {
         split_fields(cell, parts);
-        if (parts.size() > 1 && (words.empty() ? name_is_quoted : !to_real(parts.front()))) {
+        const bool is_first = words.empty();
+        const bool is_quoted_name = trim(line).starts_with('"') && cell.find('"') == cell.npos;
+        const bool splits =
+            is_first
+                ? !is_quoted_name
+                : is_mixed || std::ranges::all_of(parts, [](auto part) { return to_real(part).has_value(); });
+        if (parts.size() > 1 && !splits) {
             parts = {cell};
         }
+        is_mixed = is_first ? parts.size() > 1 : is_mixed;
         words.insert(words.end(), parts.begin(), parts.end());
     }
     return words;
+}
+
+/// Moves past pandas' header "0,1,2,3" above rows of names, and refuses a first column of row numbers.
+void pass_data_frame_labels(Table& table) {
+    Table below = table;
+    below.next_row();
+    bool counts_up = below.has_row() && !to_real(below.cell(0));
+    for (std::size_t column = 0; column < table.cells().size(); ++column) {
+        counts_up = counts_up && to_integer(table.cell(column)) == static_cast<std::int64_t>(column);
+    }
+    if (counts_up) {
+        table = below;
+        return;
+    }
+    table.find_any_header();
+    if (table.has_index_column() && to_integer(table.cell(0)) && !to_real(table.cell(1))) {
+        table.lines().fail("the first column could hold row numbers or the nodes; name the columns in a "
+                           "header such as 'host,x,y,z'");
+    }
 }
 
 /// Every row must hold as many numbers as the first, or a damaged one would move later columns into its
@@ -156,18 +186,19 @@ void read_leading_numbers(Table& table, RowCollector& collector) {
     std::vector<bool> is_whole;
     for (; table.has_row(); table.next_row()) {
         Record record;
-        record.cells = words_of_row(table);
-        record.name = record.cells.empty() ? "" : record.cells.front();
+        split_fields(table.lines().line(), record.cells);
+        const std::vector<std::string_view> words = words_of_row(table);
+        record.name = words.empty() ? "" : words.front();
         std::size_t numbers = 0;
-        for (std::size_t column = 1; column < record.cells.size(); ++column) {
-            if (!to_real(record.cells[column])) {
+        for (std::size_t column = 1; column < words.size(); ++column) {
+            if (!to_real(words[column])) {
                 continue;
             }
             if (collector.rows.empty()) {
-                is_whole.push_back(to_whole_number(record.cells[column]).has_value());
+                is_whole.push_back(to_whole_number(words[column]).has_value());
             }
             if (numbers < is_whole.size() && is_whole[numbers]) {
-                record.coordinates.push_back(record.cells[column]);
+                record.coordinates.push_back(words[column]);
             }
             ++numbers;
         }
@@ -235,6 +266,7 @@ std::vector<SiteNode> read_site_table(const std::filesystem::path& path, const s
         }
         read_named_columns(table, axis_columns, collector);
     } else {
+        pass_data_frame_labels(table);
         read_leading_numbers(table, collector);
     }
     std::vector<Row>& rows = collector.rows;

@@ -129,21 +129,26 @@ TEST(DenseMatrix, IsReadWithOrWithoutLabels) {
                             {",0,1,2\n0,0,5,0\n1,0,0,7\n2,9,0,0\n", sends},
                             {"\t1\t2\t3\n1\t0\t5\t0\n2\t0\t0\t7\n3\t9\t0\t0\n", sends},
                             {"rank,rank 0,rank 1,rank 2\nrank 0,0,5,0\nrank 1,0,0,7\nrank 2,9,0,0\n", sends},
+                            {"Bytes sent from each rank to another\n0,5,0\n0,0,7\n9,0,0\n", sends},
+                            {",u,v,w\nu,0,5,0\nv,0,0,7\nw,9,0,0\n", sends},
                             {"0,1,2,3\n8,5,0,0\n0,8,0,0\n0,0,8,0\n1,0,0,8\n", "4: 0>1=5 3>0=1"},
                             {"0 1 2 3\n0 0 0 0\n0 0 0 0\n0 0 0 0\n", "4: 0>1=1 0>2=2 0>3=3"},
                             {",0,1\n0,0,5\n1,7,0\n", "2: 0>1=5 1>0=7"}});
 }
 
 TEST(DenseMatrix, IsRefusedWithLineAndCause) {
-    expect_refusals("dense",
-                    {{"0 1 1 1\n1 0 1 1\n1 1 0 1\n", "g:3: a traffic matrix is square, but this has 3 rows"},
-                     {"0 1 1 1\n1 0 1\n1 1 0 1\n1 1 1 0\n", "g:2: expected 4 numbers"},
-                     {",r0,r1,r2,Total\nr0,0,5,0,5\nr1,0,0,5,5\nr2,5,0,0,5\nTotal,5,5,5,15\n",
-                      "g:5: this looks like a row of totals"},
-                     {",a,b,c\nc,0,0,0\nb,0,0,0\na,0,9,0\n", "g:2: row 1 is 'c', but column 1 is 'a'"},
-                     {"a b c\na 0 9 0\nc 0 0 0\nb 0 0 0\n", "g:3: row 2 is 'c', but column 2 is 'b'"},
-                     {"NaN,1,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "g:1: expected a weight"},
-                     {"0,,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "but found nothing"}});
+    expect_refusals(
+        "dense",
+        {{"0 1 1 1\n1 0 1 1\n1 1 0 1\n", "g:3: a traffic matrix is square, but this has 3 rows"},
+         {"0 1 1 1\n1 0 1\n1 1 0 1\n1 1 1 0\n", "g:2: expected 4 numbers"},
+         {",r0,r1,r2,Total\nr0,0,5,0,5\nr1,0,0,5,5\nr2,5,0,0,5\nTotal,5,5,5,15\n",
+          "g:5: this looks like a row of totals"},
+         {",a,b,c\nc,0,0,0\nb,0,0,0\na,0,9,0\n", "g:2: row 1 is 'c', but column 1 is 'a'"},
+         {"a b c\na 0 9 0\nc 0 0 0\nb 0 0 0\n", "g:3: row 2 is 'c', but column 2 is 'b'"},
+         {"dst,a,b,c\nsrc,,,\nb,0,0,0\na,0,9,0\nc,0,0,0\n", "g:3: row 1 is 'b', but column 1 is 'a'"},
+         {"a,b,c,Totals\n0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,14\n", "g:2: the last column holds totals"},
+         {"NaN,1,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "g:1: expected a weight"},
+         {"0,,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "but found nothing"}});
 }
 
 TEST(EdgeList, IsReadByPositionOrByItsHeader) {
@@ -158,7 +163,14 @@ TEST(EdgeList, IsReadByPositionOrByItsHeader) {
                             {"a b c\n0 1 5\n1 2 7\n", sends},
                             {",u,v\n0,4,5\n1,5,6\n", "7: 4>5=1 5>6=1"},
                             {",left,right\n0,4,5\n1,5,6\n", "7: 4>5=1 5>6=1"},
-                            {"bytes rank peer\n5 0 1\n7 1 2\n", sends},
+                            {"bytes\trank\tpeer\n5\t0\t1\n7\t1\t2\n", sends},
+                            {"weight,node1,node2\n5,0,1\n7,1,2\n", sends},
+                            {"Traffic, in bytes, per pair\n0,1,5\n1,2,7\n", sends},
+                            {"Rank to rank traffic\n0 1 5\n1 2 7\n", sends},
+                            {"Checked by,#N/A,\nsource,target,bytes\n0,1,5\n1,2,7\n", sends},
+                            {"\"\",\"V1\",\"V2\"\n\"1\",4,5\n\"2\",5,6\n", "7: 4>5=1 5>6=1"},
+                            {"\"V1\" \"V2\"\n\"1\" 4 5\n\"2\" 5 6\n", "7: 4>5=1 5>6=1"},
+                            {"\ta\tb\n0\t4\t5\n1\t5\t6\n", "7: 4>5=1 5>6=1"},
                             {"first;bytes;second\n0;5;1\n1;7;2\n", sends},
                             {"Traffic between ranks\n0 1 5\n1 2 7\n", sends},
                             {"src,dst,amount\n0,1,5\n1,2,7\n", sends},
@@ -172,6 +184,7 @@ TEST(EdgeList, IsReadByPositionOrByItsHeader) {
 TEST(EdgeList, IsRefusedWithLineAndCauseEvenInItsFirstRow) {
     expect_refusals("edges", {{"from,to,bytes\nn/a,1,5\n1,2,7\n", "g:2: expected a rank"},
                               {"src,dst,bytes\n#N/A,#N/A,#N/A\n0,1,5\n", "g:2: expected a rank"},
+                              {"bytes rank peer\n5 0 1\n7 1 2\n", "g:2: the row above could be a title"},
                               {"src,dst,time\n0,1,1700000000\n", "column 3 holds no bytes"},
                               {"id,src,dst\n7,0,1\n", "column 1 holds no bytes"},
                               {"?,1\n1,2\n2,3\n", "g:1: expected a rank"},
@@ -274,7 +287,8 @@ TEST(TaskTables, AreReadByPositionOrByTheirHeader) {
     const TaskGraph pair = parse_stencil("2");
     for (const char* table :
          {"4\n9\n", "Load\r\n4.0\r\n\r\n9", "rank,load,note\n1,9,\n0,4,ok\n", ",cost\n0,4\n1,9\n",
-          ",cost\n1,9\n0,4\n", "task_id,load\n1,9\n0,4\n", "id,load\n2,9\n1,4\n", "task,load\n2,9\n1,4\n"}) {
+          ",cost\n1,9\n0,4\n", "task_id,load\n1,9\n0,4\n", "id,load\n2,9\n1,4\n", ",id,load\n1,0,4\n0,1,9\n",
+          "task_id,load\n101,4\n102,9\n", "task,load\n2,9\n1,4\n"}) {
         EXPECT_THAT(copy_of(read_task_loads(folder.write("t", table), pair).loads()), ElementsAre(4, 9))
             << table;
     }

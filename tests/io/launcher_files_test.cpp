@@ -83,8 +83,9 @@ TEST(AllocationFile, IsReadAsEachLauncherWritesIt) {
          {"n1\nn1\nn2\n", "n[1,1] n2", "# job\r\nn1 slots=2 max_slots=4\r\n\r\nn2\r\n", "n1:2\nn2:1\n",
           "n1*2\nn2\n", "\xEF\xBB\xBFHost\nn1\nn1\nn2\n",
           "Our job\n\nnote,Node,slots\n\"a, b\",n1,2\n,n2,1\n", "Details,\nhost,slots\nn1,2\nn2,1\n",
-          "Hosts of the job\nNode\nn1\nn1\nn2", "n1 cpu=2\nn2 count=1\n", "n1:2,n2:1\n", "n1*2 n2\n",
-          "n1,n[1,2]:1\n", "n1 slots=2 n2 slots=1\n", "n1 max_slots=2\nn2 max_slots=4 slots=1\n",
+          "Hosts of the job\nNode\nn1\nn1\nn2", "n1 cpu=2\nn2 count=1\n", "n1:2,n2:1\n",
+          "HOSTNAMES\nn1\nn1\nn2\n", "node,hostname\n0,n1\n0,n1\n1,n2\n", "n1*2 n2\n", "n1,n[1,2]:1\n",
+          "n1 slots=2 n2 slots=1\n", "n1 max_slots=2\nn2 max_slots=4 slots=1\n",
           "PARTITION NODES STATE NODELIST\nbatch 1 idle n1\ndebug 2 idle n[1-2]\n",
           "nodes,nodelist(reason)\n1,n1\n2,n[1-2]\n"}) {
         EXPECT_THAT(hosts_in(content), ElementsAre("n1", "n1", "n2")) << content;
@@ -94,14 +95,18 @@ TEST(AllocationFile, IsReadAsEachLauncherWritesIt) {
 }
 
 TEST(AllocationFile, IsRefusedWithLineAndCause) {
-    for (const auto& fault : Cases{{"# nothing\n", "hosts:1: no hosts"},
-                                   {"a\nb slots=0\n", "hosts:2: expected a slot count"},
-                                   {"a\nb 4\n", "hosts:2: '4' could be a host or a count"},
-                                   {"host,slots\na,2\nTotal,2\n", "hosts:3: this looks like a row of totals"},
-                                   {"a\n#N/A\n", "hosts:2: a host name cannot hold '#'"},
-                                   {"a\nslots=2\n", "hosts:2: slots without a host"},
-                                   {"host,note\na,x\n,y\n", "hosts:3: expected a host in column 1"},
-                                   {"a\nn[3-1]\n", "hosts:2: the range '3-1' runs backwards"}}) {
+    for (const auto& fault :
+         Cases{{"# nothing\n", "hosts:1: no hosts"},
+               {"a\nb slots=0\n", "hosts:2: expected a slot count"},
+               {"a\nb 4\n", "hosts:2: '4' could be a host or a count"},
+               {"host,slots\na,2\nTotal,2\n", "hosts:3: this looks like a row of totals"},
+               {"host,slots\na,2\nGrand Total,2\n", "hosts:3: this looks like a row of totals"},
+               {",0\n0,9\n1,12\n", "hosts:2: the first column looks like row numbers"},
+               {"\"host\"\n\"1\" 9\n\"2\" 12\n", "hosts:2: the first column looks like row numbers"},
+               {"a\n#N/A\n", "hosts:2: a host name cannot hold '#'"},
+               {"a\nslots=2\n", "hosts:2: slots without a host"},
+               {"host,note\na,x\n,y\n", "hosts:3: expected a host in column 1"},
+               {"a\nn[3-1]\n", "hosts:2: the range '3-1' runs backwards"}}) {
         EXPECT_THAT([&] { return hosts_in(fault.first); }, Refuses(fault.second)) << fault.first;
     }
 }

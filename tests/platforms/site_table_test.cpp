@@ -18,6 +18,11 @@ TEST(SiteTable, IsReadInEveryUsualForm) {
              "n1 rack-a big gpu 1 2 3\nn2 rack-b big cpu 0 0 1\n",
              "n1 0.75 1 2 3\nn2 1 0 0 1\n",
              "n1 1,2,3\nn2 0,0,1\n",
+             "\"n1\" 1,2,3 new\n\"n2\" 0,0,1 old\n",
+             "n1\track 3\t1\t2\t3\nn2\track 2\t0\t0\t1\n",
+             "n1,2 sockets,1,2,3\nn2,2 sockets,0,0,1\n",
+             "0,1,2,3\nn1,1,2,3\nn2,0,0,1\n",
+             "host,rack,coord_x,coord_y,coord_z\nn1,0,1,2,3\nn2,0,0,0,1\n",
              "n1 \"rack 3\" 1 2 3\nn2 \"rack 2\" 0 0 1\n",
              "n1,rack 3,1,2,3\nn2,rack 2,0,0,1\n",
              "\xEF\xBB\xBFMap of 2024\r\n\r\nZ;Y;X;Host\r\n3;2;1;n1\r\n;;;\r\n1;0;0;n2\r\n",
@@ -37,6 +42,7 @@ TEST(SiteTable, IsReadInEveryUsualForm) {
 TEST(SiteTable, WinsOverTheGeminiRulesInEachOfCraysForms) {
     for (const char* table : {
              "7 c1-0c2s3n1 compute 1 2 3\n4 c0-0c0s0n0 service 0 0 0\n",
+             "7,c1-0c2s3n1 compute,1,2,3\n4,c0-0c0s0n0 service,0,0,0\n",
              "nid,cname,type,x,y,z\n7.0,c1-0c2s3n1,compute,1,2,3\n4.0,c0-0c0s0n0,Service,0,0,0\n",
              "NID NIC-Addr Node Gemini Type X Y Z\n--- -------- ---- ------ ---- - - -\n"
              "7 12 c1-0c2s3n1 c1-0c2s3g0 compute 1 2 3\n4 0 c0-0c0s0n0 c0-0c0s0g0 service 0 0 0\n",
@@ -89,6 +95,7 @@ TEST(SiteTable, IsRefusedWithLineAndCause) {
              {"1 0 0 0\nnid00001 1 0 0\n", "site.txt:2: 'nid00001' is on line 1 too"},
              {"0 0 0 0\n1 0 0 0\n2 0 0 0\n", "site.txt:3: 'nid00002' is a third node on one Gemini"},
              {"\"a b\" 0 0 0\n", "site.txt:1: expected one node's name"},
+             {",V1,V2,V3,V4\n1,a,0,0,0\n2,b,1,0,0\n", "site.txt:2: the first column could hold row numbers"},
              {"n[1-2] 0 0 0\n", "site.txt:1: expected one node's name"}}) {
         EXPECT_THAT([&] { return with_table("gemini:4x4x4", fault.first); }, Refuses(fault.second))
             << fault.first;

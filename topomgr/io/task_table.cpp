@@ -51,11 +51,16 @@ std::optional<int> first_task_in(Table table, std::size_t column, int tasks) {
 /// Calls read_row(task) once for each task: in the order of the rows, unless a column names the task.
 template <class ReadRow>
 void for_each_task_row(Table& table, int tasks, ReadRow read_row) {
-    const auto named = table.column(task_column_names());
-    // An id or a data frame's index may be any label, so it counts only if it numbers the tasks.
-    const auto candidate = named ? named : table.has_index_column() ? 0 : table.column({"id", "index"});
-    const auto first_task = candidate ? first_task_in(table, *candidate, tasks) : std::nullopt;
-    const auto task_column = first_task ? candidate : named;
+    std::optional<std::size_t> task_column = table.column({"task", "rank"});
+    std::optional<int> first_task = task_column ? first_task_in(table, *task_column, tasks) : std::nullopt;
+    // An id or a data frame's index, which has no name, may be any label. It counts only if it numbers the
+    // tasks.
+    for (const char* name : {"taskid", "rankid", "id", "index", ""}) {
+        if (const auto column = table.column({name}); column && !task_column) {
+            first_task = first_task_in(table, *column, tasks);
+            task_column = first_task ? column : std::nullopt;
+        }
+    }
     const int base = first_task.value_or(0);
     const std::int64_t first_line = table.lines().number();
     std::vector<bool> seen(tasks, false);

@@ -29,21 +29,22 @@ struct Header {
 };
 
 std::optional<Header> parse_header(std::string_view line) {
-    constexpr std::array host_names{"host",     "hostname",         "nid",  "node",
-                                    "nodelist", "nodelist(reason)", "cname"};
-    // Beside one of those, as in sinfo's output, these head a count.
-    constexpr std::array plural_names{"hosts", "nids", "nodes"};
+    // The surest first: beside a list of nodes, as in sinfo's output, "nodes" heads their count.
+    constexpr std::array host_names{"hostname",  "hostnames", "host_name", "host name", "nodename",
+                                    "node_name", "node name", "host",      "nodelist",  "nodelist(reason)",
+                                    "nid",       "cname",     "node",      "hosts",     "nids",
+                                    "nodes"};
     constexpr std::array slot_names{"slots", "ppn"};
     const std::string lowered = lower_case(line);
     const char delimiter = delimiter_of(lowered);
     std::vector<std::string_view> cells;
     split_cells(lowered, delimiter, cells);
     const auto column = [&](const auto& names) {
-        return std::size_t(std::ranges::find_first_of(cells, names) - cells.begin());
+        const auto name = std::ranges::find_first_of(names, cells);
+        return name == names.end() ? cells.size()
+                                   : std::size_t(std::ranges::find(cells, *name) - cells.begin());
     };
-    const Header header{delimiter, cells.size(),
-                        column(host_names) < cells.size() ? column(host_names) : column(plural_names),
-                        column(slot_names)};
+    const Header header{delimiter, cells.size(), column(host_names), column(slot_names)};
     return header.host < header.width && !has_digit(line) ? std::optional(header) : std::nullopt;
 }
 
@@ -81,7 +82,7 @@ Entry read_columns(const LineReader& lines, const Header& header) {
         lines.fail("expected a host in column {} of {}, found {}", header.host + 1, header.width,
                    quoted(lines.line()));
     }
-    if (lower_case(cells[header.host]) == "total") {
+    if (is_total(cells[header.host])) {
         lines.fail("this looks like a row of totals, and not a host; remove it");
     }
     cells.resize(header.width);
@@ -133,6 +134,23 @@ std::vector<Entry> read_host_lists(const LineReader& lines) {
     return entries;
 }
 
+/// Without a header that picks the hosts' column, a data frame's row numbers would pass for hosts.
+void require_no_row_numbers(LineReader lines, bool is_below_header) {
+    std::vector<std::string_view> cells;
+    const auto next_has_two_cells = [&] {
+        const std::string_view line = lines.next_row() ? lines.line() : "";
+        split_cells(line, delimiter_of(line), cells);
+        return cells.size() == 2;
+    };
+    // R quotes them under a header of one column, and pandas leaves their name empty.
+    const bool has_index =
+        next_has_two_cells() &&
+        (is_below_header ? lines.line().starts_with('"') : cells[0].empty() && next_has_two_cells());
+    if (has_index && to_integer(cells[0])) {
+        lines.fail("the first column looks like row numbers; save the file without them");
+    }
+}
+
 struct Entries {
     std::vector<Entry> rows;
     std::int64_t mentions = 0;
@@ -141,6 +159,9 @@ struct Entries {
 Entries read_entries(const TextFile& file) {
     LineReader lines(file);
     const std::optional<Header> header = find_header(lines);
+    if (!header || header->width == 1) {
+        require_no_row_numbers(lines, header.has_value());
+    }
     Entries entries;
     while (lines.next_row()) {
         for (Entry& entry : header && header->width > 1 ? std::vector{read_columns(lines, *header)}

@@ -52,16 +52,14 @@ Layout find_layout(const TextFile& file) {
 
 /// A spreadsheet may have sorted the named rows, or added their totals.
 void require_one_row_per_column(const Table& first_row) {
-    const std::vector<std::string_view> above = first_row.row_above();
     const std::size_t count = first_row.cells().size() - 1;
-    const auto columns =
-        std::span(above).last(above.size() == count || above.size() == count + 1 ? count : 0);
+    const std::vector<std::string_view> above = first_row.row_above(count, count + 1);
+    const auto columns = std::span(above).last(above.empty() ? 0 : count);
     const std::set<std::string_view> column_names(columns.begin(), columns.end());
     std::size_t row = 0;
     for (Table table = first_row; table.has_row(); table.next_row(), ++row) {
         const std::string_view name = table.cell(0);
-        if (const std::string lowered = lower_case(name);
-            lowered.ends_with("total") || lowered == "sum" || lowered == "all") {
+        if (is_total(name)) {
             table.lines().fail("this looks like a row of totals, and not a task; remove it and its column");
         }
         if (column_names.contains(name) && columns[row] != name) {
@@ -84,6 +82,9 @@ TaskGraph read_dense_matrix(const TextFile& file) {
     }
     if (layout.labelled_rows && !to_real(table.cell(0))) {
         require_one_row_per_column(table);
+    } else if (const auto above = table.row_above(layout.rows, layout.rows + 1);
+               !above.empty() && is_total(above.back())) {
+        table.lines().fail("the last column holds totals, and not a task's bytes; remove it and its row");
     }
     const std::size_t first = layout.labelled_rows ? 1 : 0;
     const std::size_t width = table.cells().size();

@@ -1,4 +1,5 @@
 #include "topomgr/detail/plural.hpp"
+#include "topomgr/detail/strings.hpp"
 #include "topomgr/io/detail/graph_readers.hpp"
 #include "topomgr/io/detail/table.hpp"
 #include "topomgr/limits.hpp"
@@ -14,15 +15,21 @@ struct Columns {
 };
 
 std::vector<Table::Names> names_of_ends() {
-    return {{"source", "src", "sender", "from", "sourcerank", "srcrank", "fromrank", "u", "rank"},
+    return {{"source", "src", "sender", "from", "sourcerank", "srcrank", "fromrank"},
             {"target", "dst", "dest", "destination", "receiver", "to", "targetrank", "dstrank", "destrank",
-             "torank", "v", "peer"}};
+             "torank"}};
 }
 
 /// The first two columns that a header does not show to be the index or the weight.
-Columns unnamed_ends(Table& table, const Table::Names& weight_names) {
+Columns unnamed_ends(Table& table) {
     table.find_any_header();
-    const std::optional<std::size_t> weight = table.column(weight_names);
+    const std::optional<std::size_t> weight = table.column({"bytes", "weight"});
+    if (const auto above = table.row_above(3, 3);
+        !weight && table.width() == 3 && !above.empty() &&
+        (lower_case(above[0]) == "bytes" || lower_case(above[0]) == "weight")) {
+        table.lines().fail("the row above could be a title, or say that the bytes come first; use the names "
+                           "'source', 'target' and 'bytes' in a header");
+    }
     const auto past_weight = [&](std::size_t column) { return column == weight ? column + 1 : column; };
     const std::size_t from = past_weight(table.has_index_column() && table.width() > 2 ? 1 : 0);
     return {from, past_weight(from + 1), weight};
@@ -35,7 +42,7 @@ Columns find_columns(Table& table) {
     const auto ends = names_of_ends();
     Columns columns = table.find_header(ends) ? Columns{*table.column(ends[0]), *table.column(ends[1]),
                                                         table.column(weight_names)}
-                                              : unnamed_ends(table, weight_names);
+                                              : unnamed_ends(table);
     std::vector<std::size_t> others;
     for (std::size_t column = table.has_index_column() ? 1 : 0; column < table.width(); ++column) {
         if (column != columns.from && column != columns.to) {

@@ -4,6 +4,7 @@
 #include "topomgr/detail/strings.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace topomgr {
 namespace {
@@ -84,6 +85,11 @@ bool has_digit(std::string_view text) {
     return text.find_first_of("0123456789") != text.npos;
 }
 
+bool is_total(std::string_view label) {
+    constexpr std::array labels{"total", "totals", "grand total", "sum", "all"};
+    return std::ranges::count(labels, lower_case(label)) > 0;
+}
+
 bool is_title(const LineReader& lines) {
     const std::string_view first = lines.fields().front();
     return first.starts_with("sep=") ||
@@ -129,10 +135,9 @@ void Table::find_first_row(std::size_t narrowest) {
     for (next_row(); has_row(); next_row()) {
         const std::size_t numbers = count_numbers(cells_);
         const std::size_t filled = cells_.size() - std::ranges::count(cells_, "");
-        if (std::ranges::any_of(cells_, starts_with_cell_error)) {
-            break;
-        }
-        if (numbers == 0) {
+        if (2 * numbers <= filled && std::ranges::any_of(cells_, starts_with_cell_error)) {
+            doubtful = doubtful.value_or(*this);
+        } else if (numbers == 0) {
             doubtful.reset();
         } else if (numbers == cells_.size() && numbers < narrowest) {
             continue;
@@ -170,6 +175,12 @@ bool Table::find_header(const std::vector<Names>& required) {
             continue;
         }
         const bool comment = is_comment(above.line());
+        // "Bytes from each rank to each other" above comma-separated rows is a title.
+        constexpr std::size_t most_loose_names = 4;
+        if (delimiter_ != ' ' && !comment && delimiter_of(above.line()) == ' ' &&
+            (header_.size() != width_ || width_ > most_loose_names)) {
+            continue;
+        }
         if (delimiter_ == ' ' && !comment && header_.size() + 1 == width_ && to_integer(cells_.front())) {
             header_.insert(header_.begin(), "");
         }
@@ -190,28 +201,36 @@ bool Table::find_header(const std::vector<Names>& required) {
     return !header_.empty();
 }
 
-std::string_view Table::line_above() const {
-    std::string_view found;
-    std::vector<std::string_view> cells;
+std::vector<std::string_view> Table::row_above(std::size_t fewest, std::size_t most) const {
+    std::vector<std::string_view> found, cells;
     for (LineReader above(*file_); above.next() && above.number() < lines_.number();) {
-        split_cells(above.line(), delimiter_, cells);
-        found = cells.empty() || is_rule(above.line()) ? found : above.line();
+        split_row(above.line(), delimiter_, cells);
+        found = cells.size() >= fewest && cells.size() <= most && !is_rule(above.line()) ? cells : found;
     }
     return found;
 }
 
-std::vector<std::string_view> Table::row_above() const {
-    std::vector<std::string_view> cells;
-    split_row(line_above(), delimiter_, cells);
-    return cells;
-}
-
 void Table::find_any_header() {
-    const std::string_view line = line_above();
-    if (delimiter_ != ' ' && delimiter_of(line) == delimiter_ && !has_digit(line) &&
-        header_in(line).size() == width_) {
-        header_ = header_in(line);
-        has_index_column_ = !header_.empty() && header_.front().empty();
+    std::string_view line;
+    std::vector<std::string_view> cells;
+    for (LineReader above(*file_); above.next() && above.number() < lines_.number();) {
+        split_row(above.line(), delimiter_, cells);
+        line = cells.empty() || is_rule(above.line()) ? line : above.line();
+    }
+    split_row(line, delimiter_, cells);
+    const bool is_quoted = line.starts_with('"');
+    if (count_numbers(cells) > 0 || (delimiter_ == ' ' && !is_quoted && line.find('\t') == line.npos)) {
+        return;
+    }
+    Names names = header_in(line);
+    // R leaves out the name of its row numbers' column.
+    if (delimiter_ == ' ' && is_quoted && names.size() + 1 == width_ &&
+        trim(lines_.line()).starts_with('"')) {
+        names.insert(names.begin(), "");
+    }
+    if (has_row() && names.size() == width_ && (delimiter_ == ' ' || cells.size() == width_)) {
+        header_ = std::move(names);
+        has_index_column_ = header_.front().empty();
     }
 }
 

@@ -26,11 +26,11 @@ public:
 
     /// Takes as the header the last row above the data, even a comment, that names all of these columns.
     bool find_header(const std::vector<Names>& required);
-    /// Takes as the header the row just above the data, whatever it names. Only where it cannot be a title:
-    /// it has the table's width, commas or semicolons, and no digit.
+    /// Takes as the header the row just above the data, whatever it names, if it has the table's width and no
+    /// number. Words with only blanks between them could be a title, and do not count.
     void find_any_header();
-    /// The cells of the last row above this one; none at the top of the file.
-    [[nodiscard]] std::vector<std::string_view> row_above() const;
+    /// The cells of the nearest row above this one that has from `fewest` to `most`; empty if there is none.
+    [[nodiscard]] std::vector<std::string_view> row_above(std::size_t fewest, std::size_t most) const;
     /// By the first of `names` that the header has.
     [[nodiscard]] std::optional<std::size_t> column(const Names& names) const;
     /// The header's width, or else the first row's.
@@ -46,7 +46,6 @@ public:
 private:
     void split_row(std::string_view line, char delimiter, std::vector<std::string_view>& cells) const;
     void find_first_row(std::size_t narrowest);
-    [[nodiscard]] std::string_view line_above() const;
     [[nodiscard]] Names header_in(std::string_view line) const;
 
     const TextFile* file_;
@@ -68,6 +67,8 @@ void split_cells(std::string_view line, char delimiter, std::vector<std::string_
 char delimiter_of(std::string_view line);
 
 bool has_digit(std::string_view text);
+/// Whether a spreadsheet would label its sums so.
+bool is_total(std::string_view label);
 /// Whether the current row is a spreadsheet's "sep=", or several words of which the first has no digit.
 bool is_title(const LineReader& lines);
 } // namespace topomgr
