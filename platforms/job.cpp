@@ -98,7 +98,9 @@ Allocation make_allocation(const JobOptions& options, MachineSources& sources) {
         completed.node_layout = "local";
     }
     nodes = with_node_layouts(nodes, completed);
-    return options.mapping.empty() ? nodes : with_placement_cores(options.mapping, nodes);
+    return options.mapping.empty()
+               ? nodes
+               : with_devices_near_cores(with_placement_cores(options.mapping, nodes), nodes, completed);
 }
 
 Allocation make_allocation(const JobOptions& options) {

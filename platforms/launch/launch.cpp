@@ -186,6 +186,22 @@ private:
                });
     }
 
+    /// Whether the user's rankfile has replaced the policy's cores. Otherwise slots say more than a rankfile,
+    /// which cannot tell apart two on one core.
+    [[nodiscard]] bool has_cores_of_its_own() const {
+        if (job_.mapping.empty() || job_.node_layout.empty()) {
+            return false;
+        }
+        const Allocation by_policy = with_node_layouts(allocation_, job_);
+        for (int node = 0; node < allocation_.node_count(); ++node) {
+            if (allocation_.inside(node) != nullptr &&
+                !have_same_cpus(*allocation_.inside(node), *by_policy.inside(node))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /// The command that each rank runs through, up to its "--".
     std::vector<std::string> binder_words() {
         JobOptions seen_by_ranks;
@@ -201,7 +217,7 @@ private:
             }
             seen_by_ranks.machine = "switch:";
             seen_by_ranks.allocation = file("allocation", hosts);
-            seen_by_ranks.mapping = placement(job_.node_layout.empty() ? "slots" : "rankfile");
+            seen_by_ranks.mapping = placement(has_cores_of_its_own() ? "rankfile" : "slots");
         }
         std::vector<std::string> words{options_.binder, "bind"};
         // Whether the ranks inherit the TOPOMGR_ variables, which describe the job in other terms, depends on

@@ -8,10 +8,24 @@
 #include "topomgr/detail/checked.hpp"
 #include "topomgr/detail/cpu_sets.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 
 namespace topomgr {
+namespace {
+/// With GPUs, this also picks `slots` of the bindings, if there are more.
+void assign_devices(BoundNode& node, int slots, const BindingPolicy& policy) {
+    for (Binding& binding : node.bindings) {
+        binding.gpus.clear();
+    }
+    if (policy.gpus_per_rank > 0) {
+        node.bindings = assign_gpus(*node.layout, std::move(node.bindings), slots, policy);
+    }
+    assign_nics(*node.layout, policy, node.bindings);
+}
+} // namespace
+
 bool asks_for_something(const Option<NodeOptions>& option, const NodeOptions& options) {
     const std::string& value = options.*option.field;
     if (option.value_name.empty()) {
@@ -61,16 +75,14 @@ BoundNode bind_slots(std::shared_ptr<const NodeLayout> layout, int slots, const 
     }
     within_limit(slots, cpu_number_limit, "ranks on a node of known layout");
     const bool follow_gpus = policy.gpus_per_rank > 0 && policy.shape == BindingPolicy::Shape::automatic;
-    std::vector<Binding> bindings = (follow_gpus ? offer_seats : choose_seats)(*layout, slots, policy);
-    if (policy.gpus_per_rank > 0) {
-        bindings = assign_gpus(*layout, std::move(bindings), slots, policy);
-    }
-    assign_nics(*layout, policy, bindings);
-    for (Binding& binding : bindings) {
+    BoundNode bound{std::move(layout), {}};
+    bound.bindings = (follow_gpus ? offer_seats : choose_seats)(*bound.layout, slots, policy);
+    assign_devices(bound, slots, policy);
+    for (Binding& binding : bound.bindings) {
         const int one_per_cpu = policy.threads_per_core > 0 ? static_cast<int>(binding.cpus.size()) : 0;
         binding.threads = policy.threads_per_rank > 0 ? policy.threads_per_rank : one_per_cpu;
     }
-    return {std::move(layout), std::move(bindings)};
+    return bound;
 }
 
 Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& options) {
@@ -99,5 +111,26 @@ Allocation with_node_layouts(const Allocation& allocation, const NodeOptions& op
         insides.push_back(bound);
     }
     return allocation.with_insides(std::move(insides));
+}
+
+bool have_same_cpus(const BoundNode& a, const BoundNode& b) {
+    return std::ranges::equal(a.bindings, b.bindings, {}, &Binding::cpus, &Binding::cpus);
+}
+
+Allocation with_devices_near_cores(const Allocation& moved, const Allocation& before,
+                                   const NodeOptions& options) {
+    if (moved.inside(0) == before.inside(0)) {
+        return moved;
+    }
+    const BindingPolicy policy(options);
+    std::vector<std::shared_ptr<const BoundNode>> insides;
+    for (int node = 0; node < moved.node_count(); ++node) {
+        BoundNode bound = *moved.inside(node);
+        if (!have_same_cpus(bound, *before.inside(node))) {
+            assign_devices(bound, moved.slots_on(node), policy);
+        }
+        insides.push_back(std::make_shared<const BoundNode>(std::move(bound)));
+    }
+    return moved.with_insides(std::move(insides));
 }
 } // namespace topomgr

@@ -318,6 +318,16 @@ def test_saving_again_keeps_the_time_model(topomgr, machine):
     assert topomgr.json("path", 0, 1, "--machine", "saved")["seconds"] == pytest.approx(5e-5)
 
 
+def test_save_and_select_see_the_job_and_model_that_other_commands_do(topomgr, tmp_path):
+    (tmp_path / "hosts").write_text("nid00003\nnid00003\nnid00009\nnid00009\n")
+    job = "--machine", "gemini:2x2x8", "--mapping", "hosts"
+    assert topomgr("select", *job, "--nodes", 2).stdout == "nid[00003,00009]\n"
+    topomgr("save", *job, "--model", "overhead=5us", "-o", "saved")
+    saved = json.loads((tmp_path / "saved").read_text())
+    assert saved["job"] == {"hosts": "nid[00003,00009]", "ppn": 2}
+    assert saved["model"]["parameters"]["overhead"]["value"] == pytest.approx(5e-6)
+
+
 def test_a_piped_machine_is_read_once_or_refused(topomgr, tmp_path):
     def piped(text, *words):
         command = [topomgr.program, *words, "--machine", "/dev/stdin"]

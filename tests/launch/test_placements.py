@@ -84,6 +84,21 @@ def test_bad_placements_are_refused(topomgr, tmp_path, text, message):
     assert message in topomgr("ranks", *JOB, *LAYOUT, "--mapping", "placed", status=1).stderr
 
 
+def test_gpus_follow_a_rankfiles_own_cores(topomgr, data, tmp_path):
+    """The last two cores are on package 1, as are the GPUs on buses 82 and 83."""
+    (tmp_path / "placed").write_text("rank 0=a slot=23\nrank 1=a slot=22\n")
+    layout = "--node-layout", data / "corpus/hwloc/k40-4x-haswell-cod-v1.xml"
+    job = "--hosts", "a", "--ppn", 2, *layout, "--gpus-per-rank", 1, "--mapping", "placed"
+    gpus = [gpu for rank in topomgr.json("ranks", *job) for gpu in rank["gpus"]]
+    assert sorted(gpus) == ["0000:82:00.0", "0000:83:00.0"]
+
+
+def test_a_format_that_cannot_hold_the_given_placement_says_so(topomgr, tmp_path):
+    (tmp_path / "placed").write_text("2\n3\n")
+    job = "--machine", "mesh:8", "--hosts", "0,4,1,1", "--stencil", 2, "--mapping", "placed"
+    assert "only the launcher's first 2 slots" in topomgr("map", *job, "--format", "cray").stderr
+
+
 def test_real_placements(topomgr, data):
     with (data / "corpus/EXPECTED.tsv").open() as table:
         rows = [
@@ -98,23 +113,8 @@ def test_real_placements(topomgr, data):
             key = "job_nodes" if row["quantity"] == "hosts" else "ranks"
             assert str(topomgr.json("info", *job)[key]) == row["value"]
             continue
-        launch = topomgr.json(
-            "run",
-            *job,
-            "--node-layout",
-            "pack:2 core:16 pu:1",
-            "--launcher",
-            "srun",
-            "--dry-run",
-            "--",
-            "true",
-        )
-        [rankfile] = [name for name in launch["files"] if name.endswith("rankfile")]
-        rank = int(row["arguments"].removeprefix("rank="))
+        ranks = topomgr.json("ranks", *job, "--node-layout", "pack:2 core:16 pu:1")
+        rank = ranks[int(row["arguments"].removeprefix("rank="))]
         host, cores = row["value"].split()
         ends = [int(core) for core in cores.lstrip("p").split("-")]
-        with open(rankfile) as lines:
-            assert (
-                list(lines)[rank]
-                == f"rank {rank}={host} slot={','.join(map(str, range(ends[0], ends[-1] + 1)))}\n"
-            )
+        assert (rank["host"], rank["cpus"]) == (host, list(range(ends[0], ends[-1] + 1)))

@@ -134,6 +134,25 @@ def test_a_switch_that_is_off_stays_off_and_cpu_0_counts(topomgr, stand_in):
     assert "--reserve-cpus 0" in " ".join(command("--reserve-cpus", 0))
 
 
+@pytest.mark.parametrize(
+    "text", ["1\n0\n", "rank 0=a slot=3\nrank 1=a slot=2\n"], ids=["one core", "other cores"]
+)
+def test_ranks_are_told_their_own_slots_or_cores(topomgr, stand_in, tmp_path, text):
+    (tmp_path / "turned").write_text(text)
+    job = "--hosts", "a", "--ppn", 2, "--node-layout", "core:4 pu:2", "--binding", "thread"
+    words = "run", *job, "--mapping", "turned", *stand_in(), "--dry-run", "--", "app"
+    command = topomgr.json(*words)["command"]
+    assert Path(command[command.index("--mapping") + 1]).read_text() == text
+
+
+@pytest.mark.parametrize(
+    "words", [["--tasks", 3], ["--pin", "0=3"], ["--stencil", 4, "--graph-format", "edges"]]
+)
+def test_an_option_that_would_do_nothing_is_bad_usage(topomgr, stand_in, words):
+    refusal = topomgr("run", *JOB, *stand_in(), *words, "--dry-run", "--", "app", status=2)
+    assert "--graph" in refusal.stderr
+
+
 def test_gpus_are_left_to_each_rank(topomgr, stand_in):
     command = topomgr(
         "run", *JOB, *stand_in(), "--gpus-per-rank", 1, "--dry-run", "--", "app"

@@ -115,6 +115,25 @@ def test_phases_keep_their_loads():
     assert nodes.count(nodes[0]) == 1
 
 
+def test_a_job_is_saved_from_its_own_machine_file_or_not_at_all(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "site").write_text("SwitchName=s Nodes=n[1-2]\n")
+    job = TopoManager("site", hosts="n1.example.org,n2")
+    monkeypatch.chdir("/")
+    assert pickle.loads(pickle.dumps(job)).hops(0, 1) == 2
+    assert "n1.example.org" in job.save()
+    (tmp_path / "site").write_text("SwitchName=s Nodes=n[1-20]\n")
+    with pytest.raises(ValueError, match="has changed"):
+        job.save()
+
+
+def test_lists_and_arrays_mean_what_their_text_does(monkeypatch):
+    monkeypatch.setenv("TOPOMGR_MAPPING", "absent")
+    node = dict(ppn=2, node_layout="core:4 pu:1", cpu_list=[[0, 1], [2, 3]])
+    job = TopoManager("mesh:1", mapping=[1, 0], **node)
+    assert [tuple(cpus) for cpus in job.ranks()["cpus"]] == [(2, 3), (0, 1)]
+
+
 def test_a_path_takes_the_jobs_own_host_names():
     assert TopoManager("mesh:3").with_host_names(["a", "b", "c"]).path("a", "c").hops == 2
 

@@ -22,10 +22,17 @@ void TrafficArguments::declare(Arguments& arguments) {
     arguments.text("--task-coordinates", "FILE", "A position per task, to guide the mapper", coordinates_);
 }
 
+bool TrafficArguments::given() const {
+    return tasks_ > 0 || !(graph_ + graph_format_ + stencil_ + pattern_ + loads_ + coordinates_).empty();
+}
+
 Pattern TrafficArguments::load() const {
     if (int{!graph_.empty()} + int{!stencil_.empty()} + int{!pattern_.empty()} != 1) {
         throw UsageError(
             "give the traffic with one of --graph PATH, --stencil AxBxC and --pattern NAME:SHAPE");
+    }
+    if (graph_.empty() && !graph_format_.empty()) {
+        throw UsageError("--graph-format is for the file of --graph");
     }
     const Pattern pattern =
         !pattern_.empty() ? parse_pattern(pattern_)

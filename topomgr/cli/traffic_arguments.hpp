@@ -7,7 +7,8 @@ namespace topomgr::cli {
 class TrafficArguments {
 public:
     void declare(Arguments& arguments);
-    [[nodiscard]] bool given() const { return !graph_.empty() || !stencil_.empty() || !pattern_.empty(); }
+    /// Whether any of these options was.
+    [[nodiscard]] bool given() const;
     /// A UsageError unless exactly one of --graph, --stencil and --pattern was given.
     [[nodiscard]] Pattern load() const;
 

@@ -90,13 +90,20 @@ Job restore_job(const std::string& machine_file, const SavedAllocation& saved) {
     return {{}, TopoManager(Allocation(network, slots).with_insides(by_node)), TimeModel(*network)};
 }
 
-/// The machine, with the job's nodes in slot order.
-std::string machine_text(const Job& job) {
-    MachineOptions options = job.options;
+/// The machine, with the job's nodes in slot order. `paths` are its files, as the working folder may have
+/// changed.
+std::string machine_text(const Job& job, const Settings& paths) {
+    JobOptions options = job.options;
+    for (const auto& [name, path] : paths) {
+        options.set(name, path);
+    }
     options.hosts = options.allocation = options.ppn = "";
     for (int slot = 0; slot < job.allocation().slot_count(); ++slot) {
-        options.hosts +=
-            job.network().node_name(job.allocation().nodes()[job.allocation().node_of(slot)]) + " ";
+        const int node = job.allocation().node_of(slot);
+        const NodeId id = job.allocation().nodes()[node];
+        // The launcher's name, unless the machine would not know it.
+        const std::string host = job.allocation().host(node);
+        options.hosts += (job.network().find_host(host) == id ? host : job.network().node_name(id)) + " ";
     }
     return format_machine(options);
 }

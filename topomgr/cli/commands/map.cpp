@@ -90,6 +90,12 @@ struct Map final : Command {
             print_summary(allocation, before, after, bound);
         }
         point_out_slips(job, sources, mapping);
+        if (search.options.launcher_slots_only && workload.is_placed &&
+            std::ranges::max(workload.current.slots()) >= mapping.task_count()) {
+            print_note("topomgr: the {} format has only the launcher's first {}, and --mapping uses others, "
+                       "so it may have been better",
+                       format, counted(mapping.task_count(), "slot"));
+        }
         return 0;
     }
 

@@ -146,6 +146,9 @@ struct Run final : Command {
         if (ranks > 0 && (traffic.given() || !job.mapping.empty())) {
             throw UsageError("the traffic or --mapping says how many ranks there are, so leave out --ranks");
         }
+        if (!search.options.pins.empty() && !traffic.given()) {
+            throw UsageError("--pin is for the mapper, which runs only with --graph, --stencil or --pattern");
+        }
         if (const fs::path name = fs::path(program.front()).filename();
             name == "mpirun" || name == "mpiexec" || name == "srun") {
             throw UsageError(fmt::format("every rank would start a {0} of its own; name only your program "

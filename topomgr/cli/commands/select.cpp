@@ -21,7 +21,7 @@ struct Select final : Command {
         if (count == 0) {
             throw UsageError("say how many nodes to pick with --nodes N");
         }
-        const Allocation free_nodes = allocate_nodes(job);
+        const Allocation free_nodes = job.mapping.empty() ? allocate_nodes(job) : make_allocation(job);
         const Selection selection = select_compact_nodes(free_nodes, count);
         std::vector<std::string> hosts;
         for (const int node : selection.nodes) {

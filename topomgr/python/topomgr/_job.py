@@ -32,6 +32,7 @@ class TopoManager:
     _core: Job
     # Set once the machine's own files may no longer be there.
     _machine_text: str | None = None
+    _files: _options.MachineFiles
 
     def __init__(self, machine: Any = None, *, comm: Any = None, **options: Any) -> None:
         if hasattr(machine, "allgather"):
@@ -40,7 +41,11 @@ class TopoManager:
             None if _options.is_text(options.get(name)) else options.pop(name, None)
             for name in ("mapping", "model")
         )
+        # An array or a dictionary replaces its variable, as a text would.
+        options |= {"mapping": ""} if slots is not None else {}
+        options |= {"model": ""} if model is not None else {}
         settings = _options.settings({"machine": machine, **options})
+        self._files = _options.MachineFiles(settings)
         if comm is None:
             self._core = Job.described(settings)
         else:
@@ -52,7 +57,7 @@ class TopoManager:
 
     def _changed(self, core: Job) -> "TopoManager":
         job = object.__new__(type(self))
-        job._core, job._machine_text = core, self._machine_text
+        job._core, job._machine_text, job._files = core, self._machine_text, self._files
         return job
 
     @cached_property
@@ -308,8 +313,13 @@ class TopoManager:
 
     def save(self, path: FileName | None = None) -> str:
         """A machine file that holds the network, the job's nodes and the model's parameters."""
-        text = self._machine_text or self._core.machine_text()
-        return _written(self._core.with_model_text(text), path)
+        return _written(self._core.with_model_text(self._described_machine()), path)
+
+    def _described_machine(self) -> str:
+        if self._machine_text is not None:
+            return self._machine_text
+        self._files.require_unchanged()
+        return self._core.machine_text(list(self._files.paths.items()))
 
     # A pickle holds the machine and the nodes' layouts, so it needs no file to load.
 
@@ -317,7 +327,7 @@ class TopoManager:
         rows = self._core.parameters(False)
         return {
             "version": _pickles.VERSION,
-            "machine": self._machine_text or self._core.machine_text(),
+            "machine": self._described_machine(),
             "allocation": self._core.save_allocation(),
             "hosts": self.hosts,
             "slots": self.slots if self._core.is_placed else None,
@@ -329,6 +339,7 @@ class TopoManager:
         with tempfile.TemporaryDirectory() as folder:
             path = os.path.join(folder, "machine.json")
             self._machine_text = _written(state["machine"], path)
+            self._files = _options.MachineFiles(())
             core = Job.restore(path, state["allocation"])
         core = core.with_host_names(state["hosts"]).with_parameters(state["parameters"], "")
         self._core = core if state["slots"] is None else core.with_slots(state["slots"])
