@@ -49,6 +49,9 @@ public:
                        : std::string(cell);
         };
         node.name = without_decimals(record.name);
+        if (is_total(node.name)) {
+            lines.fail("this looks like a row of totals, and not a node; remove it");
+        }
         if (!is_host_name(node.name)) {
             lines.fail("expected one node's name, in letters, digits and .-_:+@; found {}",
                        quoted(node.name));

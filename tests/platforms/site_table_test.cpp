@@ -96,6 +96,7 @@ TEST(SiteTable, IsRefusedWithLineAndCause) {
              {"0 0 0 0\n1 0 0 0\n2 0 0 0\n", "site.txt:3: 'nid00002' is a third node on one Gemini"},
              {"\"a b\" 0 0 0\n", "site.txt:1: expected one node's name"},
              {",V1,V2,V3,V4\n1,a,0,0,0\n2,b,1,0,0\n", "site.txt:2: the first column could hold row numbers"},
+             {"a 0 0 1\nb 1 0 0\nTotal 1 0 1\n", "site.txt:3: this looks like a row of totals"},
              {"n[1-2] 0 0 0\n", "site.txt:1: expected one node's name"}}) {
         EXPECT_THAT([&] { return with_table("gemini:4x4x4", fault.first); }, Refuses(fault.second))
             << fault.first;
