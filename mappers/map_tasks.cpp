@@ -255,6 +255,8 @@ private:
         for (const Pin& pin : options_.pins) {
             pinned[pin.task] = 1;
         }
+        // The search uses up a time limit, and this step gains too much to be left out.
+        runner_.allow_overtime();
         arrange_inside_nodes(tasks_, allocation_, pinned, options_.launcher_slots_only, runner_, slot_of);
         return slot_of;
     }

@@ -110,7 +110,8 @@ Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metri
         for (const Pin& pin : options.pins) {
             nodes.push_back(allocation.node_of(pin.slot));
         }
-        const bool stays = options.migration_cost > 0 || options.mapper == "refine";
+        const bool stays = options.migration_cost > 0 ||
+                           (options.mapper == "refine" && (options.current || options.pins.empty()));
         for (int task = 0; task < tasks.task_count() && stays; ++task) {
             nodes.push_back(allocation.node_of(options.current ? options.current->slot_of(task) : task));
         }

@@ -40,11 +40,17 @@ bool Runner::out_of_time() {
     return cancelled_ || time_left() <= 0;
 }
 
+void Runner::allow_overtime() {
+    if (!overtime_) {
+        overtime_ = std::max(0.0, options_.time_limit / 2 - time_left());
+    }
+}
+
 double Runner::time_left() const {
     if (options_.time_limit <= 0) {
         return std::numeric_limits<double>::infinity();
     }
-    return options_.time_limit -
+    return options_.time_limit + overtime_.value_or(0) -
            std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 } // namespace topomgr

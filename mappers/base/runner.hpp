@@ -25,9 +25,13 @@ public:
     /// Seconds; infinite without a time limit.
     [[nodiscard]] double time_left() const;
 
+    /// From the first call on, at least half of the time limit is left. Call it outside for_each().
+    void allow_overtime();
+
 private:
     const MapOptions& options_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::optional<double> overtime_;
     std::optional<ThreadPool> pool_;
     std::mutex reporting_;
     std::string_view phase_;

@@ -147,16 +147,19 @@ std::vector<std::string_view> words_of_row(const Table& table) {
         split_cells(line, '\t', cells);
     }
     bool is_mixed = false;
-    for (const std::string_view cell : cells) {
+    for (const std::string_view& cell : cells) {
         split_fields(cell, parts);
         const bool is_first = words.empty();
         const bool is_quoted_name = trim(line).starts_with('"') && cell.find('"') == cell.npos;
-        const bool splits =
-            is_first
-                ? !is_quoted_name
-                : is_mixed || std::ranges::all_of(parts, [](auto part) { return to_real(part).has_value(); });
-        if (parts.size() > 1 && !splits) {
-            parts = {cell};
+        const auto numbers =
+            std::ranges::count_if(parts, [](auto part) { return to_real(part).has_value(); });
+        if (parts.size() > 1 && (is_first ? is_quoted_name : !is_mixed && numbers < 2)) {
+            if (is_first || !to_real(parts.front())) {
+                parts = {cell};
+            } else if (&cell != &cells.back()) {
+                table.lines().fail("{} could be a coordinate or a note; name the columns in a header",
+                                   quoted(cell));
+            }
         }
         is_mixed = is_first ? parts.size() > 1 : is_mixed;
         words.insert(words.end(), parts.begin(), parts.end());

@@ -79,15 +79,26 @@ TEST(Hostlist, IsRefusedWithTheCause) {
 }
 
 TEST(AllocationFile, IsReadAsEachLauncherWritesIt) {
-    for (const char* content :
-         {"n1\nn1\nn2\n", "n[1,1] n2", "# job\r\nn1 slots=2 max_slots=4\r\n\r\nn2\r\n", "n1:2\nn2:1\n",
-          "n1*2\nn2\n", "\xEF\xBB\xBFHost\nn1\nn1\nn2\n",
-          "Our job\n\nnote,Node,slots\n\"a, b\",n1,2\n,n2,1\n", "Details,\nhost,slots\nn1,2\nn2,1\n",
-          "Hosts of the job\nNode\nn1\nn1\nn2", "n1 cpu=2\nn2 count=1\n", "n1:2,n2:1\n",
-          "HOSTNAMES\nn1\nn1\nn2\n", "node,hostname\n0,n1\n0,n1\n1,n2\n", "n1*2 n2\n", "n1,n[1,2]:1\n",
-          "n1 slots=2 n2 slots=1\n", "n1 max_slots=2\nn2 max_slots=4 slots=1\n",
-          "PARTITION NODES STATE NODELIST\nbatch 1 idle n1\ndebug 2 idle n[1-2]\n",
-          "nodes,nodelist(reason)\n1,n1\n2,n[1-2]\n"}) {
+    for (const char* content : {"n1\nn1\nn2\n",
+                                "n[1,1] n2",
+                                "# job\r\nn1 slots=2 max_slots=4\r\n\r\nn2\r\n",
+                                "n1:2\nn2:1\n",
+                                "n1*2\nn2\n",
+                                "\xEF\xBB\xBFHost\nn1\nn1\nn2\n",
+                                "Our job\n\nnote,Node,slots\n\"a, b\",n1,2\n,n2,1\n",
+                                "Details,\nhost,slots\nn1,2\nn2,1\n",
+                                "Hosts of the job\nNode\nn1\nn1\nn2",
+                                "n1 cpu=2\nn2 count=1\n",
+                                "n1:2,n2:1\n",
+                                "node,nid\nn1,4\nn1,4\nn2,9\n",
+                                "HOSTNAMES\nn1\nn1\nn2\n",
+                                "node,hostname\n0,n1\n0,n1\n1,n2\n",
+                                "n1*2 n2\n",
+                                "n1,n[1,2]:1\n",
+                                "n1 slots=2 n2 slots=1\n",
+                                "n1 max_slots=2\nn2 max_slots=4 slots=1\n",
+                                "PARTITION NODES STATE NODELIST\nbatch 1 idle n1\ndebug 2 idle n[1-2]\n",
+                                "nodes,nodelist(reason)\n1,n1\n2,n[1-2]\n"}) {
         EXPECT_THAT(hosts_in(content), ElementsAre("n1", "n1", "n2")) << content;
     }
     EXPECT_THAT(hosts_in("a\nnode\nb\n"), ElementsAre("a", "node", "b"));

@@ -20,7 +20,8 @@ TEST(SiteTable, IsReadInEveryUsualForm) {
              "n1 1,2,3\nn2 0,0,1\n",
              "\"n1\" 1,2,3 new\n\"n2\" 0,0,1 old\n",
              "n1\track 3\t1\t2\t3\nn2\track 2\t0\t0\t1\n",
-             "n1,2 sockets,1,2,3\nn2,2 sockets,0,0,1\n",
+             "n1\tbig 1 2 3\nn2\tbig 0 0 1\n",
+             "n1\t1\t2\t3 up\nn2\t0\t0\t1 up\n",
              "0,1,2,3\nn1,1,2,3\nn2,0,0,1\n",
              "host,rack,coord_x,coord_y,coord_z\nn1,0,1,2,3\nn2,0,0,0,1\n",
              "n1 \"rack 3\" 1 2 3\nn2 \"rack 2\" 0 0 1\n",
@@ -97,6 +98,7 @@ TEST(SiteTable, IsRefusedWithLineAndCause) {
              {"\"a b\" 0 0 0\n", "site.txt:1: expected one node's name"},
              {",V1,V2,V3,V4\n1,a,0,0,0\n2,b,1,0,0\n", "site.txt:2: the first column could hold row numbers"},
              {"a 0 0 1\nb 1 0 0\nTotal 1 0 1\n", "site.txt:3: this looks like a row of totals"},
+             {"a,2 sockets,1,2,3\n", "site.txt:1: '2 sockets' could be a coordinate or a note"},
              {"n[1-2] 0 0 0\n", "site.txt:1: expected one node's name"}}) {
         EXPECT_THAT([&] { return with_table("gemini:4x4x4", fault.first); }, Refuses(fault.second))
             << fault.first;

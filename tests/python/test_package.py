@@ -122,9 +122,11 @@ def test_a_job_is_saved_from_its_own_machine_file_or_not_at_all(tmp_path, monkey
     monkeypatch.chdir("/")
     assert pickle.loads(pickle.dumps(job)).hops(0, 1) == 2
     assert "n1.example.org" in job.save()
-    (tmp_path / "site").write_text("SwitchName=s Nodes=n[1-20]\n")
+    other = TopoManager(tmp_path / "site")
+    job.save(tmp_path / "site")
+    assert pickle.loads(pickle.dumps(job)).hops(0, 1) == 2
     with pytest.raises(ValueError, match="has changed"):
-        job.save()
+        other.save()
 
 
 def test_lists_and_arrays_mean_what_their_text_does(monkeypatch):

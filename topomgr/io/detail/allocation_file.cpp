@@ -29,22 +29,25 @@ struct Header {
 };
 
 std::optional<Header> parse_header(std::string_view line) {
-    // The surest first: beside a list of nodes, as in sinfo's output, "nodes" heads their count.
-    constexpr std::array host_names{"hostname",  "hostnames", "host_name", "host name", "nodename",
-                                    "node_name", "node name", "host",      "nodelist",  "nodelist(reason)",
-                                    "nid",       "cname",     "node",      "hosts",     "nids",
-                                    "nodes"};
+    constexpr std::array host_names{"host",     "hostname",  "hostnames", "host_name", "host name",
+                                    "nodename", "node_name", "node name", "nodelist",  "nodelist(reason)"};
+    constexpr std::array place_names{"nid", "cname"};
+    constexpr std::array plural_names{"hosts", "nids", "nodes"};
     constexpr std::array slot_names{"slots", "ppn"};
     const std::string lowered = lower_case(line);
     const char delimiter = delimiter_of(lowered);
     std::vector<std::string_view> cells;
     split_cells(lowered, delimiter, cells);
     const auto column = [&](const auto& names) {
-        const auto name = std::ranges::find_first_of(names, cells);
-        return name == names.end() ? cells.size()
-                                   : std::size_t(std::ranges::find(cells, *name) - cells.begin());
+        return std::size_t(std::ranges::find_first_of(cells, names) - cells.begin());
     };
-    const Header header{delimiter, cells.size(), column(host_names), column(slot_names)};
+    // Beside a column of names, "node" numbers them. Beside any other, a plural counts them, as in sinfo's
+    // output.
+    const std::size_t named =
+        column(host_names) < cells.size() ? column(host_names) : column(std::array{"node"});
+    const std::size_t host = std::min(named, column(place_names));
+    const Header header{delimiter, cells.size(), host < cells.size() ? host : column(plural_names),
+                        column(slot_names)};
     return header.host < header.width && !has_digit(line) ? std::optional(header) : std::nullopt;
 }
 

@@ -50,6 +50,14 @@ Layout find_layout(const TextFile& file) {
     return layout;
 }
 
+bool ends_with_its_sum(std::span<const std::string_view> cells) {
+    double sum = 0;
+    for (const std::string_view cell : cells.first(cells.size() - 1)) {
+        sum += to_real(cell).value_or(0);
+    }
+    return sum > 0 && to_real(cells.back()) == sum;
+}
+
 /// A spreadsheet may have sorted the named rows, or added their totals.
 void require_one_row_per_column(const Table& first_row) {
     const std::size_t count = first_row.cells().size() - 1;
@@ -83,7 +91,7 @@ TaskGraph read_dense_matrix(const TextFile& file) {
     if (layout.labelled_rows && !to_real(table.cell(0))) {
         require_one_row_per_column(table);
     } else if (const auto above = table.row_above(layout.rows, layout.rows + 1);
-               !above.empty() && is_total(above.back())) {
+               !above.empty() && is_total(above.back()) && ends_with_its_sum(table.cells())) {
         table.lines().fail("the last column holds totals, and not a task's bytes; remove it and its row");
     }
     const std::size_t first = layout.labelled_rows ? 1 : 0;

@@ -5,6 +5,7 @@
 #include "topomgr/limits.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace topomgr {
 namespace {
@@ -20,13 +21,18 @@ std::vector<Table::Names> names_of_ends() {
              "torank"}};
 }
 
+/// True for "bytes rank peer", and false for a title such as "Bytes per pair".
+bool may_put_bytes_first(const std::vector<std::string_view>& words) {
+    constexpr std::array joining_words{"per", "of", "between", "by", "in", "for", "sent"};
+    return !words.empty() && (lower_case(words[0]) == "bytes" || lower_case(words[0]) == "weight") &&
+           std::ranges::count(joining_words, lower_case(words[1])) == 0;
+}
+
 /// The first two columns that a header does not show to be the index or the weight.
 Columns unnamed_ends(Table& table) {
     table.find_any_header();
     const std::optional<std::size_t> weight = table.column({"bytes", "weight"});
-    if (const auto above = table.row_above(3, 3);
-        !weight && table.width() == 3 && !above.empty() &&
-        (lower_case(above[0]) == "bytes" || lower_case(above[0]) == "weight")) {
+    if (!weight && table.width() == 3 && may_put_bytes_first(table.row_above(3, 3))) {
         table.lines().fail("the row above could be a title, or say that the bytes come first; use the names "
                            "'source', 'target' and 'bytes' in a header");
     }

@@ -316,10 +316,10 @@ class TopoManager:
         return _written(self._core.with_model_text(self._described_machine()), path)
 
     def _described_machine(self) -> str:
-        if self._machine_text is not None:
-            return self._machine_text
-        self._files.require_unchanged()
-        return self._core.machine_text(list(self._files.paths.items()))
+        if self._machine_text is None:
+            self._files.require_unchanged()
+            self._machine_text = self._core.machine_text(list(self._files.paths.items()))
+        return self._machine_text
 
     # A pickle holds the machine and the nodes' layouts, so it needs no file to load.
 
