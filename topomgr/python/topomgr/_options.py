@@ -63,7 +63,7 @@ class MachineFiles:
     def require_unchanged(self) -> None:
         for path, stamp in self._stamps.items():
             if not os.path.exists(path) or _stamp(path) != stamp:
-                raise _core.InputError(f"{path} has changed or gone since this job was made from it")
+                raise _core.InputError(f"{path} has changed or gone since the job was made")
 
 
 def _stamp(path: str) -> tuple[int, int]:
