@@ -56,6 +56,12 @@ def prefix(build_dir, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def needs_mpi(build_dir):
+    if not any(build_dir.glob("**/topomgr-calibrate")):
+        pytest.skip("built without MPI")
+
+
+@pytest.fixture(scope="session")
 def cache(build_dir):
     text = (build_dir / "CMakeCache.txt").read_text()
     return dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))

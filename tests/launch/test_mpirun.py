@@ -61,6 +61,6 @@ def test_a_first_run_records_the_traffic_for_the_next(run, testbed, tmp_path):
     assert cuts == 2  # a ring, which the launcher's order cuts 4 times
 
 
-def test_calibration_is_not_started_for_a_file_that_cannot_be_written(topomgr, run):
+def test_calibration_is_not_started_for_a_file_that_cannot_be_written(topomgr, run, needs_mpi):
     done = run("--hosts", "a", "--", topomgr.program, "calibrate", "-o", "absent/out", status=1)
     assert "absent/out: cannot write it" in done.stderr

@@ -9,10 +9,7 @@ TOPOLOGY = "SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\nSwitchName=top
 PLACEMENTS = {"good": range(8), "bad": [0, 4, 1, 5, 2, 6, 3, 7]}
 
 
-@pytest.fixture(autouse=True)
-def needs_mpi(build_dir):
-    if not any(build_dir.glob("**/topomgr-calibrate")):
-        pytest.skip("built without MPI")
+pytestmark = pytest.mark.usefixtures("needs_mpi")
 
 
 def test_after_calibration_the_model_knows_what_a_bad_placement_costs(topomgr, testbed, tmp_path):
