@@ -159,32 +159,28 @@ struct HopTable::Batch {
         return nodes;
     }
 
-    static std::uint16_t short_key(const std::uint32_t* keys, std::uint32_t rank) {
-        std::uint16_t key = 0;
-        std::memcpy(&key, reinterpret_cast<const char*>(keys) + std::size_t{2} * rank, sizeof key);
+    template <bool is_short>
+    [[gnu::always_inline]] static std::uint32_t key_at(const std::uint32_t* keys, std::uint32_t index) {
+        std::conditional_t<is_short, std::uint16_t, std::uint32_t> key = 0;
+        std::memcpy(&key, reinterpret_cast<const char*>(keys) + index * sizeof key, sizeof key);
         return key;
     }
 
-    /// Loads keys one by one, which beats gather instructions on AMD's processors.
-    template <bool is_short, class Words, std::size_t... lane>
-    [[gnu::always_inline]] void load(const std::uint32_t* keys, const int* at, Words& loaded,
-                                     std::index_sequence<lane...> /*lanes*/) const {
-        if constexpr (is_short) {
-            using Shorts = typename Vector<std::uint16_t, sizeof...(lane)>::Type;
-            const Words packed = __builtin_convertvector((Shorts{short_key(keys, at[lane])...}), Words);
-            loaded = Words{};
-            for (std::size_t axis = 0; axis < 4; ++axis) {
-                loaded |= (packed << shifts[axis]) & masks[axis];
-            }
-        } else {
-            loaded = Words{keys[std::uint32_t(at[lane])]...};
+    /// From short keys to a byte per axis.
+    template <class Words>
+    [[gnu::always_inline]] void widen(Words& keys) const {
+        const Words packed = keys;
+        keys = Words{};
+        for (std::size_t axis = 0; axis < 4; ++axis) {
+            keys |= (packed << shifts[axis]) & masks[axis];
         }
     }
 
-    /// Adds the hops that one word of the keys accounts for, a vector at a time.
+    /// Adds the hops that one word of the keys accounts for, a vector at a time. Keys are loaded one by one,
+    /// which beats gather instructions on AMD's processors.
     template <bool one_origin, bool is_short, std::size_t... lane>
     [[gnu::always_inline]] void add_hops(const int* from, const int* to, int word, std::size_t first,
-                                         std::size_t count, std::index_sequence<lane...> each_lane) const {
+                                         std::size_t count, std::index_sequence<lane...> /*lanes*/) const {
         constexpr std::size_t lanes = sizeof...(lane);
         using Words = typename Vector<std::uint32_t, lanes>::Type;
         using Bytes = typename Vector<std::uint8_t, 4 * lanes>::Type;
@@ -192,20 +188,19 @@ struct HopTable::Batch {
         const std::uint32_t* keys = all_keys.words<std::uint32_t>().data() + word * (all_keys.size() / 2);
         const Bytes extents = Bytes(Words{} + table.extents_[word]);
         const Bytes open = Bytes(Words{} + table.open_[word]);
-        const std::array<int, lanes> origins{(void(lane), from[0])...};
-        Words x;
-        load<is_short>(keys, origins.data(), x, each_lane);
+        const Words origin = Words{} + key_at<is_short>(keys, from[0]);
         const int levels = table.levels_;
         const int* const from_ranks = a.data();
         const int* const to_ranks = b.data();
         const std::size_t last = b.size() - 1;
         int* const hops = &out[first];
         for (std::size_t i = 0; i < count; i += lanes) {
-            if constexpr (!one_origin) {
-                load<is_short>(keys, from + i, x, each_lane);
+            Words x = one_origin ? origin : Words{key_at<is_short>(keys, from[i + lane])...};
+            Words y{key_at<is_short>(keys, to[i + lane])...};
+            if constexpr (is_short) {
+                widen(x);
+                widen(y);
             }
-            Words y;
-            load<is_short>(keys, to + i, y, each_lane);
             // The next chunk's ranks are read in a burst, which would otherwise wait for memory.
             const std::size_t ahead = std::min(first + i + 2 * chunk, last);
             __builtin_prefetch(one_origin ? to_ranks : from_ranks + ahead);
