@@ -101,7 +101,7 @@ private:
     void consider(const Problem& problem, const Mapping& mapping, Hints& hints) {
         if (problem.allows(mapping)) {
             finalists_.push_back(mapping);
-            given_.push_back(mapping);
+            ++given_count_;
         }
         if (auto site_of = problem.sites_of(mapping)) {
             hints.placements.push_back(std::move(*site_of));
@@ -213,10 +213,11 @@ private:
             }));
         }
         // Arranging a node lowers another measure than time, so a given mapping competes as it is too.
+        const std::vector<Mapping> given(finalists_.begin(), finalists_.begin() + given_count_);
         for (Mapping& mapping : finalists_) {
             mapping = checked(arranged_inside(mapping));
         }
-        for (const Mapping& mapping : given_) {
+        for (const Mapping& mapping : given) {
             const auto is_same = [&](const Mapping& other) {
                 return std::ranges::equal(other.slots(), mapping.slots());
             };
@@ -268,8 +269,8 @@ private:
     Runner runner_;
     Metric metric_;
     std::vector<Mapping> finalists_;
-    /// Those of them that came from outside the search.
-    std::vector<Mapping> given_;
+    /// So many of the first came from outside the search.
+    int given_count_ = 0;
     bool folded_ = false;
 };
 

@@ -201,22 +201,27 @@ bool Table::find_header(const std::vector<Names>& required) {
     return !header_.empty();
 }
 
-std::vector<std::string_view> Table::row_above(std::size_t fewest, std::size_t most) const {
-    std::vector<std::string_view> found, cells;
+std::string_view Table::line_above(std::size_t fewest, std::size_t most) const {
+    std::string_view found;
+    std::vector<std::string_view> cells;
     for (LineReader above(*file_); above.next() && above.number() < lines_.number();) {
         split_row(above.line(), delimiter_, cells);
-        found = cells.size() >= fewest && cells.size() <= most && !is_rule(above.line()) ? cells : found;
+        if (cells.size() >= fewest && cells.size() <= most && !is_rule(above.line())) {
+            found = above.line();
+        }
     }
     return found;
 }
 
-void Table::find_any_header() {
-    std::string_view line;
+std::vector<std::string_view> Table::row_above(std::size_t fewest, std::size_t most) const {
     std::vector<std::string_view> cells;
-    for (LineReader above(*file_); above.next() && above.number() < lines_.number();) {
-        split_row(above.line(), delimiter_, cells);
-        line = cells.empty() || is_rule(above.line()) ? line : above.line();
-    }
+    split_row(line_above(fewest, most), delimiter_, cells);
+    return cells;
+}
+
+void Table::find_any_header() {
+    const std::string_view line = line_above(1, SIZE_MAX);
+    std::vector<std::string_view> cells;
     split_row(line, delimiter_, cells);
     const bool is_quoted = line.starts_with('"');
     if (count_numbers(cells) > 0 || (delimiter_ == ' ' && !is_quoted && line.find('\t') == line.npos)) {

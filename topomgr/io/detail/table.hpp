@@ -46,6 +46,7 @@ public:
 private:
     void split_row(std::string_view line, char delimiter, std::vector<std::string_view>& cells) const;
     void find_first_row(std::size_t narrowest);
+    [[nodiscard]] std::string_view line_above(std::size_t fewest, std::size_t most) const;
     [[nodiscard]] Names header_in(std::string_view line) const;
 
     const TextFile* file_;
