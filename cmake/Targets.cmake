@@ -16,6 +16,26 @@ function(topomgr_target_defaults target)
         $<$<BOOL:${TOPOMGR_WERROR}>:-Werror>>)
 endfunction()
 
+# Compiles the C++ sources of each folder as one unit, so that the headers and templates which they share are
+# compiled once. Names in anonymous namespaces must therefore differ within a folder.
+function(topomgr_compile_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TOPOMGR_UNITY} UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
+        cmake_path(GET relative PARENT_PATH folder)
+        string(MAKE_C_IDENTIFIER ${folder} unit)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    endforeach()
+endfunction()
+
+# For code without hot loops, in the configurations that optimise at all.
+function(topomgr_optimise_lightly target)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+endfunction()
+
 # topomgr_export_only(TARGET pattern...): of the symbols that are marked visible, exports those that match.
 # Hidden visibility alone leaves the standard library's templates, and whatever other libraries' headers mark.
 function(topomgr_export_only target)

@@ -1,5 +1,6 @@
 #include "mappers/base/sites.hpp"
 #include "mappers/grid/grid.hpp"
+#include "mappers/map_tasks.hpp"
 #include "topomgr/mapper.hpp"
 
 #include <algorithm>

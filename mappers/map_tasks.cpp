@@ -1,12 +1,14 @@
-#include "mappers/baselines.hpp"
+#include "mappers/map_tasks.hpp"
+#include "mappers/base/problem.hpp"
+#include "mappers/baselines/baselines.hpp"
 #include "mappers/congestion/relieve.hpp"
 #include "mappers/grid/fold.hpp"
-#include "mappers/inside_node.hpp"
+#include "mappers/inside/inside_node.hpp"
 #include "mappers/portfolio/search.hpp"
-#include "mappers/problem.hpp"
 #include "topomgr/cost.hpp"
-#include "topomgr/detail/fail.hpp"
 #include "topomgr/mapper.hpp"
+#include "topomgr/model/slot_capacity.hpp"
+#include "topomgr/support/fail.hpp"
 #include "topomgr/timing.hpp"
 
 #include <fmt/format.h>

@@ -14,19 +14,21 @@ target_compile_definitions(test-support INTERFACE TOPOMGR_SOURCE_DIR="${PROJECT_
 # Tests spend their time in the library, and in the compiler.
 target_compile_options(test-support INTERFACE -O0)
 
-# topomgr_add_unit_tests(NAME): every *_test.cpp in this folder, in one program that sees the hidden symbols.
+# topomgr_add_unit_tests(NAME): every *_test.cpp in and below this folder, in one program that sees the hidden
+# symbols.
 function(topomgr_add_unit_tests name)
-    file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
     add_executable(${name}-tests ${sources})
     topomgr_target_defaults(${name}-tests)
+    topomgr_compile_by_folder(${name}-tests)
     target_link_libraries(${name}-tests PRIVATE topomgr-objects test-support)
     gtest_discover_tests(${name}-tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                          PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-# topomgr_add_script_tests(NAME): every test_*.py in this folder, each file a test of its own.
+# topomgr_add_script_tests(NAME): every test_*.py in and below this folder, each file a test of its own.
 function(topomgr_add_script_tests name)
-    file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+    file(GLOB_RECURSE scripts CONFIGURE_DEPENDS test_*.py)
     foreach(script IN LISTS scripts)
         cmake_path(GET script STEM stem)
         add_test(NAME ${name}.${stem} COMMAND ${TOPOMGR_TEST_PYTHON} -m pytest -q -rs -p no:cacheprovider ${script})

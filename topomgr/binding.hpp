@@ -4,8 +4,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
-#include <string>
 #include <vector>
 
 namespace topomgr {
@@ -33,6 +31,4 @@ struct TOPOMGR_API BoundNode {
     [[nodiscard]] int nic_hops(int place) const;
 };
 
-/// Ascending numbers as Linux lists them: "0-3,8".
-TOPOMGR_API std::string format_cpu_list(std::span<const int> cpus);
 } // namespace topomgr

@@ -32,7 +32,4 @@ struct LinkCost {
 TOPOMGR_API LinkCost link_cost(const TaskGraph& graph, const Allocation& allocation, const Mapping& mapping,
                                int hottest_links = 5);
 
-/// Bytes on every link, indexed by LinkId.
-TOPOMGR_API std::vector<std::int64_t> link_loads(const TaskGraph& graph, const Allocation& allocation,
-                                                 const Mapping& mapping);
 } // namespace topomgr

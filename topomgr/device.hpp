@@ -30,11 +30,6 @@ struct TOPOMGR_API PciAddress {
 enum class DeviceKind { gpu, coprocessor, nic };
 enum class Vendor { nvidia, amd, intel, other };
 
-/// "gpu", "coprocessor" or "nic".
-TOPOMGR_API std::string_view name_of(DeviceKind kind);
-/// "nvidia", "amd", "intel" or "other".
-TOPOMGR_API std::string_view name_of(Vendor vendor);
-
 /// A connection that bypasses PCIe.
 struct DeviceLink {
     enum class To { device, fabric, package };

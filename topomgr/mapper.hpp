@@ -59,12 +59,12 @@ struct MapOptions {
     Objective objective = Objective::hops;
     /// For Objective::time; without one, the network's default parameters.
     std::optional<TimeModel> time_model;
-    /// One of mapper_names(). "auto" reads the problem and picks among the others.
+    /// As for --mapper. "auto" reads the problem and picks among the others.
     std::string mapper = "auto";
     /// 0 takes every core. The result does not depend on it.
     int threads = 1;
     std::uint64_t seed = 1;
-    /// See slot_capacity().
+    /// See Mapping's constructor.
     double imbalance = default_imbalance;
     /// With fewer tasks than slots, use the slots that the launcher would, and not a compact subset.
     bool launcher_slots_only = false;
@@ -84,8 +84,6 @@ struct MapOptions {
     std::function<void(std::string_view phase, double done)> progress;
 };
 
-TOPOMGR_API std::vector<std::string> mapper_names();
-
 /// Places the tasks in the allocation's slots. Capacity is never broken, and the same input and seed give
 /// the same mapping. With the "auto" mapper it is never worse than the launcher's order, if that is valid.
 /// Throws InputError when the options are inconsistent or the loads cannot be packed.
@@ -96,6 +94,4 @@ TOPOMGR_API Mapping map_tasks(const TaskGraph& graph, const Allocation& allocati
 TOPOMGR_API Mapping map_tasks(const Pattern& pattern, const Allocation& allocation,
                               const MapOptions& options = {});
 
-/// Hop-bytes that no valid mapping can beat; 0 where no cheap bound is known.
-TOPOMGR_API std::int64_t hop_bytes_lower_bound(const TaskGraph& graph, const Allocation& allocation);
 } // namespace topomgr

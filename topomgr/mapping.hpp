@@ -9,15 +9,11 @@
 namespace topomgr {
 inline constexpr double default_imbalance = 0.03;
 
-/// The most that one slot may hold. With no more tasks than slots that is one task, whatever its load.
-/// Otherwise it is a load of floor((1 + imbalance) x ceil(total load / slots)). Empty `loads` are all 1.
-TOPOMGR_API std::int64_t slot_capacity(int tasks, int slots, std::span<const std::int64_t> loads = {},
-                                       double imbalance = default_imbalance);
-
 /// The slot of every task. Immutable, and cheap to copy.
 class TOPOMGR_API Mapping {
 public:
-    /// Throws InputError if a slot is outside 0..slots-1 or holds more than slot_capacity().
+    /// Throws InputError if a slot is outside 0..slots-1 or is overfilled. With no more tasks than slots, a
+    /// slot holds one task; otherwise a load of floor((1 + imbalance) x ceil(total load / slots)).
     Mapping(std::vector<std::int32_t> slot_of_task, int slots, std::span<const std::int64_t> loads = {},
             double imbalance = default_imbalance);
 

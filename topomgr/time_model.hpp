@@ -2,12 +2,16 @@
 #include "topomgr/export.hpp"
 #include "topomgr/network.hpp"
 
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace topomgr {
+/// A bandwidth without limit.
+inline constexpr double unlimited = std::numeric_limits<double>::infinity();
+
 struct TOPOMGR_API Parameter {
     std::string name;
     /// Seconds, bytes per second or a plain number. A bandwidth without limit is infinite.

@@ -1,7 +1,8 @@
 #include "mappers/base/overflow.hpp"
 
 #include "mappers/base/members.hpp"
-#include "topomgr/detail/buckets.hpp"
+#include "topomgr/model/slot_capacity.hpp"
+#include "topomgr/support/buckets.hpp"
 
 #include <algorithm>
 

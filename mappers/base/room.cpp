@@ -1,4 +1,5 @@
 #include "mappers/base/room.hpp"
+#include "topomgr/model/slot_capacity.hpp"
 
 #include <algorithm>
 

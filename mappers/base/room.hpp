@@ -1,6 +1,7 @@
 #pragma once
 #include "mappers/base/sites.hpp"
 #include "topomgr/mapper.hpp"
+#include "topomgr/model/slot_capacity.hpp"
 
 namespace topomgr {
 /// The part of an allocation that a mapping may use.

@@ -1,6 +1,6 @@
 #include "mappers/base/sites.hpp"
 
-#include "topomgr/detail/buckets.hpp"
+#include "topomgr/support/buckets.hpp"
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 
 #include "mappers/base/overflow.hpp"
 #include "mappers/base/split_sites.hpp"
+#include "topomgr/model/slot_capacity.hpp"
 
 #include <algorithm>
 #include <set>

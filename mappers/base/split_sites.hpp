@@ -1,6 +1,6 @@
 #pragma once
 #include "mappers/base/graph.hpp"
-#include "topomgr/detail/buckets.hpp"
+#include "topomgr/support/buckets.hpp"
 
 namespace topomgr {
 /// Divides each site's vertices among the parts of that site, cutting few edges. Returns every vertex's part.

@@ -4,7 +4,8 @@
 #include "mappers/base/members.hpp"
 #include "mappers/congestion/link_loads.hpp"
 #include "mappers/refine/thermostat.hpp"
-#include "topomgr/detail/buckets.hpp"
+#include "topomgr/model/slot_capacity.hpp"
+#include "topomgr/support/buckets.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #pragma once
+#include "mappers/base/problem.hpp"
 #include "mappers/base/runner.hpp"
-#include "mappers/problem.hpp"
 
 namespace topomgr {
 /// Lowers the largest load over bandwidth of any link, by annealing on the network's real routes: first whole

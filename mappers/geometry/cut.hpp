@@ -1,7 +1,7 @@
 #pragma once
 #include "mappers/base/instance.hpp"
+#include "mappers/base/points.hpp"
 #include "mappers/base/runner.hpp"
-#include "mappers/geometry/points.hpp"
 
 namespace topomgr {
 /// Cuts the points and the sites together, by planes, in up to `tries` ways of pairing and mirroring their

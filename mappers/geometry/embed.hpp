@@ -1,5 +1,5 @@
 #pragma once
-#include "mappers/geometry/points.hpp"
+#include "mappers/base/points.hpp"
 
 namespace topomgr {
 /// Recovers positions from the graph: hop counts from a few far-apart pivots, projected onto their main

@@ -1,6 +1,6 @@
 #include "mappers/geometry/hilbert.hpp"
 
-#include "topomgr/detail/hilbert_curve.hpp"
+#include "topomgr/support/hilbert_curve.hpp"
 
 #include <algorithm>
 #include <cmath>

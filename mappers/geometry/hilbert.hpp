@@ -1,5 +1,5 @@
 #pragma once
-#include "mappers/geometry/points.hpp"
+#include "mappers/base/points.hpp"
 
 namespace topomgr {
 /// The points in their order along a Hilbert curve through the cube that encloses them.

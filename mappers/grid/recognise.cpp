@@ -1,6 +1,6 @@
 #include "mappers/grid/grid.hpp"
 #include "mappers/grid/unshuffle.hpp"
-#include "topomgr/limits.hpp"
+#include "topomgr/support/limits.hpp"
 
 #include <algorithm>
 #include <map>

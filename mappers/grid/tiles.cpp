@@ -1,5 +1,5 @@
 #include "mappers/grid/tiles.hpp"
-#include "topomgr/detail/divisors.hpp"
+#include "topomgr/support/divisors.hpp"
 
 #include <algorithm>
 

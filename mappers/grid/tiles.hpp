@@ -1,5 +1,5 @@
 #pragma once
-#include "mappers/geometry/points.hpp"
+#include "mappers/base/points.hpp"
 #include "mappers/grid/grid.hpp"
 
 namespace topomgr {

@@ -1,7 +1,7 @@
 #include "mappers/multilevel/dual_bisection.hpp"
 
 #include "mappers/base/domains.hpp"
-#include "topomgr/detail/buckets.hpp"
+#include "topomgr/support/buckets.hpp"
 
 #include <algorithm>
 

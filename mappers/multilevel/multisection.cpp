@@ -2,7 +2,7 @@
 
 #include "mappers/multilevel/dual_bisection.hpp"
 #include "mappers/refine/refine.hpp"
-#include "topomgr/detail/buckets.hpp"
+#include "topomgr/support/buckets.hpp"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "platforms/discovery/cray_libraries.hpp"
 
-#include "platforms/cray/cname.hpp"
+#include "platforms/networks/gemini/cname.hpp"
 
 #include <dlfcn.h>
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "platforms/node_listing.hpp"
+#include "platforms/networks/base/node_listing.hpp"
 
 namespace topomgr {
 struct CrayCoordinates {

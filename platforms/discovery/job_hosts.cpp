@@ -1,13 +1,13 @@
 #include "platforms/discovery/job_hosts.hpp"
 
-#include "platforms/names.hpp"
-#include "platforms/node/environment.hpp"
-#include "platforms/words.hpp"
-#include "topomgr/detail/checked.hpp"
-#include "topomgr/detail/strings.hpp"
-#include "topomgr/io/detail/hostlist_size.hpp"
-#include "topomgr/io/hostlist.hpp"
-#include "topomgr/limits.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
+#include "topomgr/io/hosts/hostlist_size.hpp"
+#include "topomgr/support/checked.hpp"
+#include "topomgr/support/environment.hpp"
+#include "topomgr/support/limits.hpp"
+#include "topomgr/support/names.hpp"
+#include "topomgr/support/strings.hpp"
+#include "topomgr/support/words.hpp"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "topomgr/io/detail/allocation_file.hpp"
+#include "topomgr/io/hosts/allocation_file.hpp"
 
 #include <optional>
 

@@ -1,15 +1,15 @@
 #include "platforms/discovery/site_network.hpp"
 
-#include "platforms/cray/aries.hpp"
-#include "platforms/cray/cray_nodes.hpp"
-#include "platforms/cray/slingshot.hpp"
+#include "platforms/descriptions/cray/aries.hpp"
+#include "platforms/descriptions/cray/cray_nodes.hpp"
+#include "platforms/descriptions/cray/slingshot.hpp"
+#include "platforms/descriptions/slurm/slurm.hpp"
 #include "platforms/discovery/cray_libraries.hpp"
 #include "platforms/discovery/job_hosts.hpp"
-#include "platforms/machine_options.hpp"
-#include "platforms/registry.hpp"
-#include "platforms/slurm/slurm.hpp"
-#include "platforms/words.hpp"
-#include "topomgr/detail/host_names.hpp"
+#include "platforms/discovery/machine_options.hpp"
+#include "platforms/discovery/registry.hpp"
+#include "topomgr/support/host_names.hpp"
+#include "topomgr/support/words.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 #pragma once
-#include "platforms/machine_plan.hpp"
+#include "platforms/descriptions/machine_plan.hpp"
 
 #include <optional>
 #include <span>

@@ -1,13 +1,13 @@
-#include "topomgr/launch.hpp"
+#include "platforms/launch/launch.hpp"
 
 #include "platforms/launch/shell_words.hpp"
-#include "platforms/node/node_options.hpp"
-#include "platforms/node/option_values.hpp"
-#include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/host_names.hpp"
-#include "topomgr/detail/plural.hpp"
-#include "topomgr/detail/strings.hpp"
+#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/option_values.hpp"
 #include "topomgr/io/placement_file.hpp"
+#include "topomgr/support/fail.hpp"
+#include "topomgr/support/host_names.hpp"
+#include "topomgr/support/plural.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/strings.hpp"
-#include "topomgr/launch.hpp"
+#include "platforms/launch/launch.hpp"
+#include "topomgr/support/fail.hpp"
+#include "topomgr/support/strings.hpp"
 
 namespace topomgr {
 LauncherKind identify_launcher(const std::string& version_text) {

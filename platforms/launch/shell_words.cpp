@@ -1,6 +1,6 @@
 #include "platforms/launch/shell_words.hpp"
 
-#include "topomgr/launch.hpp"
+#include "platforms/launch/launch.hpp"
 
 #include <fmt/core.h>
 

@@ -10,10 +10,7 @@ target_link_libraries(fuzz-tests PRIVATE fuzz-parsers)
 
 if(TOPOMGR_FUZZ)
     # The mappers parse nothing, and tracing their loops would only slow their tests.
-    get_target_property(traced topomgr-objects SOURCES)
-    list(FILTER traced EXCLUDE REGEX "/mappers/")
-    set_property(SOURCE ${traced} TARGET_DIRECTORY topomgr-objects
-                 APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+    set_property(TARGET topomgr-core topomgr-setup APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
     add_executable(fuzzer)
     target_link_libraries(fuzzer PRIVATE fuzz-parsers topomgr-objects)
     target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -1,12 +1,12 @@
+#include "platforms/descriptions/saved/machine_file.hpp"
+#include "platforms/descriptions/slurm/slurm.hpp"
 #include "platforms/discovery/job_hosts.hpp"
-#include "platforms/names.hpp"
-#include "platforms/registry.hpp"
-#include "platforms/saved/machine_file.hpp"
-#include "platforms/slurm/slurm.hpp"
+#include "platforms/discovery/registry.hpp"
 #include "tests/fuzz/parser.hpp"
-#include "topomgr/io/detail/hostlist_size.hpp"
-#include "topomgr/io/hostlist.hpp"
-#include "topomgr/limits.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
+#include "topomgr/io/hosts/hostlist_size.hpp"
+#include "topomgr/support/limits.hpp"
+#include "topomgr/support/names.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,6 @@
 // Prints a line for each core and each device of the serialized layout on standard input.
 #include "topomgr/error.hpp"
+#include "topomgr/model/device_names.hpp"
 #include "topomgr/node_options.hpp"
 
 #include <iostream>

@@ -1,4 +1,4 @@
-#include "tests/support/support.hpp"
+#include "tests/helpers/support.hpp"
 #include "topomgr/io/graph_file.hpp"
 
 namespace topomgr::test {

@@ -1,7 +1,8 @@
 #include "topomgr/io/graph_file.hpp"
 
-#include "tests/support/graph_text.hpp"
-#include "tests/support/support.hpp"
+#include "tests/helpers/graph_text.hpp"
+#include "tests/helpers/support.hpp"
+#include "topomgr/io/graphs/traffic_files.hpp"
 #include "topomgr/stencil.hpp"
 
 #include <zlib.h>

@@ -1,9 +1,9 @@
-#include "tests/support/support.hpp"
-#include "topomgr/io/detail/allocation_file.hpp"
-#include "topomgr/io/export_file.hpp"
-#include "topomgr/io/hostlist.hpp"
-#include "topomgr/io/output_file.hpp"
+#include "tests/helpers/support.hpp"
+#include "topomgr/io/exports/export_file.hpp"
+#include "topomgr/io/hosts/allocation_file.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/io/placement_file.hpp"
+#include "topomgr/io/text/output_file.hpp"
 
 #include <rapidcheck/gtest.h>
 #include <sys/resource.h>

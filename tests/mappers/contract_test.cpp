@@ -1,5 +1,8 @@
+#include "mappers/map_tasks.hpp"
 #include "tests/mappers/graphs.hpp"
+#include "topomgr/model/slot_capacity.hpp"
 #include "topomgr/timing.hpp"
+#include "topomgr/traffic/stencil_axes.hpp"
 
 #include <rapidcheck.h>
 

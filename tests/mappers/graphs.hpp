@@ -1,6 +1,6 @@
 #pragma once
 #include "mappers/base/random.hpp"
-#include "tests/support/support.hpp"
+#include "tests/helpers/support.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/mapper.hpp"
 #include "topomgr/stencil.hpp"

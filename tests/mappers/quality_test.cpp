@@ -1,5 +1,6 @@
 #include "mappers/geometry/hilbert.hpp"
 #include "mappers/grid/grid.hpp"
+#include "mappers/map_tasks.hpp"
 #include "tests/mappers/graphs.hpp"
 
 #include <algorithm>

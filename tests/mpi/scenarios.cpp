@@ -1,4 +1,5 @@
 // scenarios NAME...: runs each on MPI_COMM_WORLD. Rank 0 prints a JSON list of what every rank saw.
+#include "mappers/renumbering/renumbering.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/mpi/reorder.hpp"
 #include "topomgr/mpi/start_up.hpp"

@@ -1,1 +1,3 @@
 topomgr_add_unit_tests(platforms)
+topomgr_add_script_tests(platforms)
+add_subdirectory(node/devices)

@@ -1,6 +1,6 @@
 """Predicted times against SimGrid's flow model on its own 512-node platforms. Takes minutes.
 
-PYTHONPATH=build/test/python:tests/model python3 tests/python/benchmark_simgrid.py build/test
+PYTHONPATH=build/test/python:tests/scoring python3 tests/python/benchmark_simgrid.py build/test
 
 SimGrid's CPU time leaves out starting it and loading the platform; ours leaves out making the job
 and the pattern.

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 BUILD_DIR = Path(os.environ.get("BUILD_DIR", Path(__file__).parents[2] / "build/test"))
-sys.path[:0] = [str(BUILD_DIR / "python"), str(Path(__file__).parents[1] / "model")]
+sys.path[:0] = [str(BUILD_DIR / "python"), str(Path(__file__).parents[1] / "scoring")]
 os.environ |= {"PYTHONPATH": sys.path[0], "MPLBACKEND": "agg"}
 
 

@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(topomgr-c SHARED ${sources})
 topomgr_target_defaults(topomgr-c)
+topomgr_compile_by_folder(topomgr-c)
 target_link_libraries(topomgr-c PUBLIC topomgr::topomgr)
 topomgr_install_library(topomgr-c EXPORTS topomgr_* ${topomgr_cxx_functions})
 topomgr_install_headers(topomgr/c)

@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(topomgr-charm SHARED ${sources})
 topomgr_target_defaults(topomgr-charm)
+topomgr_compile_by_folder(topomgr-charm)
 # Private, so that the drop-in's users are not held to C++20.
 target_link_libraries(topomgr-charm PRIVATE topomgr::c)
 target_include_directories(topomgr-charm PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>

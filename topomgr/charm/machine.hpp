@@ -1,5 +1,5 @@
 #pragma once
-#include "topomgr/limits.hpp"
+#include "topomgr/support/limits.hpp"
 #include "topomgr/topo_manager.hpp"
 
 #include <array>

@@ -2,7 +2,7 @@
 
 #include "topomgr/cli/held_signals.hpp"
 #include "topomgr/cli/output.hpp"
-#include "topomgr/io/output_file.hpp"
+#include "topomgr/io/text/output_file.hpp"
 
 #include <optional>
 

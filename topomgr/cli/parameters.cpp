@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 namespace topomgr::cli {
-Json describe(std::span<const Parameter> parameters) {
+Json describe_parameters(std::span<const Parameter> parameters) {
     Json rows = Json::array();
     for (const Parameter& parameter : parameters) {
         rows.push_back({{"name", parameter.name},

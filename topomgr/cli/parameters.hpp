@@ -3,6 +3,6 @@
 #include "topomgr/time_model.hpp"
 
 namespace topomgr::cli {
-Json describe(std::span<const Parameter> parameters);
+Json describe_parameters(std::span<const Parameter> parameters);
 void print_parameters(std::span<const Parameter> parameters);
 } // namespace topomgr::cli

@@ -1,6 +1,7 @@
 #include "topomgr/cli/score.hpp"
 
 #include "topomgr/cli/json.hpp"
+#include "topomgr/scoring/prediction.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -11,7 +12,7 @@ Json describe_bottleneck(const Bottleneck& bottleneck) {
          std::span(bottleneck.messages).first(std::min(most_listed, bottleneck.messages.size()))) {
         messages.push_back({{"from", message.from}, {"to", message.to}, {"bytes", message.weight}});
     }
-    Json result = describe(bottleneck.step);
+    Json result = describe_step(bottleneck.step);
     result.update({{"bytes", bottleneck.bytes},
                    {"busy_seconds", bottleneck.busy_seconds},
                    {"message_count", bottleneck.messages.size()},
@@ -30,7 +31,7 @@ Score::Score(const Workload& workload, const Mapping& mapping, Detail detail)
     }
 }
 
-Json describe(const Step& step) {
+Json describe_step(const Step& step) {
     return {{"kind", step.kind},
             {"from", step.from},
             {"to", step.to},
@@ -41,7 +42,7 @@ Json describe(const Step& step) {
             {"assumed", step.assumed}};
 }
 
-Json describe(const Score& score, const Network& network, std::int64_t lower_bound) {
+Json describe_score(const Score& score, const Network& network, std::int64_t lower_bound) {
     Json hottest = Json::array();
     for (const LinkBytes& load : score.links->hottest) {
         const Link link = *network.link(load.link);

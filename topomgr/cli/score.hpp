@@ -2,6 +2,7 @@
 #include "topomgr/cli/output.hpp"
 #include "topomgr/cli/workload.hpp"
 #include "topomgr/cost.hpp"
+#include "topomgr/scoring/prediction.hpp"
 #include "topomgr/timing.hpp"
 
 #include <optional>
@@ -21,8 +22,8 @@ struct Score {
 };
 
 /// Needs a score in full detail.
-Json describe(const Score& score, const Network& network, std::int64_t lower_bound);
-Json describe(const Step& step);
+Json describe_score(const Score& score, const Network& network, std::int64_t lower_bound);
+Json describe_step(const Step& step);
 /// A label and a value for each figure that the score has, hop-bytes first.
 Table score_rows(const Score& score);
 } // namespace topomgr::cli

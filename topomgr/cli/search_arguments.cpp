@@ -1,5 +1,6 @@
 #include "topomgr/cli/search_arguments.hpp"
 
+#include "mappers/map_tasks.hpp"
 #include "topomgr/cli/progress.hpp"
 
 #include <sstream>

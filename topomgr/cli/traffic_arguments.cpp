@@ -1,6 +1,7 @@
 #include "topomgr/cli/traffic_arguments.hpp"
 
 #include "topomgr/io/graph_file.hpp"
+#include "topomgr/io/graphs/traffic_files.hpp"
 #include "topomgr/stencil.hpp"
 
 namespace topomgr::cli {

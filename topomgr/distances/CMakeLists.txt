@@ -1,5 +1,4 @@
 # The C functions are part of libtopomgr, and their Fortran module is compiled with the others.
-target_sources(topomgr-objects PRIVATE distances.cpp)
 topomgr_install_headers(topomgr/distances)
 
 add_library(topomgr-omp SHARED openmp_name.c)

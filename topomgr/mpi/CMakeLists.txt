@@ -8,6 +8,7 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp detail/*.cpp)
 add_library(topomgr-mpi SHARED ${sources})
 topomgr_target_defaults(topomgr-mpi)
+topomgr_compile_by_folder(topomgr-mpi)
 # A user gets the MPI that the user's project found, for the languages that it has enabled.
 target_link_libraries(topomgr-mpi PUBLIC topomgr::c PRIVATE MPI::MPI_CXX
                       INTERFACE $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX> $<TARGET_NAME_IF_EXISTS:MPI::MPI_C>)
@@ -19,6 +20,7 @@ topomgr_install_pkgconfig(topomgr-mpi "topomgr on MPI communicators; compile wit
 file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.cpp)
 add_library(topomgr-reorder SHARED ${preload_sources} detail/communicator.cpp)
 topomgr_target_defaults(topomgr-reorder)
+topomgr_compile_by_folder(topomgr-reorder)
 target_link_libraries(topomgr-reorder PRIVATE topomgr::mpi MPI::MPI_CXX ${CMAKE_DL_LIBS})
 # A Fortran program names none of its symbols, so a linker would drop it as unneeded.
 target_link_options(topomgr-reorder INTERFACE LINKER:--no-as-needed)

@@ -1,9 +1,11 @@
 #include "topomgr/mpi/reorder.hpp"
 
+#include "mappers/renumbering/renumbering.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
 #include "topomgr/mpi/detail/team_mapping.hpp"
 #include "topomgr/mpi/start_up.hpp"
 #include "topomgr/stencil.hpp"
+#include "topomgr/traffic/stencil_axes.hpp"
 
 #include <algorithm>
 #include <array>

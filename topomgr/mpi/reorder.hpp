@@ -1,7 +1,9 @@
 #pragma once
+#include "topomgr/cost.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/export.hpp"
-#include "topomgr/renumbering.hpp"
+#include "topomgr/mapper.hpp"
+#include "topomgr/stencil.hpp"
 
 #include <mpi.h>
 
@@ -25,7 +27,7 @@ struct Reordered {
     int moved = 0;
     HopCost before{};
     HopCost after{};
-    /// On old rank 0 only: see Renumbering::placement.
+    /// On old rank 0 only: slot_of(k) is the old rank of the process that takes rank k.
     std::optional<Mapping> placement{};
 };
 
@@ -59,6 +61,7 @@ TOPOMGR_API Reordered graph_create(MPI_Comm comm, std::span<const int> index, st
 /// sends.
 TOPOMGR_API Reordered reorder(MPI_Comm comm, std::span<const Edge> sends, const MapOptions& options = {});
 
-/// MPI_Dims_create for this communicator on this machine: see choose_grid().
+/// MPI_Dims_create for this communicator on this machine: the ranks along each axis of the grid that maps
+/// with the fewest hop-bytes. Map that grid with weight x ranks on each axis.
 TOPOMGR_API std::vector<int> dims_create(MPI_Comm comm, std::span<const DomainAxis> axes);
 } // namespace topomgr::mpi

@@ -1,7 +1,7 @@
 #pragma once
 #include "topomgr/job.hpp"
-#include "topomgr/path.hpp"
 #include "topomgr/pattern.hpp"
+#include "topomgr/scoring/path.hpp"
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>

@@ -1,13 +1,16 @@
 // Scores, times, mapping, files and pictures.
-#include "topomgr/calibration.hpp"
+#include "mappers/map_tasks.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/error.hpp"
-#include "topomgr/io/export_file.hpp"
+#include "topomgr/io/exports/export_file.hpp"
 #include "topomgr/io/placement_file.hpp"
-#include "topomgr/io/report.hpp"
 #include "topomgr/mapper.hpp"
-#include "topomgr/picture.hpp"
 #include "topomgr/python/bindings.hpp"
+#include "topomgr/report/picture.hpp"
+#include "topomgr/report/report.hpp"
+#include "topomgr/scoring/calibration.hpp"
+#include "topomgr/scoring/link_loads.hpp"
+#include "topomgr/scoring/prediction.hpp"
 #include "topomgr/timing.hpp"
 
 #include <atomic>

@@ -1,9 +1,9 @@
 // topomgr._core: making jobs and traffic. The package's Python files give it its public form.
 #include "topomgr/error.hpp"
 #include "topomgr/io/graph_file.hpp"
-#include "topomgr/io/hostlist.hpp"
-#include "topomgr/io/model_file.hpp"
-#include "topomgr/io/output_file.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
+#include "topomgr/io/models/model_file.hpp"
+#include "topomgr/io/text/output_file.hpp"
 #include "topomgr/python/bindings.hpp"
 #include "topomgr/start_up.hpp"
 

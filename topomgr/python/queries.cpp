@@ -1,8 +1,9 @@
 // Where ranks are, and what lies between them.
 #include "topomgr/groups.hpp"
+#include "topomgr/model/device_names.hpp"
 #include "topomgr/python/bindings.hpp"
 #include "topomgr/python/wide_hops.hpp"
-#include "topomgr/selection.hpp"
+#include "topomgr/queries/selection.hpp"
 
 namespace topomgr::python {
 namespace {

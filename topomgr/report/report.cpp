@@ -1,10 +1,13 @@
-#include "topomgr/io/report.hpp"
+#include "topomgr/report/report.hpp"
 
 #include "topomgr/cost.hpp"
-#include "topomgr/detail/node_ways.hpp"
 #include "topomgr/error.hpp"
-#include "topomgr/picture.hpp"
+#include "topomgr/model/device_names.hpp"
+#include "topomgr/report/picture.hpp"
 #include "topomgr/report/route_table.hpp"
+#include "topomgr/scoring/link_loads.hpp"
+#include "topomgr/scoring/node_ways.hpp"
+#include "topomgr/scoring/prediction.hpp"
 #include "topomgr/timing.hpp"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 #include "topomgr/allocation.hpp"
-#include "topomgr/detail/link_graph.hpp"
+#include "topomgr/model/link_graph.hpp"
 
 #include <string>
 #include <vector>

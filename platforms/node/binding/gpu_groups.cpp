@@ -1,7 +1,7 @@
 #include "platforms/node/binding/gpu_groups.hpp"
 
-#include "topomgr/detail/checked.hpp"
-#include "topomgr/detail/inside_routes.hpp"
+#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/support/checked.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,9 +1,9 @@
 #include "platforms/node/binding/policy.hpp"
 
-#include "platforms/node/option_values.hpp"
-#include "topomgr/detail/checked.hpp"
-#include "topomgr/detail/cpu_sets.hpp"
-#include "topomgr/detail/strings.hpp"
+#include "platforms/node/binding/option_values.hpp"
+#include "topomgr/support/checked.hpp"
+#include "topomgr/support/cpu_sets.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,8 @@
 #include "platforms/node/binding/seats.hpp"
 
-#include "platforms/node/node_options.hpp"
-#include "topomgr/detail/checked.hpp"
+#include "platforms/node/binding/node_options.hpp"
+#include "topomgr/support/checked.hpp"
+#include "topomgr/support/cpu_sets.hpp"
 
 #include <algorithm>
 #include <map>

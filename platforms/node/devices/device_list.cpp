@@ -1,7 +1,8 @@
 #include "platforms/node/devices/device_list.hpp"
 
 #include "platforms/node/devices/pci_ids.hpp"
-#include "topomgr/detail/strings.hpp"
+#include "topomgr/model/device_names.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <fmt/core.h>
 

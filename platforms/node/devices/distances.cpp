@@ -1,8 +1,8 @@
-#include "platforms/node/sysfs.hpp"
-#include "topomgr/detail/cpu_sets.hpp"
-#include "topomgr/detail/strings.hpp"
+#include "platforms/node/layout/sysfs.hpp"
 #include "topomgr/device_distances.hpp"
 #include "topomgr/device_inventory.hpp"
+#include "topomgr/support/cpu_sets.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <fmt/core.h>
 #include <sched.h>

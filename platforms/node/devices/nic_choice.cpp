@@ -1,8 +1,8 @@
 #include "platforms/node/devices/nic_choice.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
-#include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/strings.hpp"
+#include "topomgr/support/fail.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include "platforms/node/devices/visibility.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
-#include "platforms/node/environment.hpp"
-#include "platforms/node/limits.hpp"
-#include "topomgr/detail/checked.hpp"
-#include "topomgr/detail/strings.hpp"
+#include "platforms/node/layout/limits.hpp"
+#include "topomgr/support/checked.hpp"
+#include "topomgr/support/environment.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 #include "topomgr/polling.hpp"
 
-#include "platforms/node/launch/memory_policy.hpp"
-#include "topomgr/detail/fail.hpp"
-#include "topomgr/detail/inside_routes.hpp"
+#include "platforms/node/binding/memory_policy.hpp"
+#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/support/fail.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

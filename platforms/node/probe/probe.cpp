@@ -1,9 +1,10 @@
-#include "platforms/node/node_options.hpp"
+#include "platforms/node/probe/probe.hpp"
+#include "platforms/node/binding/node_options.hpp"
 #include "platforms/node/probe/probe_target.hpp"
-#include "topomgr/detail/fail.hpp"
 #include "topomgr/device_inventory.hpp"
 #include "topomgr/polling.hpp"
 #include "topomgr/rank_setup.hpp"
+#include "topomgr/support/fail.hpp"
 
 #include <algorithm>
 #include <chrono>

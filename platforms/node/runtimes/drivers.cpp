@@ -1,7 +1,7 @@
 #include "platforms/node/runtimes/drivers.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
-#include "platforms/node/sysfs.hpp"
+#include "platforms/node/layout/sysfs.hpp"
 
 #include <fmt/core.h>
 

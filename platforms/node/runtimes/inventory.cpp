@@ -2,7 +2,7 @@
 
 #include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/devices/visibility.hpp"
-#include "platforms/node/layout_source.hpp"
+#include "platforms/node/layout/layout_source.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "platforms/node/devices/device_list.hpp"
+#include "platforms/node/layout/sysfs.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
-#include "platforms/node/sysfs.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "platforms/node/runtimes/runtime_view.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
-#include "platforms/node/sysfs.hpp"
+#include "platforms/node/layout/sysfs.hpp"
 
 namespace topomgr {
 ShownDevice amd_device_at(std::uint32_t domain, std::uint32_t bdfid) {

@@ -57,7 +57,7 @@ struct Bind final : Command {
     std::vector<std::string> program;
 };
 
-const bool registered = register_command<Bind>({
+const bool has_bind = register_command<Bind>({
     .order = 90,
     .name = "bind",
     .summary = "Under any launcher, give a rank its cores, memory, GPUs and NIC, and run it",

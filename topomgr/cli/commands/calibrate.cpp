@@ -38,7 +38,7 @@ struct Calibrate final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Calibrate>({
+const bool has_calibrate = register_command<Calibrate>({
     .order = 120,
     .name = "calibrate",
     .summary = "Under mpirun, fit the time model to ping-pongs",

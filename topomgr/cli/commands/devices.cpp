@@ -1,7 +1,9 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/device_inventory.hpp"
-#include "topomgr/path.hpp"
+#include "topomgr/model/device_names.hpp"
+#include "topomgr/scoring/path.hpp"
+#include "topomgr/support/cpu_sets.hpp"
 
 #include <numeric>
 
@@ -11,7 +13,7 @@ std::string number_or(const std::optional<int>& number, const char* otherwise) {
     return number ? std::to_string(*number) : otherwise;
 }
 
-Json describe(const DeviceInventory& inventory, int index) {
+Json describe_device(const DeviceInventory& inventory, int index) {
     const Device& device = inventory.layout.devices[index];
     Json row{{"id", device.id},
              {"name", device.name},
@@ -126,7 +128,7 @@ struct Devices final : Command {
         } else if (json) {
             Json list = Json::array();
             for (const int index : shown) {
-                list.push_back(describe(inventory, index));
+                list.push_back(describe_device(inventory, index));
             }
             print_json(list);
         } else {
@@ -144,7 +146,7 @@ struct Devices final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Devices>({
+const bool has_devices = register_command<Devices>({
     .order = 40,
     .name = "devices",
     .summary = "List a node's GPUs, coprocessors and NICs, and what each runtime sees",

@@ -1,8 +1,10 @@
+#include "mappers/map_tasks.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/mapper.hpp"
+#include "topomgr/scoring/prediction.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -22,7 +24,7 @@ void print_bottleneck(const Bottleneck& bottleneck) {
                messages.size() > most_listed ? " ..." : "");
 }
 
-void print_text(const Score& score, const Network& network, std::int64_t lower_bound) {
+void print_score(const Score& score, const Network& network, std::int64_t lower_bound) {
     Table rows = score_rows(score);
     if (lower_bound > 0) {
         rows.insert(rows.begin() + 1, {"lower bound", with_thousands(lower_bound)});
@@ -57,7 +59,7 @@ struct Eval final : Command {
         const Score score(workload, workload.current, Detail::time);
         const std::int64_t bound = hop_bytes_lower_bound(workload.traffic.total(), workload.allocation);
         const Network& network = workload.allocation.network();
-        json ? print_json(describe(score, network, bound)) : print_text(score, network, bound);
+        json ? print_json(describe_score(score, network, bound)) : print_score(score, network, bound);
         return 0;
     }
 
@@ -65,7 +67,7 @@ struct Eval final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Eval>({
+const bool has_eval = register_command<Eval>({
     .order = 50,
     .name = "eval",
     .summary = "Score a placement of the job's traffic, and predict its time",

@@ -3,7 +3,7 @@
 #include "topomgr/cli/output.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/cli/workload.hpp"
-#include "topomgr/io/export_file.hpp"
+#include "topomgr/io/exports/export_file.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -31,7 +31,7 @@ struct Export final : Command {
     Destination output;
 };
 
-const bool registered = register_command<Export>({
+const bool has_export = register_command<Export>({
     .order = 150,
     .name = "export",
     .summary = "Write the machine and placement for SimGrid, or as GraphML or DOT",

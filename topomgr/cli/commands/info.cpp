@@ -1,6 +1,6 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
-#include "topomgr/io/hostlist.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/io/placement_file.hpp"
 
 #include <fmt/format.h>
@@ -128,7 +128,7 @@ struct Info final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Info>({
+const bool has_info = register_command<Info>({
     .order = 10,
     .name = "info",
     .summary = "Describe the machine and the job",

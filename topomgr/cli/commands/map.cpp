@@ -1,3 +1,4 @@
+#include "mappers/map_tasks.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/json.hpp"
@@ -5,6 +6,7 @@
 #include "topomgr/cli/search_arguments.hpp"
 #include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/io/placement_file.hpp"
+#include "topomgr/io/placements/placement_formats.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -84,8 +86,8 @@ struct Map final : Command {
 
         output.write(format_placement(format, allocation, mapping));
         if (json) {
-            print_json({{"before", describe(before, allocation.network(), bound)},
-                        {"after", describe(after, allocation.network(), bound)}});
+            print_json({{"before", describe_score(before, allocation.network(), bound)},
+                        {"after", describe_score(after, allocation.network(), bound)}});
         } else {
             print_summary(allocation, before, after, bound);
         }
@@ -106,7 +108,7 @@ struct Map final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Map>({
+const bool has_map = register_command<Map>({
     .order = 60,
     .name = "map",
     .summary = "Find a better placement and write it for a launcher",

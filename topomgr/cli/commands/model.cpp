@@ -11,14 +11,14 @@ struct Model final : Command {
         const Allocation allocation = make_allocation(job);
         const Network& network = allocation.network();
         const std::vector<Parameter> parameters = make_time_model(job, network).describe(network);
-        json ? print_json(describe(parameters)) : print_parameters(parameters);
+        json ? print_json(describe_parameters(parameters)) : print_parameters(parameters);
         return 0;
     }
 
     bool json = false;
 };
 
-const bool registered = register_command<Model>({
+const bool has_model = register_command<Model>({
     .order = 110,
     .name = "model",
     .summary = "List the time model's parameters and where each came from",

@@ -1,14 +1,15 @@
-#include "topomgr/path.hpp"
+#include "topomgr/scoring/path.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
+#include "topomgr/scoring/prediction.hpp"
 
 namespace topomgr::cli {
 namespace {
 Json describe_path(const Path& path, std::int64_t bytes, const MessageTime& time) {
     Json steps = Json::array();
     for (const Step& step : path.steps) {
-        steps.push_back(describe(step));
+        steps.push_back(describe_step(step));
     }
     return {{"hops", path.hops},
             {"inside_hops", path.inside_hops},
@@ -25,7 +26,7 @@ Json describe_path(const Path& path, std::int64_t bytes, const MessageTime& time
             {"steps", steps}};
 }
 
-void print_text(const Path& path, std::int64_t bytes, const MessageTime& time) {
+void print_path(const Path& path, std::int64_t bytes, const MessageTime& time) {
     Table rows{{"step", "from", "to", "axis", "medium", "bandwidth"}};
     for (const Step& step : path.steps) {
         rows.push_back({step.kind, step.from, step.to, step.axis, step.medium,
@@ -64,7 +65,7 @@ struct PathCommand final : Command {
         const Path path = path_between(ranks, from, to);
         const MessageTime time =
             predict_message(path, bytes, make_time_model(job, ranks.allocation().network()));
-        json ? print_json(describe_path(path, bytes, time)) : print_text(path, bytes, time);
+        json ? print_json(describe_path(path, bytes, time)) : print_path(path, bytes, time);
         return 0;
     }
 
@@ -74,7 +75,7 @@ struct PathCommand final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<PathCommand>({
+const bool has_path = register_command<PathCommand>({
     .order = 30,
     .name = "path",
     .summary = "List every step between two ranks, hosts or devices",

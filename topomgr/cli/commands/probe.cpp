@@ -1,3 +1,4 @@
+#include "platforms/node/probe/probe.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/polling.hpp"
@@ -8,20 +9,20 @@ bool should_poll(const ProbeResult& result, double kernel_seconds) {
     return kernel_seconds <= result.poll_up_to().value_or(-1);
 }
 
-Json describe(const RoundTrips& trips) {
+Json describe_trips(const RoundTrips& trips) {
     return trips.samples == 0 ? Json()
                               : Json{{"median", trips.median},
                                      {"percentile_99", trips.percentile_99},
                                      {"samples", trips.samples}};
 }
 
-Json describe(const ProbeResult& result, double kernel_seconds) {
+Json describe_probe(const ProbeResult& result, double kernel_seconds) {
     Json rows = Json::array();
     for (const ProbeRow& row : result.rows) {
         rows.push_back({{"numa", row.numa},
                         {"cpu", row.cpu},
-                        {"launch", describe(row.launch)},
-                        {"flag", describe(row.flag)}});
+                        {"launch", describe_trips(row.launch)},
+                        {"flag", describe_trips(row.flag)}});
     }
     return {{"runtime", result.runtime},
             {"model", result.model},
@@ -36,7 +37,7 @@ Json describe(const ProbeResult& result, double kernel_seconds) {
             {"advice", should_poll(result, kernel_seconds) ? "poll" : "launch"}};
 }
 
-void print_text(const ProbeResult& result, double kernel_seconds) {
+void print_probe(const ProbeResult& result, double kernel_seconds) {
     print_line("{} through {}; display watchdog: {}", result.model, result.runtime,
                !result.watchdog   ? "not reported"
                : *result.watchdog ? "yes"
@@ -76,7 +77,7 @@ struct Probe final : Command {
 
     int run(const JobOptions& /*job*/) override {
         const ProbeResult result = probe_device(options);
-        json ? print_json(describe(result, kernel_us / 1e6)) : print_text(result, kernel_us / 1e6);
+        json ? print_json(describe_probe(result, kernel_us / 1e6)) : print_probe(result, kernel_us / 1e6);
         return 0;
     }
 
@@ -85,7 +86,7 @@ struct Probe final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Probe>({
+const bool has_probe = register_command<Probe>({
     .order = 130,
     .name = "probe",
     .summary = "Time a kernel launch against a polled flag, from each NUMA node",

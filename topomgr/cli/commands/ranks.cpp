@@ -1,12 +1,13 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/rank_setup.hpp"
+#include "topomgr/support/cpu_sets.hpp"
 
 #include <fmt/format.h>
 
 namespace topomgr::cli {
 namespace {
-Json describe(const TopoManager& job, int rank) {
+Json describe_rank(const TopoManager& job, int rank) {
     const Allocation& allocation = job.allocation();
     const Location at = job.locate(rank);
     const NodeId node = allocation.nodes()[at.node];
@@ -83,7 +84,7 @@ std::vector<std::pair<std::string, std::string>> cells_of(const Json& rank) {
 }
 
 /// Leaves out the columns that are empty for every rank.
-void print_text(std::size_t ranks, const std::function<Json(std::size_t)>& row_of) {
+void print_ranks(std::size_t ranks, const std::function<Json(std::size_t)>& row_of) {
     const auto first = cells_of(row_of(0));
     Table rows(1);
     std::vector<bool> is_filled(first.size());
@@ -126,13 +127,13 @@ struct Ranks final : Command {
     int run(const JobOptions& job) override {
         const TopoManager ranks = make_topo_manager(job);
         const auto row_of = [&](std::size_t rank) {
-            Json row = describe(ranks, static_cast<int>(rank));
+            Json row = describe_rank(ranks, static_cast<int>(rank));
             if (with_variables) {
                 row["variables"] = variables_of(ranks, static_cast<int>(rank));
             }
             return row;
         };
-        (json ? print_json_rows : print_text)(ranks.rank_count(), row_of);
+        (json ? print_json_rows : print_ranks)(ranks.rank_count(), row_of);
         return 0;
     }
 
@@ -140,7 +141,7 @@ struct Ranks final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Ranks>({
+const bool has_ranks = register_command<Ranks>({
     .order = 20,
     .name = "ranks",
     .summary = "Show where every rank sits, down to its die, CPUs, GPUs and NIC",

@@ -1,4 +1,4 @@
-#include "topomgr/io/report.hpp"
+#include "topomgr/report/report.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/search_arguments.hpp"
@@ -30,7 +30,7 @@ struct Report final : Command {
     Destination output;
 };
 
-const bool registered = register_command<Report>({
+const bool has_report = register_command<Report>({
     .order = 70,
     .name = "report",
     .summary = "Draw the job, before and after mapping, on one HTML page",

@@ -1,3 +1,4 @@
+#include "platforms/launch/launch.hpp"
 #include "topomgr/cli/child_process.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/held_signals.hpp"
@@ -7,9 +8,8 @@
 #include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/error.hpp"
-#include "topomgr/io/output_file.hpp"
 #include "topomgr/io/placement_file.hpp"
-#include "topomgr/launch.hpp"
+#include "topomgr/io/text/output_file.hpp"
 
 #include <cstdlib>
 
@@ -192,7 +192,7 @@ struct Run final : Command {
     std::vector<std::string> program;
 };
 
-const bool registered = register_command<Run>({
+const bool has_run = register_command<Run>({
     .order = 80,
     .name = "run",
     .summary = "Map, then start a program through srun or mpirun with every rank in place",

@@ -1,6 +1,6 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
-#include "topomgr/io/model_file.hpp"
+#include "topomgr/io/models/model_file.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -31,7 +31,7 @@ struct Save final : Command {
     Destination output;
 };
 
-const bool registered = register_command<Save>({
+const bool has_save = register_command<Save>({
     .order = 140,
     .name = "save",
     .summary = "Write the machine and the job's nodes to one file, for --machine",

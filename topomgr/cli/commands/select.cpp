@@ -1,8 +1,8 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/json.hpp"
-#include "topomgr/io/hostlist.hpp"
-#include "topomgr/selection.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
+#include "topomgr/queries/selection.hpp"
 
 #include <fmt/format.h>
 
@@ -50,7 +50,7 @@ struct Select final : Command {
     bool json = false;
 };
 
-const bool registered = register_command<Select>({
+const bool has_select = register_command<Select>({
     .order = 100,
     .name = "select",
     .summary = "Pick the most compact of the free nodes",

@@ -1,7 +1,7 @@
 // topomgr-write-manual TEMPLATE OUTPUT: fills in the template's @NAME@ marks.
 #include "topomgr/cli/manual/parts.hpp"
 #include "topomgr/cli/output.hpp"
-#include "topomgr/io/output_file.hpp"
+#include "topomgr/io/text/output_file.hpp"
 
 #include <fstream>
 #include <sstream>

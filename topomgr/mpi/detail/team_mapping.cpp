@@ -1,5 +1,6 @@
 #include "topomgr/mpi/detail/team_mapping.hpp"
 
+#include "mappers/renumbering/renumbering.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
 #include "topomgr/mpi/start_up.hpp"
 

@@ -1,6 +1,6 @@
 #include "topomgr/mpi/preload/recorder.hpp"
 
-#include "topomgr/io/output_file.hpp"
+#include "topomgr/io/text/output_file.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
 #include "topomgr/mpi/preload/interpose.hpp"
 

@@ -1,7 +1,7 @@
 #include "topomgr/mpi/preload/settings.hpp"
 
-#include "topomgr/io/output_file.hpp"
 #include "topomgr/io/placement_file.hpp"
+#include "topomgr/io/text/output_file.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
 #include "topomgr/mpi/preload/interpose.hpp"
 #include "topomgr/start_up.hpp"

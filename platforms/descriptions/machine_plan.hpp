@@ -1,0 +1,19 @@
+#pragma once
+#include "platforms/networks/base/node_listing.hpp"
+#include "platforms/networks/fabric/wiring.hpp"
+
+#include <variant>
+
+namespace topomgr {
+/// Nothing is known but the job's hosts, which are taken to share one switch.
+struct FlatNetwork {};
+
+/// What any reader or discovery finds, before it becomes a Network. It is also what a saved machine holds.
+struct MachinePlan {
+    std::variant<FlatNetwork, NodeListing, Wiring> network;
+    /// The job that was saved with the machine, one host per slot; usually empty.
+    std::vector<std::string> job_hosts = {};
+    /// The time model that was saved with it, as JSON; usually empty.
+    std::string saved_model = {};
+};
+} // namespace topomgr

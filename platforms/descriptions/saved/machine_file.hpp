@@ -1,0 +1,14 @@
+#pragma once
+#include "platforms/descriptions/machine_plan.hpp"
+#include "topomgr/io/text/text_file.hpp"
+
+namespace topomgr {
+// Our own format for machines, in JSON.
+inline constexpr std::string_view machine_format_name = "topomgr-machine";
+inline constexpr int machine_format_version = 1;
+inline constexpr std::int64_t most_saved_slots = 1 << 24;
+
+bool is_machine_file(const TextFile& file);
+MachinePlan read_machine_file(const TextFile& file);
+std::string format_machine_file(const MachinePlan& plan);
+} // namespace topomgr

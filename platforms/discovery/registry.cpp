@@ -1,0 +1,163 @@
+#include "platforms/discovery/registry.hpp"
+
+#include "platforms/descriptions/cray/cray_files.hpp"
+#include "platforms/descriptions/cray/presets.hpp"
+#include "platforms/descriptions/infiniband/infiniband.hpp"
+#include "platforms/descriptions/saved/machine_file.hpp"
+#include "platforms/descriptions/site_table/site_table.hpp"
+#include "platforms/descriptions/slurm/slurm.hpp"
+#include "platforms/networks/dragonfly/dragonfly.hpp"
+#include "platforms/networks/fabric/fabric.hpp"
+#include "platforms/networks/fabric/rails.hpp"
+#include "platforms/networks/fat_tree/fat_tree.hpp"
+#include "platforms/networks/gemini/gemini.hpp"
+#include "platforms/networks/torus/torus.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace topomgr {
+namespace {
+using Text = std::string_view;
+using Name = const std::string&;
+using File = const TextFile&;
+
+/// The spec that turns discovery off.
+constexpr Text one_switch = "switch:";
+
+/// Its functions take what follows the prefix.
+struct Platform {
+    Text prefix;
+    std::shared_ptr<const Network> (*make)(Text);
+    /// For the specs, if any, that are made of the job's hosts.
+    std::optional<NodeListing> (*list)(Text, std::span<const std::string> hosts) = nullptr;
+};
+
+constexpr auto platforms = std::to_array<Platform>({
+    {"torus:", make_torus},
+    {"mesh:", make_mesh},
+    {"gemini:", make_gemini},
+    {"fattree:", make_fat_tree},
+    {"tree:", make_weighted_tree},
+    {"dragonfly:", make_dragonfly, list_cray_preset},
+});
+
+struct FileFormat {
+    bool (*has_line)(Text);
+    MachinePlan (*read)(File, Name topology);
+};
+
+constexpr auto file_formats = std::to_array<FileFormat>({
+    {is_slurm_conf_line, [](File file, Name) { return read_slurm_conf(file); }},
+    {is_slurm_yaml_line, read_slurm_yaml},
+    {is_ibnetdiscover_line, [](File file, Name) { return MachinePlan{read_ibnetdiscover(file)}; }},
+    {is_rtr_line, [](File file, Name) { return MachinePlan{read_rtr_links(file)}; }},
+    {is_xtdb2proc_line, [](File file, Name) { return MachinePlan{read_xtdb2proc(file)}; }},
+    {is_place_table_line, [](File file, Name) { return MachinePlan{read_place_table(file)}; }},
+});
+
+const Platform* platform_of(Text spec) {
+    const std::string lowered = lower_case(trim(spec));
+    const auto* found = std::ranges::find_if(
+        platforms, [&](const Platform& platform) { return lowered.starts_with(platform.prefix); });
+    return found == platforms.end() ? nullptr : found;
+}
+
+/// Calls action(platform, what follows its prefix), and blames errors on the spec.
+template <class Action>
+auto with_platform(Text spec, const Action& action) {
+    const Platform* const platform = platform_of(spec);
+    if (platform == nullptr) {
+        std::string known;
+        for (const Platform& each : platforms) {
+            known.append(" ").append(each.prefix);
+        }
+        fail("unknown machine {}; there is no such file, and a spec starts with one of{}", quoted(spec),
+             known);
+    }
+    spec = trim(spec);
+    return in_context("machine " + quoted(spec),
+                      [&] { return action(*platform, spec.substr(platform->prefix.size())); });
+}
+
+std::shared_ptr<const Network> make_regular_network(Text spec) {
+    return with_platform(spec, [](const Platform& platform, Text text) { return platform.make(text); });
+}
+
+void list_site_table(NodeListing* listing, Name table) {
+    const auto grid =
+        listing != nullptr && listing->nodes.empty() ? make_regular_network(listing->spec) : nullptr;
+    if (grid == nullptr || grid->shape() != NetworkShape::grid) {
+        fail("--coordinates needs a torus:, mesh: or gemini: machine, which says how long each axis is");
+    }
+    if (Spec(listing->spec).text("service")) {
+        fail("with --coordinates, mark service nodes in the table and not with service=");
+    }
+    listing->nodes = read_site_table(table, grid->axes(), grid->kind() == "gemini");
+}
+} // namespace
+
+bool is_machine_spec(Text machine) {
+    std::error_code unreadable;
+    return platform_of(machine) != nullptr ||
+           (!machine.empty() && !std::filesystem::exists(machine, unreadable) && !unreadable);
+}
+
+MachinePlan plan_machine_spec(Text machine, std::span<const std::string> hosts) {
+    machine = trim(machine);
+    if (lower_case(machine) == one_switch) {
+        return {FlatNetwork{}};
+    }
+    auto listing = with_platform(machine, [&](const Platform& platform, Text text) {
+        return platform.list != nullptr ? platform.list(text, hosts) : std::nullopt;
+    });
+    return {listing ? std::move(*listing) : NodeListing{std::string(machine), {}, {}, {}}};
+}
+
+MachinePlan plan_machine_file(File file, Name topology) {
+    if (is_machine_file(file)) {
+        return read_machine_file(file);
+    }
+    for (LineReader lines(file); lines.next();) {
+        for (const FileFormat& format : file_formats) {
+            if (!trim(lines.line()).starts_with('#') && format.has_line(lines.line())) {
+                return format.read(file, topology);
+            }
+        }
+    }
+    fail("{}:1: not a machine; expected Slurm's topology, the output of ibnetdiscover, rtr or xtdb2proc, a "
+         "table of xnames, or a file from topomgr save. A table of torus coordinates goes with --coordinates",
+         file.name());
+}
+
+void refine_plan(MachinePlan& plan, const MachineOptions& options) {
+    auto* const wiring = std::get_if<Wiring>(&plan.network);
+    if (!options.coordinates.empty()) {
+        list_site_table(std::get_if<NodeListing>(&plan.network), options.coordinates);
+    }
+    if (!options.routes.empty()) {
+        if (wiring == nullptr || wiring->kind != "infiniband") {
+            fail("--routes needs an InfiniBand machine: the output of ibnetdiscover");
+        }
+        read_forwarding_tables(options.routes, *wiring);
+    }
+    if (!options.rails.empty()) {
+        if (wiring == nullptr) {
+            fail("--rails needs a machine with adapters or leaf switches, from Slurm or ibnetdiscover");
+        }
+        in_context("--rails", [&] { select_rails(*wiring, options.rails); });
+    }
+}
+
+std::shared_ptr<const Network> build_network(MachinePlan plan, std::span<const std::string> hosts) {
+    if (auto* const wiring = std::get_if<Wiring>(&plan.network)) {
+        return make_fabric(std::move(*wiring));
+    }
+    auto* const listing = std::get_if<NodeListing>(&plan.network);
+    if (listing == nullptr) {
+        return make_single_switch(hosts.empty() ? plan.job_hosts : hosts);
+    }
+    const auto regular = make_regular_network(listing->spec);
+    return listing->nodes.empty() ? regular : with_listed_nodes(regular, std::move(*listing));
+}
+} // namespace topomgr

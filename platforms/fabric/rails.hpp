@@ -1,8 +1,0 @@
-#pragma once
-#include "platforms/fabric/wiring.hpp"
-
-namespace topomgr {
-/// Keeps the adapters that `rails` selects, and the hosts that still have one. It is a host list of adapter
-/// names ("mlx5_0"), adapters with a port ("mlx5_0:2") and leaf switches; after "^", those to leave out.
-void select_rails(Wiring& wiring, std::string_view rails);
-} // namespace topomgr

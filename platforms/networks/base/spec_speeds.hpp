@@ -1,0 +1,21 @@
+#pragma once
+#include "topomgr/support/fail.hpp"
+#include "topomgr/support/spec.hpp"
+
+namespace topomgr {
+/// A spec's `bandwidth`, in GB/s for each axis. It may be 0 only where the fallback is.
+inline std::vector<double> read_bandwidths(Spec& spec, std::size_t axes, double fallback) {
+    return in_context("in GB/s, written without the unit", [&] {
+        // More is surely meant as bytes per second.
+        constexpr double fastest = 1e6;
+        std::vector<double> values = fallback > 0 ? spec.positive_per_axis("bandwidth", axes, fallback)
+                                                  : spec.per_axis("bandwidth", axes, fallback);
+        for (const double value : values) {
+            if (value > fastest) {
+                fail("bandwidth is at most {}, found {}", fastest, value);
+            }
+        }
+        return values;
+    });
+}
+} // namespace topomgr

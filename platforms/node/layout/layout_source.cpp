@@ -1,0 +1,152 @@
+#include "platforms/node/layout/layout_source.hpp"
+
+#include "platforms/discovery/job_hosts.hpp"
+#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/option_values.hpp"
+#include "platforms/node/devices/device_list.hpp"
+#include "platforms/node/devices/nic_choice.hpp"
+#include "platforms/node/devices/visibility.hpp"
+#include "platforms/node/layout/hwloc/discovery.hpp"
+#include "platforms/node/layout/hwloc/synthetic.hpp"
+#include "platforms/node/layout/hwloc/xml_reader.hpp"
+#include "platforms/node/layout/presets.hpp"
+#include "platforms/node/layout/sysfs.hpp"
+#include "platforms/node/runtimes/drivers.hpp"
+#include "topomgr/support/fail.hpp"
+#include "topomgr/support/host_names.hpp"
+#include "topomgr/support/strings.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace topomgr {
+namespace {
+namespace fs = std::filesystem;
+
+/// "N1.example.org.xml.gz" is the file of "n1.example.org"; empty for a file of another kind.
+std::string host_of_file(const fs::path& path) {
+    const std::string name = lower_case(path.filename().string());
+    return name.ends_with(".xml") || name.ends_with(".xml.gz") ? name.substr(0, name.rfind(".xml")) : "";
+}
+
+bool looks_synthetic(std::string_view text) {
+    const bool only_numbers = text.find_first_not_of("0123456789 ") == std::string_view::npos;
+    return only_numbers ||
+           (text.find_first_of(":[(") != std::string_view::npos && host_of_file(text).empty());
+}
+} // namespace
+
+std::string short_host_name(const std::string& host) {
+    return lower_case(without_domain(host));
+}
+
+LayoutSource::LayoutSource(const NodeOptions& options)
+    : options_(options), allowed_only_(parse_switch("allowed-only", options.allowed_only)),
+      is_local_(lower_case(trim(options.node_layout)) == local_layout_name) {
+    std::error_code not_a_path;
+    is_folder_ = !is_local_ && fs::is_directory(options.node_layout, not_a_path);
+    if (!is_folder_) {
+        return;
+    }
+    std::error_code error;
+    const fs::directory_iterator folder(options.node_layout, error);
+    if (error) {
+        fail("{}: cannot read it: {}", options.node_layout, error.message());
+    }
+    for (const fs::directory_entry& entry : folder) {
+        if (const std::string host = host_of_file(entry.path()); !host.empty()) {
+            files_.emplace(short_host_name(host), entry.path());
+        }
+    }
+}
+
+NodeLayout LayoutSource::read_file(const fs::path& path) const {
+    NodeLayout layout = read_hwloc_file(path, allowed_only_);
+    add_named_mig_slices(layout);
+    return layout;
+}
+
+NodeLayout LayoutSource::read(const std::string& host) const {
+    if (is_folder_) {
+        return read_file(file_of(host.empty() ? this_host_name() : host));
+    }
+    const std::string text(trim(options_.node_layout));
+    if (auto preset = cray_preset(lower_case(text))) {
+        return std::move(*preset);
+    }
+    if (is_local_) {
+        NodeLayout layout = discover_layout(true);
+        if (allowed_only_) {
+            const std::vector<int> cpus = local_cpu_binding();
+            keep_cpus(layout, [&](int cpu) { return std::binary_search(cpus.begin(), cpus.end(), cpu); });
+        }
+        return layout;
+    }
+    if (std::error_code not_a_path; fs::exists(options_.node_layout, not_a_path)) {
+        return read_file(options_.node_layout);
+    }
+    if (!looks_synthetic(text)) {
+        fail("unknown node layout {}: it is no file or folder, no synthetic description such as "
+             "'pack:2 core:8 pu:2', and none of local, xe6-interlagos, xe6-magnycours and xk7",
+             quoted(text));
+    }
+    return in_context("--node-layout", [&] { return synthetic_layout(text); });
+}
+
+fs::path LayoutSource::file_of(const std::string& host) const {
+    // A long name and a short one are the same host, if no other file could be meant.
+    const std::string wanted = lower_case(host);
+    std::vector<fs::path> exact;
+    std::vector<fs::path> loose;
+    for (auto [file, end] = files_.equal_range(short_host_name(wanted)); file != end; ++file) {
+        const std::string name = host_of_file(file->second);
+        if (name == wanted) {
+            exact.push_back(file->second);
+        } else if (name == file->first || wanted == file->first) {
+            loose.push_back(file->second);
+        }
+    }
+    const std::vector<fs::path>& matches = exact.empty() ? loose : exact;
+    if (matches.size() != 1) {
+        fail("{}: {} for host {}; expected {}.xml", options_.node_layout,
+             matches.empty() ? "no file" : "several files could be", quoted(host), host);
+    }
+    return matches.front();
+}
+
+std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& host) {
+    if (!is_folder_ && !by_content_.empty()) {
+        return by_content_.begin()->second;
+    }
+    NodeLayout layout = read(host);
+    if (is_local_) {
+        add_nvidia_details(layout);
+    }
+    complete_layout(layout, options_);
+    std::string name = std::exchange(layout.name, "");
+    auto& shared = by_content_[is_folder_ ? serialize(layout) : ""];
+    if (!shared) {
+        layout.name = std::move(name);
+        shared = std::make_shared<const NodeLayout>(std::move(layout));
+    }
+    return shared;
+}
+
+void complete_layout(NodeLayout& layout, const NodeOptions& options) {
+    name_devices(layout);
+    const int nic_die = parse_count("nic-die", options.nic_die, 0, -1);
+    choose_nics(layout, trim(options.nics), nic_die >= 0 ? std::optional(nic_die) : std::nullopt);
+    note_unknown_places(layout);
+    apply_visibility(layout);
+}
+
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const NodeOptions& options) {
+    NodeLayout layout = discover_layout(allowed_only);
+    complete_layout(layout, options);
+    return std::make_shared<const NodeLayout>(std::move(layout));
+}
+
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only) {
+    return local_node_layout(allowed_only, {});
+}
+} // namespace topomgr

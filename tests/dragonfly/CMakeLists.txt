@@ -1,1 +1,0 @@
-topomgr_add_script_tests(dragonfly)

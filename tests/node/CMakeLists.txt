@@ -1,2 +1,0 @@
-topomgr_add_unit_tests(node)
-topomgr_add_script_tests(node)

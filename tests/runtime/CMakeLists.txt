@@ -1,1 +1,0 @@
-topomgr_add_unit_tests(runtime)

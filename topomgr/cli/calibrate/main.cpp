@@ -1,0 +1,104 @@
+// topomgr-calibrate PAIRS BYTES json|text OUTPUT, with the job's options in the environment.
+#include "topomgr/cli/calibrate/ping_pong.hpp"
+#include "topomgr/cli/destination.hpp"
+#include "topomgr/cli/parameters.hpp"
+#include "topomgr/error.hpp"
+#include "topomgr/io/models/model_file.hpp"
+#include "topomgr/mpi/detail/communicator.hpp"
+#include "topomgr/start_up.hpp"
+
+#include <mpi.h>
+#include <nlohmann/json.hpp>
+
+namespace topomgr::calibrate {
+namespace {
+void print_json(const TopoManager& job, const std::vector<PingPong>& measurements, const Calibration& fit) {
+    cli::Json rows = cli::Json::array();
+    for (const auto& [from, to, bytes, seconds] : measurements) {
+        rows.push_back({{"from", from},
+                        {"to", to},
+                        {"hops", job.hops(from, to)},
+                        {"bytes", bytes},
+                        {"seconds", seconds},
+                        {"predicted", fit.predicted[rows.size()]}});
+    }
+    cli::print_json({{"parameters", cli::describe_parameters(fit.model.describe(job.allocation().network()))},
+                     {"median_error", fit.median_error},
+                     {"worst_error", fit.worst_error},
+                     {"measurements", rows}});
+}
+
+void print_text(const TopoManager& job, const std::vector<PingPong>& measurements, const Calibration& fit) {
+    cli::print_parameters(fit.model.describe(job.allocation().network()));
+    cli::print_line("");
+    cli::print_line("over {} ping-pongs the fit is off by {:.1f}% at the median and {:.1f}% at worst",
+                    measurements.size(), 100 * fit.median_error, 100 * fit.worst_error);
+}
+
+/// The running job, unless the user lists the nodes, as they must if the machine knows them by other names.
+TopoManager find_job(int rank, int ranks, JobOptions& options) {
+    if (options.hosts.empty() && options.allocation.empty()) {
+        const auto all_gather = [](const std::string& own) { return mpi::all_gather(MPI_COMM_WORLD, own); };
+        const TopoManager job = start_up(rank, all_gather, options);
+        for (int node = 0; node < job.allocation().node_count(); ++node) {
+            options.hosts += job.allocation().host(node) + " ";
+        }
+        return job;
+    }
+    const TopoManager job = make_topo_manager(options);
+    if (job.rank_count() != ranks) {
+        throw InputError(
+            fmt::format("the options describe {} ranks, but {} are running", job.rank_count(), ranks));
+    }
+    return job;
+}
+
+void run(int rank, int ranks, const std::vector<std::string>& words) {
+    if (words.size() != 4) {
+        throw InputError("start this program as: mpirun topomgr calibrate");
+    }
+    JobOptions options = JobOptions::from_environment();
+    const TopoManager job = find_job(rank, ranks, options);
+    if (rank != 0) {
+        measure({});
+        return;
+    }
+    cli::Destination output;
+    if (!words[3].empty()) {
+        output.choose(words[3]);
+    }
+    const TimeModel start = make_time_model(options, job.allocation().network());
+    const auto measurements = measure(plan_ping_pongs(job, std::stoi(words[0]), std::stoll(words[1])));
+    const Calibration fit = fit_model(job, measurements, start);
+    if (!words[3].empty()) {
+        output.write(format_model(fit.model, format_machine(options)));
+    }
+    // With "-o -", standard output holds the file and nothing else.
+    if (words[3].empty() || output.is_file()) {
+        (words[2] == "json" ? print_json : print_text)(job, measurements, fit);
+    }
+    cli::flush_output();
+}
+} // namespace
+} // namespace topomgr::calibrate
+
+int main(int argc, char** argv) {
+    MPI_Init(&argc, &argv);
+    int rank = 0;
+    int ranks = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    try {
+        topomgr::calibrate::run(rank, ranks, {argv + 1, argv + argc});
+    } catch (const std::exception& error) {
+        topomgr::cli::print_error(error);
+        // The other ranks may be waiting for this one.
+        if (ranks > 1) {
+            MPI_Abort(MPI_COMM_WORLD, 1);
+        }
+        MPI_Finalize();
+        return 1;
+    }
+    MPI_Finalize();
+    return 0;
+}

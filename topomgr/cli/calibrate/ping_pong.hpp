@@ -1,0 +1,10 @@
+#pragma once
+#include "topomgr/scoring/calibration.hpp"
+
+#include <vector>
+
+namespace topomgr::calibrate {
+/// Carries out rank 0's plan, one pair at a time, and gives every rank the result. It is collective on
+/// MPI_COMM_WORLD, whose default error handler ends the job if a call fails.
+std::vector<PingPong> measure(std::vector<PingPong> plan);
+} // namespace topomgr::calibrate

@@ -1,0 +1,95 @@
+#include "topomgr/io/models/model_file.hpp"
+
+#include "topomgr/io/models/model_reader.hpp"
+#include "topomgr/io/text/text_file.hpp"
+#include "topomgr/support/checked.hpp"
+#include "topomgr/support/strings.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <limits>
+
+namespace topomgr {
+namespace {
+using Json = nlohmann::ordered_json;
+constexpr int format_version = 1;
+constexpr int deepest_nesting = 32;
+constexpr int most_parts = 10'000;
+
+/// Builds nothing but the "model" member, since a saved machine around it may be large.
+Json parse_model_member(std::string_view text) {
+    bool in_model = true;
+    int parts = 0;
+    const auto keeps = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+        if (depth > deepest_nesting) {
+            fail("the JSON is nested too deep: the limit is {}", deepest_nesting);
+        }
+        const bool is_member = event == Json::parse_event_t::key && depth == 1;
+        in_model = is_member ? parsed == "model" : in_model;
+        within_limit(parts += in_model ? 1 : 0, most_parts, "keys and values in a model");
+        return !is_member || in_model;
+    };
+    const Json document = Json::parse(text, keeps, true, /*ignore_comments=*/true);
+    return document.is_object() ? document.value("model", Json()) : Json();
+}
+
+TimeModel with_saved(TimeModel model, const Json& saved) {
+    if (!saved.is_object() || !saved.contains("parameters") || !saved["parameters"].is_object()) {
+        fail(R"(expected a "model" object that holds "parameters", as topomgr calibrate writes)");
+    }
+    if (saved.value("version", Json()) != format_version) {
+        fail("the model's version is {}, but this topomgr reads version {}",
+             quoted(saved.value("version", Json()).dump()), format_version);
+    }
+    for (const auto& [name, entry] : saved["parameters"].items()) {
+        const Json value = entry.is_object() ? entry.value("value", Json()) : entry;
+        if (!value.is_number() && value != "unlimited") {
+            fail(R"(the value of {} must be a number or "unlimited")", quoted(name));
+        }
+        Parameter parameter{name, value.is_number() ? value.get<double>()
+                                                    : std::numeric_limits<double>::infinity()};
+        if (entry.is_object()) {
+            parameter.origin = entry.value("origin", parameter.origin);
+            parameter.source = entry.value("source", "");
+        }
+        model = model.with(std::move(parameter));
+    }
+    return model;
+}
+} // namespace
+
+TimeModel read_model(const std::filesystem::path& path, const TimeModel& model, bool required) {
+    const TextFile file(path);
+    if (!required && (!trim(file.text().substr(0, 4096)).starts_with('{') ||
+                      file.text().find("\"model\"") == std::string_view::npos)) {
+        return model;
+    }
+    return in_context(file.name(), [&] {
+        try {
+            const Json saved = parse_model_member(file.text());
+            return saved.is_null() && !required ? model : with_saved(model, saved);
+        } catch (const Json::exception& error) {
+            const std::string_view message = error.what();
+            fail("{}", message.substr(message.find("] ") + 2));
+        }
+    });
+}
+
+std::string format_model(const TimeModel& model, std::string_view document) {
+    Json parameters = Json::object();
+    for (const Parameter& parameter : model.parameters()) {
+        parameters[parameter.name] = {
+            {"value", std::isinf(parameter.value) ? Json("unlimited") : Json(parameter.value)},
+            {"unit", parameter.unit()},
+            {"origin", parameter.origin},
+            {"source", parameter.source}};
+    }
+    Json whole = Json::parse(document, nullptr, false);
+    if (!whole.is_object()) {
+        fail("a model can be saved only in a JSON object");
+    }
+    whole["model"] = {{"version", format_version}, {"parameters", parameters}};
+    return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+} // namespace topomgr
