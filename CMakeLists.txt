@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(topomgr VERSION 1.0.0 LANGUAGES C CXX
+file(STRINGS topomgr/version.h version_lines REGEX "#define TOPOMGR_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts . topomgr_version)
+project(topomgr VERSION ${topomgr_version} LANGUAGES C CXX
         DESCRIPTION "Topology manager and task mapper for supercomputers")
 
 option(TOPOMGR_BUILD_TESTS "Build the tests, benchmarks and examples" OFF)
@@ -32,7 +35,7 @@ include(cmake/Library.cmake)
 topomgr_add_subdirectories(topomgr)
 
 topomgr_install_cmake_package()
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)
 if(PROJECT_IS_TOP_LEVEL)
     include(cmake/Archives.cmake)

@@ -48,7 +48,7 @@ class BuildWithCMake(build_ext):
 
 
 setup(
-    version=re.findall(r"project\(topomgr VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0],
+    version=".".join(re.findall(r"VERSION_\w+ (\d+)", (ROOT / "topomgr/version.h").read_text())),
     ext_modules=[Extension("topomgr._core", [])],
     cmdclass={"build_ext": BuildWithCMake},
 )

@@ -15,15 +15,20 @@ endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(PREPEND CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
 
-# topomgr_install_library(TARGET EXPORTS pattern...): installs a shared library under a versioned name, and
-# offers it as topomgr::<its name without "topomgr-">.
+# topomgr_install_library(TARGET [ABI number] EXPORTS pattern...): installs a shared library, and offers it as
+# topomgr::<its name without "topomgr-">. Raise ABI, which is 1 by default, when a program that was linked against
+# the last release would no longer work.
 function(topomgr_install_library target)
-    cmake_parse_arguments(PARSE_ARGV 1 library "" "" EXPORTS)
+    cmake_parse_arguments(PARSE_ARGV 1 library "" ABI EXPORTS)
+    if(NOT library_ABI)
+        set(library_ABI 1)
+    endif()
     topomgr_export_only(${target} ${library_EXPORTS})
     string(REGEX REPLACE "^topomgr-" "" name ${target})
     add_library(topomgr::${name} ALIAS ${target})
     set_target_properties(${target} PROPERTIES
-        EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+        EXPORT_NAME ${name} VERSION ${library_ABI}.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}
+        SOVERSION ${library_ABI})
     install(TARGETS ${target} EXPORT topomgr-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 

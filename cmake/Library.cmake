@@ -39,7 +39,7 @@ target_link_libraries(topomgr PRIVATE $<BUILD_INTERFACE:topomgr-objects>)
 target_compile_features(topomgr PUBLIC cxx_std_20)
 target_include_directories(topomgr PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 # _ZT marks type information and virtual tables.
-topomgr_install_library(topomgr EXPORTS ${topomgr_cxx_functions} _ZT[ISV]N7topomgr* topomgr_*)
+topomgr_install_library(topomgr ABI 2 EXPORTS ${topomgr_cxx_functions} _ZT[ISV]N7topomgr* topomgr_*)
 topomgr_install_headers(topomgr)
 topomgr_install_headers(topomgr/io)
 topomgr_install_pkgconfig(topomgr "${PROJECT_DESCRIPTION}" LIBS -ltopomgr-c -ltopomgr)

@@ -17,7 +17,8 @@ function(topomgr_target_defaults target)
 endfunction()
 
 # Compiles the C++ sources of each folder as one unit, so that the headers and templates which they share are
-# compiled once. Names in anonymous namespaces must therefore differ within a folder.
+# compiled once. Names in anonymous namespaces must therefore differ within a folder. The sources that use JSON
+# are a unit of their own.
 function(topomgr_compile_by_folder target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${TOPOMGR_UNITY} UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)
@@ -27,6 +28,10 @@ function(topomgr_compile_by_folder target)
         cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
         cmake_path(GET relative PARENT_PATH folder)
         string(MAKE_C_IDENTIFIER ${folder} unit)
+        file(STRINGS ${source} uses_json REGEX "^#include \"topomgr/support/json.hpp\"")
+        if(uses_json)
+            set(unit json)
+        endif()
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
     endforeach()
 endfunction()

@@ -2,8 +2,10 @@
 #include "topomgr/export.hpp"
 #include "topomgr/node_layout.hpp"
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace topomgr {
@@ -31,4 +33,13 @@ struct TOPOMGR_API BoundNode {
     [[nodiscard]] int nic_hops(int place) const;
 };
 
+/// What a process must do to take its slot. Working it out changes nothing.
+struct RankSetup {
+    /// The operating system's numbers, ascending.
+    std::vector<int> cpus;
+    /// Likewise; empty on a node with only one.
+    std::vector<int> numa_nodes;
+    /// The device, NIC and OpenMP variables. One without a value is to be removed.
+    std::map<std::string, std::optional<std::string>> variables;
+};
 } // namespace topomgr

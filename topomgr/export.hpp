@@ -1,6 +1,6 @@
 #pragma once
+#include "topomgr/export.h"
 
-/// Marks the public interface. Every other symbol is hidden.
-#define TOPOMGR_API __attribute__((visibility("default")))
-/// Hides a private member of a public class.
-#define TOPOMGR_LOCAL __attribute__((visibility("hidden")))
+#if __cplusplus < 202002L
+#error "topomgr's C++ headers need C++20: compile with -std=c++20, or use <topomgr/c/topomgr.h>"
+#endif

@@ -1,6 +1,7 @@
 #pragma once
 #include "topomgr/export.hpp"
 #include "topomgr/metric.hpp"
+#include "topomgr/parameter.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -32,6 +33,9 @@ struct Link {
     std::string medium;
     /// The number of the port that it leaves by; 0 where ports have none.
     int port = 0;
+    /// Where each figure was published, as text that lasts as long as the program; empty if it was not.
+    std::string_view bandwidth_source = {};
+    std::string_view latency_source = {};
 };
 
 /// Something that a machine's description says beyond its shape: "cables", 4168.
@@ -70,6 +74,8 @@ public:
     /// What this model takes for granted without knowing it, one sentence each.
     [[nodiscard]] virtual std::vector<std::string> assumptions() const { return {}; }
     [[nodiscard]] virtual std::vector<Fact> facts() const { return {}; }
+    /// Those of the time model's parameters that are known for this kind of machine.
+    [[nodiscard]] virtual std::vector<Parameter> known_parameters() const { return {}; }
 
     [[nodiscard]] virtual int node_count() const = 0;
     /// The host name that a launcher knows.

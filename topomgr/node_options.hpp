@@ -2,6 +2,7 @@
 #include "topomgr/allocation.hpp"
 #include "topomgr/export.hpp"
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,7 +11,7 @@
 
 namespace topomgr {
 /// What is inside the job's nodes, and which of it ranks use. An empty field is not given.
-/// job_option_table() describes each.
+/// The fields hold the text of the command-line options of the same names.
 struct NodeOptions {
     std::string node_layout;
     std::string allowed_only;
@@ -31,6 +32,8 @@ struct NodeOptions {
     std::string ranks_per_gpu;
     std::string nics;
     std::string nic_policy;
+    /// The options that have no field, by their names on the command line.
+    std::map<std::string, std::string> others{};
 };
 
 /// Cores, GPUs and a NIC for each of a node's slots. The options that choose the layout play no part.

@@ -2,29 +2,12 @@
 #include "topomgr/export.hpp"
 #include "topomgr/network.hpp"
 
-#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace topomgr {
-/// A bandwidth without limit.
-inline constexpr double unlimited = std::numeric_limits<double>::infinity();
-
-struct TOPOMGR_API Parameter {
-    std::string name;
-    /// Seconds, bytes per second or a plain number. A bandwidth without limit is infinite.
-    double value = 0;
-    /// "published", "measured", "assumed", or "given" by the user.
-    std::string origin = "given";
-    /// Where the value comes from, in a few words.
-    std::string source = {};
-
-    /// "s", "B/s" or "".
-    [[nodiscard]] std::string unit() const;
-};
-
 /// The figures that turn routes into times. Immutable.
 ///
 ///   overhead             software's part in a message between nodes, both ends together

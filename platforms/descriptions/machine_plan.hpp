@@ -8,9 +8,11 @@ namespace topomgr {
 /// Nothing is known but the job's hosts, which are taken to share one switch.
 struct FlatNetwork {};
 
+using NetworkPlan = std::variant<FlatNetwork, NodeListing, Wiring>;
+
 /// What any reader or discovery finds, before it becomes a Network. It is also what a saved machine holds.
 struct MachinePlan {
-    std::variant<FlatNetwork, NodeListing, Wiring> network;
+    NetworkPlan network;
     /// The job that was saved with the machine, one host per slot; usually empty.
     std::vector<std::string> job_hosts = {};
     /// The time model that was saved with it, as JSON; usually empty.

@@ -9,9 +9,8 @@
 #include "topomgr/support/strings.hpp"
 #include "topomgr/support/words.hpp"
 
-#include <unistd.h>
-
 #include <array>
+#include <functional>
 
 namespace topomgr {
 namespace {
@@ -61,24 +60,24 @@ JobHosts mention_runs(std::string_view list, const std::vector<Run>& runs, std::
 }
 
 /// `suffix` ends the name of each variable.
-std::optional<JobHosts> slurm_hosts(const std::string& suffix) {
-    const auto value_of = [](const std::string& name) { return environment_variable(name.c_str()); };
+std::optional<JobHosts> slurm_hosts(const Environment& environment, const std::string& suffix) {
     const std::string variable =
-        (value_of("SLURM_JOB_NODELIST" + suffix).empty() ? "SLURM_NODELIST" : "SLURM_JOB_NODELIST") + suffix;
-    const std::string list = value_of(variable);
+        (environment["SLURM_JOB_NODELIST" + suffix].empty() ? "SLURM_NODELIST" : "SLURM_JOB_NODELIST") +
+        suffix;
+    const std::string list = environment[variable];
     const std::int64_t hosts = in_context(variable, [&] { return hostlist_size(list); });
     if (hosts == 0) {
         return std::nullopt;
     }
     const std::int64_t cpus_per_task =
-        std::max<std::int64_t>(to_integer(value_of("SLURM_CPUS_PER_TASK" + suffix)).value_or(1), 1);
+        std::max<std::int64_t>(to_integer(environment["SLURM_CPUS_PER_TASK" + suffix]).value_or(1), 1);
     // Inside a step on fewer nodes, the tasks are those of the step, and only the CPUs are the job's.
     const std::array<std::pair<const char*, std::int64_t>, 2> sources{
         {{"SLURM_TASKS_PER_NODE", 1}, {"SLURM_JOB_CPUS_PER_NODE", cpus_per_task}}};
     std::string mismatch;
     for (const auto& source : sources) {
         const std::string counted = source.first + suffix;
-        const std::string counts = value_of(counted);
+        const std::string counts = environment[counted];
         if (counts.empty()) {
             continue;
         }
@@ -102,9 +101,9 @@ std::optional<JobHosts> slurm_hosts(const std::string& suffix) {
 }
 
 /// "a 2 b 1"
-std::optional<JobHosts> lsf_counted_hosts() {
+std::optional<JobHosts> lsf_counted_hosts(const Environment& environment) {
     constexpr const char* variable = "LSB_MCPU_HOSTS";
-    const std::string text = environment_variable(variable);
+    const std::string text = environment[variable];
     return in_context(variable, [&]() -> std::optional<JobHosts> {
         std::string list;
         std::vector<Run> runs;
@@ -122,15 +121,16 @@ std::optional<JobHosts> lsf_counted_hosts() {
 }
 
 /// "a a b"
-std::optional<JobHosts> lsf_listed_hosts() {
+std::optional<JobHosts> lsf_listed_hosts(const Environment& environment) {
     constexpr const char* variable = "LSB_HOSTS";
-    auto slots = in_context(variable, [] { return expand_hostlist(environment_variable(variable)); });
+    auto slots = in_context(variable, [&] { return expand_hostlist(environment[variable]); });
     return slots.empty() ? std::nullopt
                          : std::optional(mention_all(std::move(slots), fmt::format("LSF ({})", variable)));
 }
 
-std::optional<JobHosts> hosts_in_file(const char* system, const char* variable) {
-    const std::string file = environment_variable(variable);
+std::optional<JobHosts> hosts_in_file(const Environment& environment, const char* system,
+                                      const char* variable) {
+    const std::string file = environment[variable];
     if (file.empty()) {
         return std::nullopt;
     }
@@ -138,8 +138,8 @@ std::optional<JobHosts> hosts_in_file(const char* system, const char* variable) 
                     fmt::format("{} ({}={})", system, variable, file), file};
 }
 
-std::optional<JobHosts> first_found(std::initializer_list<std::optional<JobHosts> (*)()> finders) {
-    for (const auto find : finders) {
+std::optional<JobHosts> first_found(std::initializer_list<std::function<std::optional<JobHosts>()>> finders) {
+    for (const auto& find : finders) {
         if (auto job = find()) {
             return job;
         }
@@ -148,10 +148,11 @@ std::optional<JobHosts> first_found(std::initializer_list<std::optional<JobHosts
 }
 
 /// Under IBM's CSM, as on Summit, LSF lists first a slot on the launch node, where jsrun starts no rank.
-std::optional<JobHosts> lsf_hosts() {
+std::optional<JobHosts> lsf_hosts(const Environment& environment) {
     std::optional<JobHosts> job = first_found(
-        {lsf_counted_hosts, lsf_listed_hosts, [] { return hosts_in_file("LSF", "LSB_DJOB_HOSTFILE"); }});
-    if (job && !environment_variable("CSM_ALLOCATION_ID").empty() && job->mentions.size() > 1 &&
+        {[&] { return lsf_counted_hosts(environment); }, [&] { return lsf_listed_hosts(environment); },
+         [&] { return hosts_in_file(environment, "LSF", "LSB_DJOB_HOSTFILE"); }});
+    if (job && !environment["CSM_ALLOCATION_ID"].empty() && job->mentions.size() > 1 &&
         job->mentions[0].name != job->mentions[1].name) {
         job->source += fmt::format(", without the launch node {}", job->mentions[0].name);
         job->mentions.erase(job->mentions.begin());
@@ -178,25 +179,16 @@ JobHosts mention_all(std::vector<std::string> hosts, std::string source) {
     return job;
 }
 
-std::optional<JobHosts> discover_job_hosts() {
+std::optional<JobHosts> discover_job_hosts(const Environment& environment) {
     return first_found({
-        [] { return slurm_hosts(""); },
+        [&] { return slurm_hosts(environment, ""); },
         // salloc sets only these for a heterogeneous job. Plain srun launches on the first component.
-        [] { return slurm_hosts("_HET_GROUP_0"); },
-        [] { return hosts_in_file("PBS", "PBS_NODEFILE"); },
-        [] { return hosts_in_file("Cobalt", "COBALT_NODEFILE"); },
-        lsf_hosts,
-        [] { return hosts_in_file("Open MPI", "OMPI_MCA_orte_default_hostfile"); },
-        [] { return hosts_in_file("Open MPI", "PRTE_MCA_prte_default_hostfile"); },
+        [&] { return slurm_hosts(environment, "_HET_GROUP_0"); },
+        [&] { return hosts_in_file(environment, "PBS", "PBS_NODEFILE"); },
+        [&] { return hosts_in_file(environment, "Cobalt", "COBALT_NODEFILE"); },
+        [&] { return lsf_hosts(environment); },
+        [&] { return hosts_in_file(environment, "Open MPI", "OMPI_MCA_orte_default_hostfile"); },
+        [&] { return hosts_in_file(environment, "Open MPI", "PRTE_MCA_prte_default_hostfile"); },
     });
-}
-
-std::string this_host_name() {
-    std::array<char, 256> name{};
-    return gethostname(name.data(), name.size() - 1) == 0 && name[0] != '\0' ? name.data() : "localhost";
-}
-
-std::string environment_variable(const char* name) {
-    return process_variable(name).value_or("");
 }
 } // namespace topomgr

@@ -1,5 +1,6 @@
 #pragma once
 #include "topomgr/io/hosts/allocation_file.hpp"
+#include "topomgr/support/environment.hpp"
 
 #include <optional>
 
@@ -17,10 +18,6 @@ struct JobHosts {
 
 JobHosts mention_all(std::vector<std::string> hosts, std::string source);
 
-/// The job that this process is in, from the variables of Slurm, PBS, Cobalt, LSF or Open MPI.
-std::optional<JobHosts> discover_job_hosts();
-
-std::string this_host_name();
-/// Empty if it is not set.
-std::string environment_variable(const char* name);
+/// The job that the environment is that of, from the variables of Slurm, PBS, Cobalt, LSF or Open MPI.
+std::optional<JobHosts> discover_job_hosts(const Environment& environment);
 } // namespace topomgr

@@ -20,6 +20,7 @@ namespace topomgr {
 namespace {
 using Text = std::string_view;
 using Name = const std::string&;
+using Given = const Settings&;
 using File = const TextFile&;
 
 /// The spec that turns discovery off.
@@ -44,16 +45,16 @@ constexpr auto platforms = std::to_array<Platform>({
 
 struct FileFormat {
     bool (*has_line)(Text);
-    MachinePlan (*read)(File, Name topology);
+    MachinePlan (*read)(File, Given);
 };
 
 constexpr auto file_formats = std::to_array<FileFormat>({
-    {is_slurm_conf_line, [](File file, Name) { return read_slurm_conf(file); }},
-    {is_slurm_yaml_line, read_slurm_yaml},
-    {is_ibnetdiscover_line, [](File file, Name) { return MachinePlan{read_ibnetdiscover(file)}; }},
-    {is_rtr_line, [](File file, Name) { return MachinePlan{read_rtr_links(file)}; }},
-    {is_xtdb2proc_line, [](File file, Name) { return MachinePlan{read_xtdb2proc(file)}; }},
-    {is_place_table_line, [](File file, Name) { return MachinePlan{read_place_table(file)}; }},
+    {is_slurm_conf_line, [](File file, Given given) { return read_slurm_conf(file, given.environment()); }},
+    {is_slurm_yaml_line, [](File file, Given given) { return read_slurm_yaml(file, given["topology"]); }},
+    {is_ibnetdiscover_line, [](File file, Given) { return MachinePlan{read_ibnetdiscover(file)}; }},
+    {is_rtr_line, [](File file, Given) { return MachinePlan{read_rtr_links(file)}; }},
+    {is_xtdb2proc_line, [](File file, Given) { return MachinePlan{read_xtdb2proc(file)}; }},
+    {is_place_table_line, [](File file, Given) { return MachinePlan{read_place_table(file)}; }},
 });
 
 const Platform* platform_of(Text spec) {
@@ -114,14 +115,14 @@ MachinePlan plan_machine_spec(Text machine, std::span<const std::string> hosts) 
     return {listing ? std::move(*listing) : NodeListing{std::string(machine), {}, {}, {}}};
 }
 
-MachinePlan plan_machine_file(File file, Name topology) {
+MachinePlan plan_machine_file(File file, Given settings) {
     if (is_machine_file(file)) {
         return read_machine_file(file);
     }
     for (LineReader lines(file); lines.next();) {
         for (const FileFormat& format : file_formats) {
             if (!trim(lines.line()).starts_with('#') && format.has_line(lines.line())) {
-                return format.read(file, topology);
+                return format.read(file, settings);
             }
         }
     }
@@ -130,34 +131,35 @@ MachinePlan plan_machine_file(File file, Name topology) {
          file.name());
 }
 
-void refine_plan(MachinePlan& plan, const MachineOptions& options) {
+void refine_plan(MachinePlan& plan, const Settings& settings) {
     auto* const wiring = std::get_if<Wiring>(&plan.network);
-    if (!options.coordinates.empty()) {
-        list_site_table(std::get_if<NodeListing>(&plan.network), options.coordinates);
+    if (settings.has("coordinates")) {
+        list_site_table(std::get_if<NodeListing>(&plan.network), settings["coordinates"]);
     }
-    if (!options.routes.empty()) {
+    if (settings.has("routes")) {
         if (wiring == nullptr || wiring->kind != "infiniband") {
             fail("--routes needs an InfiniBand machine: the output of ibnetdiscover");
         }
-        read_forwarding_tables(options.routes, *wiring);
+        read_forwarding_tables(settings["routes"], *wiring);
     }
-    if (!options.rails.empty()) {
+    if (settings.has("rails")) {
         if (wiring == nullptr) {
             fail("--rails needs a machine with adapters or leaf switches, from Slurm or ibnetdiscover");
         }
-        in_context("--rails", [&] { select_rails(*wiring, options.rails); });
+        in_context("--rails", [&] { select_rails(*wiring, settings["rails"]); });
     }
 }
 
-std::shared_ptr<const Network> build_network(MachinePlan plan, std::span<const std::string> hosts) {
-    if (auto* const wiring = std::get_if<Wiring>(&plan.network)) {
-        return make_fabric(std::move(*wiring));
+std::shared_ptr<const Network> build_network(const std::shared_ptr<const MachinePlan>& plan,
+                                             std::span<const std::string> hosts) {
+    if (const auto* const wiring = std::get_if<Wiring>(&plan->network)) {
+        return make_fabric(std::shared_ptr<const Wiring>(plan, wiring));
     }
-    auto* const listing = std::get_if<NodeListing>(&plan.network);
+    const auto* const listing = std::get_if<NodeListing>(&plan->network);
     if (listing == nullptr) {
-        return make_single_switch(hosts.empty() ? plan.job_hosts : hosts);
+        return make_single_switch(hosts.empty() ? plan->job_hosts : hosts);
     }
     const auto regular = make_regular_network(listing->spec);
-    return listing->nodes.empty() ? regular : with_listed_nodes(regular, std::move(*listing));
+    return listing->nodes.empty() ? regular : with_listed_nodes(regular, {plan, listing});
 }
 } // namespace topomgr

@@ -5,8 +5,6 @@
 #include "platforms/descriptions/cray/slingshot.hpp"
 #include "platforms/descriptions/slurm/slurm.hpp"
 #include "platforms/discovery/cray_libraries.hpp"
-#include "platforms/discovery/job_hosts.hpp"
-#include "platforms/discovery/machine_options.hpp"
 #include "platforms/discovery/registry.hpp"
 #include "topomgr/support/host_names.hpp"
 #include "topomgr/support/words.hpp"
@@ -22,8 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 using slingshot::is_xname;
 
-fs::path system_path(const char* path) {
-    return environment_variable("TOPOMGR_SYSTEM_ROOT") + path;
+fs::path system_path(const Environment& environment, const char* path) {
+    return environment["TOPOMGR_SYSTEM_ROOT"] + path;
 }
 
 bool is_there(const fs::path& path) {
@@ -31,9 +29,9 @@ bool is_there(const fs::path& path) {
     return fs::exists(path, unreadable);
 }
 
-std::string first_word_in(const char* path) {
+std::string first_word_in(const Environment& environment, const char* path) {
     std::string word;
-    std::ifstream(system_path(path)) >> word;
+    std::ifstream(system_path(environment, path)) >> word;
     return word;
 }
 
@@ -54,12 +52,12 @@ struct Report {
 };
 
 /// Slurm reads the first that has a slurm.conf, so those come first.
-std::vector<fs::path> slurm_folders() {
-    if (const std::string file = environment_variable("SLURM_CONF"); !file.empty()) {
+std::vector<fs::path> slurm_folders(const Environment& environment) {
+    if (const std::string file = environment["SLURM_CONF"]; !file.empty()) {
         return {fs::path(file).parent_path()};
     }
-    std::vector folders{system_path("/etc/slurm"), system_path("/etc/slurm-llnl"),
-                        system_path("/run/slurm/conf")};
+    std::vector folders{system_path(environment, "/etc/slurm"), system_path(environment, "/etc/slurm-llnl"),
+                        system_path(environment, "/run/slurm/conf")};
     std::stable_partition(folders.begin(), folders.end(),
                           [](const fs::path& at) { return is_there(at / "slurm.conf"); });
     return folders;
@@ -67,9 +65,10 @@ std::vector<fs::path> slurm_folders() {
 
 class Search {
 public:
-    Search(std::span<const std::string> hosts, std::span<const std::string> addresses, std::string topology,
-           std::vector<std::string>& passed_over)
-        : topology_(std::move(topology)), own_{this_host_name(), local_network_address()},
+    Search(std::span<const std::string> hosts, std::span<const std::string> addresses,
+           const Settings& settings, std::vector<std::string>& passed_over)
+        : settings_(settings),
+          environment_(settings.environment()), own_{this_host_name(), local_network_address(environment_)},
           passed_over_(&passed_over) {
         std::set<std::string_view> seen;
         for (std::size_t index = 0; index < hosts.size(); ++index) {
@@ -136,14 +135,14 @@ private:
     }
 
     std::optional<SiteNetwork> slurm_files() {
-        for (const fs::path& folder : slurm_folders()) {
+        for (const fs::path& folder : slurm_folders(environment_)) {
             for (const char* name : {"topology.yaml", "topology.conf"}) {
                 if (!is_there(folder / name)) {
                     continue;
                 }
                 const TextFile file(folder / name);
                 if (LineReader(file).next_row()) {
-                    return SiteNetwork{plan_machine_file(file, topology_),
+                    return SiteNetwork{plan_machine_file(file, settings_),
                                        fmt::format("Slurm ({})", file.name())};
                 }
             }
@@ -153,11 +152,11 @@ private:
 
     /// Only inside a real job: elsewhere scontrol would search the network for a controller.
     std::optional<SiteNetwork> slurm_controller() {
-        const bool is_configured = !environment_variable("SLURM_CLUSTER_NAME").empty() ||
-                                   std::ranges::any_of(slurm_folders(), [](const fs::path& at) {
+        const bool is_configured = !environment_["SLURM_CLUSTER_NAME"].empty() ||
+                                   std::ranges::any_of(slurm_folders(environment_), [](const fs::path& at) {
                                        return is_there(at / "slurm.conf");
                                    });
-        if (environment_variable("SLURM_JOB_ID").empty() || !is_configured) {
+        if (environment_["SLURM_JOB_ID"].empty() || !is_configured) {
             return std::nullopt;
         }
         // These variables would cut its lines short, or change their format.
@@ -177,7 +176,7 @@ private:
             if (pclose(output.release()) > 0) {
                 fail("it failed part of the way");
             }
-            return SiteNetwork{read_slurm_conf(file), source};
+            return SiteNetwork{read_slurm_conf(file, environment_), source};
         } catch (const InputError& error) {
             passed_over_->push_back(fmt::format("{}: {}", source, error.what()));
             return std::nullopt;
@@ -243,23 +242,24 @@ private:
         return SiteNetwork{std::move(*plan), source};
     }
 
-    std::string topology_;
+    const Settings& settings_;
+    const Environment& environment_;
     Report own_;
     std::vector<Report> reports_;
     std::vector<std::string>* passed_over_;
 };
 } // namespace
 
-std::string local_network_address() {
-    const std::string pattern = environment_variable("SLURM_TOPOLOGY_ADDR_PATTERN");
-    const std::string slurm = environment_variable("SLURM_TOPOLOGY_ADDR");
+std::string local_network_address(const Environment& environment) {
+    const std::string pattern = environment["SLURM_TOPOLOGY_ADDR_PATTERN"];
+    const std::string slurm = environment["SLURM_TOPOLOGY_ADDR"];
     const bool has_switches = pattern != "node" && slurm.find('.') != std::string::npos;
     const std::array<std::pair<const char*, std::string>, 5> parts{{
         {"slurm", has_switches ? slurm : ""},
         {"pattern", has_switches ? pattern : ""},
-        {"xname", first_word_in("/etc/cray/xname")},
-        {"nid", first_word_in("/proc/cray_xt/nid")},
-        {"cname", first_word_in("/proc/cray_xt/cname")},
+        {"xname", first_word_in(environment, "/etc/cray/xname")},
+        {"nid", first_word_in(environment, "/proc/cray_xt/nid")},
+        {"cname", first_word_in(environment, "/proc/cray_xt/cname")},
     }};
     std::string address;
     for (const auto& [key, value] : parts) {
@@ -271,9 +271,8 @@ std::string local_network_address() {
 }
 
 std::optional<SiteNetwork> discover_network(std::span<const std::string> hosts,
-                                            std::span<const std::string> addresses,
-                                            const std::string& topology,
+                                            std::span<const std::string> addresses, const Settings& settings,
                                             std::vector<std::string>& passed_over) {
-    return hosts.empty() ? std::nullopt : Search(hosts, addresses, topology, passed_over).run();
+    return hosts.empty() ? std::nullopt : Search(hosts, addresses, settings, passed_over).run();
 }
 } // namespace topomgr

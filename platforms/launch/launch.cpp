@@ -1,11 +1,11 @@
 #include "platforms/launch/launch.hpp"
 
 #include "platforms/launch/shell_words.hpp"
-#include "platforms/node/binding/node_options.hpp"
-#include "platforms/node/binding/option_values.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
+#include "topomgr/support/names.hpp"
 #include "topomgr/support/plural.hpp"
 #include "topomgr/support/strings.hpp"
 
@@ -14,7 +14,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <cstring>
 
 namespace topomgr {
 namespace {
@@ -22,17 +21,12 @@ bool is_nonzero(const std::string& value) {
     return !value.empty() && value != "0";
 }
 
-bool leaves_policy_to_ranks(const JobOptions& job) {
-    return job.node_layout.empty() && std::ranges::any_of(node_option_table(), [&](const auto& option) {
-               return asks_for_something(option, job);
-           });
-}
-
 /// A rankfile holds cores and nothing else.
-bool fits_rankfile(const JobOptions& job) {
-    return !is_nonzero(job.gpus_per_rank) && !is_nonzero(job.ranks_per_gpu) && job.nics.empty() &&
-           job.nic_policy.empty() && !is_nonzero(job.threads_per_rank) && !is_nonzero(job.threads_per_core) &&
-           job.cpu_list.empty() && lower_case(job.binding) != "thread" && !leaves_policy_to_ranks(job);
+bool fits_rankfile(const Settings& job) {
+    return !is_nonzero(job["gpus-per-rank"]) && !is_nonzero(job["ranks-per-gpu"]) && job["nics"].empty() &&
+           job["nic-policy"].empty() && !is_nonzero(job["threads-per-rank"]) &&
+           !is_nonzero(job["threads-per-core"]) && job["cpu-list"].empty() &&
+           lower_case(job["binding"]) != "thread" && !leaves_policy_to_ranks(job);
 }
 
 bool is_open_mpi(LauncherKind launcher) {
@@ -61,7 +55,7 @@ void require_plain_host(const std::string& host) {
 
 class Planner {
 public:
-    Planner(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,
+    Planner(const Settings& job, const Allocation& allocation, const Mapping& mapping,
             const LaunchOptions& options, std::filesystem::path folder)
         : job_(job), allocation_(allocation), mapping_(mapping), options_(options),
           folder_(std::move(folder)) {}
@@ -137,9 +131,9 @@ private:
             }
         }
         // There Hydra starts its proxies with srun, which numbers them in the order of their hosts' names.
-        if (std::getenv("SLURM_JOB_ID") != nullptr) {
+        if (job_.environment().find("SLURM_JOB_ID")) {
             std::ranges::sort(nodes, [&](int a, int b) {
-                return strverscmp(allocation_.host(a).c_str(), allocation_.host(b).c_str()) < 0;
+                return in_natural_order(allocation_.host(a), allocation_.host(b));
             });
         }
         std::string hosts;
@@ -189,7 +183,7 @@ private:
     /// Whether the user's rankfile has replaced the policy's cores. Otherwise slots say more than a rankfile,
     /// which cannot tell apart two on one core.
     [[nodiscard]] bool has_cores_of_its_own() const {
-        if (job_.mapping.empty() || job_.node_layout.empty()) {
+        if (job_["mapping"].empty() || job_["node-layout"].empty()) {
             return false;
         }
         const Allocation by_policy = with_node_layouts(allocation_, job_);
@@ -204,37 +198,36 @@ private:
 
     /// The command that each rank runs through, up to its "--".
     std::vector<std::string> binder_words() {
-        JobOptions seen_by_ranks;
-        static_cast<NodeOptions&>(seen_by_ranks) = job_;
-        if (job_.node_layout.empty()) {
-            seen_by_ranks.allowed_only = std::string("1");
+        Settings seen_by_ranks = job_.without(OptionGroup::machine).without(OptionGroup::job);
+        if (!job_.has("node-layout")) {
+            seen_by_ranks.set("allowed-only", "1");
         }
-        if (!job_.mapping.empty() || !places_follow_ranks()) {
+        if (!job_["mapping"].empty() || !places_follow_ranks()) {
             launch_.ranks_read_files = true;
             std::string hosts;
             for (int slot = 0; slot < allocation_.slot_count(); ++slot) {
                 hosts += allocation_.host(allocation_.node_of(slot)) + "\n";
             }
-            seen_by_ranks.machine = "switch:";
-            seen_by_ranks.allocation = file("allocation", hosts);
-            seen_by_ranks.mapping = placement(has_cores_of_its_own() ? "rankfile" : "slots");
+            seen_by_ranks.set("machine", "switch:");
+            seen_by_ranks.set("allocation", file("allocation", hosts));
+            seen_by_ranks.set("mapping", placement(has_cores_of_its_own() ? "rankfile" : "slots"));
         }
         std::vector<std::string> words{options_.binder, "bind"};
         // Whether the ranks inherit the TOPOMGR_ variables, which describe the job in other terms, depends on
         // the launcher. So every option is given, and every other variable is cancelled.
-        const JobOptions inherited = JobOptions::from_environment();
-        for (const Option<JobOptions>& option : job_option_table()) {
-            const std::string& value = seen_by_ranks.*option.field;
-            const std::string flag = fmt::format("--{}", option.name);
-            const bool lists_hosts = option.name == "hosts" || option.name == "allocation";
-            const bool cancels = !(inherited.*option.field).empty() && !lists_hosts;
-            if (option.value_name.empty() && parse_switch(option.name, value)) {
-                words.push_back(flag);
-            } else if (!option.value_name.empty() && (!value.empty() || cancels)) {
-                words.insert(words.end(), {flag, value});
+        for (const Option& option : job_.options()) {
+            if (!option.describes_job()) {
+                continue;
+            }
+            const std::string& value = seen_by_ranks[option.name];
+            const bool cancels = !job_.environment()[option.variable()].empty() && !option.lists_hosts();
+            if (option.is_flag() && seen_by_ranks.is_on(option.name)) {
+                words.push_back("--" + option.name);
+            } else if (!option.is_flag() && (!value.empty() || cancels)) {
+                words.insert(words.end(), {"--" + option.name, value});
             }
         }
-        if (!is_nonzero(job_.gpus_per_rank) && !is_nonzero(job_.ranks_per_gpu)) {
+        if (!is_nonzero(job_["gpus-per-rank"]) && !is_nonzero(job_["ranks-per-gpu"])) {
             words.insert(words.end(), {"--memory", "none"});
         }
         words.emplace_back("--");
@@ -249,14 +242,13 @@ private:
         launch_.environment["OMPI_MCA_pml_monitoring_enable_output"] = std::string("3");
         launch_.environment["OMPI_MCA_pml_monitoring_filename"] = (options_.record / "traffic").string();
         // Monitoring is a pml itself, so a list of those to load must include it.
-        const char* chosen = std::getenv("OMPI_MCA_pml");
-        if (chosen != nullptr && *chosen != '\0' && *chosen != '^' &&
-            std::strstr(chosen, "monitoring") == nullptr) {
+        const std::string chosen = job_.environment()["OMPI_MCA_pml"];
+        if (!chosen.empty() && chosen[0] != '^' && chosen.find("monitoring") == chosen.npos) {
             launch_.environment["OMPI_MCA_pml"] = fmt::format("{},monitoring", chosen);
         }
     }
 
-    const JobOptions& job_;
+    const Settings& job_;
     const Allocation& allocation_;
     const Mapping& mapping_;
     const LaunchOptions& options_;
@@ -265,12 +257,11 @@ private:
 };
 } // namespace
 
-Allocation allocate_for_launch(const JobOptions& job) {
-    MachineSources sources;
-    return leaves_policy_to_ranks(job) ? allocate_nodes(job) : make_allocation(job, sources);
+bool leaves_policy_to_ranks(const Settings& job) {
+    return !job.has("node-layout") && first_node_option(job) != nullptr;
 }
 
-Launch plan_launch(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,
+Launch plan_launch(const Settings& job, const Allocation& allocation, const Mapping& mapping,
                    const LaunchOptions& options, const std::filesystem::path& folder) {
     if (mapping.task_count() > allocation.slot_count()) {
         fail("each rank needs a slot, but there are {} ranks for {}; raise --ppn", mapping.task_count(),

@@ -1,7 +1,8 @@
 #pragma once
+#include "topomgr/allocation.hpp"
 #include "topomgr/export.hpp"
-#include "topomgr/job.hpp"
 #include "topomgr/mapping.hpp"
+#include "topomgr/support/settings.hpp"
 
 #include <filesystem>
 #include <map>
@@ -35,12 +36,12 @@ struct Launch {
     std::vector<std::string> command;
 };
 
-/// The allocation to map onto for a launch. Without a layout, the options about cores and devices are left
-/// for each rank to apply to the node that it finds itself on.
-TOPOMGR_API Allocation allocate_for_launch(const JobOptions& job);
+/// Without a layout, the options about cores and devices are left for each rank to apply to the node that it
+/// finds itself on.
+TOPOMGR_API bool leaves_policy_to_ranks(const Settings& job);
 
 /// `allocation` is that of `job`. Changes nothing. Throws InputError with more tasks than slots.
-TOPOMGR_API Launch plan_launch(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,
+TOPOMGR_API Launch plan_launch(const Settings& job, const Allocation& allocation, const Mapping& mapping,
                                const LaunchOptions& options, const std::filesystem::path& folder);
 
 /// Which launcher printed this for --version; throws InputError for any other.

@@ -1,5 +1,5 @@
+#include "platforms/launch/slot_setup.hpp"
 #include "platforms/node/devices/nic_choice.hpp"
-#include "topomgr/rank_setup.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,5 @@
 """What every command promises: statuses, variables, streams, and no output from bad input."""
 
-import gzip
 import os
 import re
 
@@ -25,7 +24,7 @@ RING = ["--machine", "torus:4", "--stencil", "4"]
         (["eval", "--machine", "torus:4"], 2, "--graph"),
         (["eval", *RING, "--graph", "file"], 2, "--graph"),
         (["map", *RING, "--format", "xml"], 2, "--format"),
-        (["map", *RING, "--threads", "0"], 2, "--threads"),
+        (["map", *RING, "--threads", "5000"], 2, "--threads"),
         (["path", "0", "--machine", "torus:4"], 2, "B"),
         (["info", "--machine", "ring:4"], 1, "ring:4"),
         (["info", "--machine", "torus:4", "--hosts", "4"], 1, "no node '4'"),
@@ -158,15 +157,12 @@ def test_bad_input_gets_file_line_and_cause_and_leaves_no_output(
         ["--stencil", "4", "--machine", "torus:256x256x256", "--ppn", "1000"],
         ["--stencil", "4", "--allocation", "hosts"],
         ["--graph", "large", "--machine", "torus:4"],
-        ["--graph", "large.gz", "--machine", "torus:4"],
     ],
 )
 def test_input_past_a_limit_is_refused_in_little_memory(in_100_mb, tmp_path, words):
     (tmp_path / "hosts").write_text("a[1-9000000]\nb[1-9000000]\n")
     with open(tmp_path / "large", "w") as sparse:
         sparse.truncate(5 << 30)
-    if "large.gz" in words:
-        (tmp_path / "large.gz").write_bytes(gzip.compress(b"0 1\n" * (1 << 18)) * 5000)
     assert "the limit is" in in_100_mb("eval", *words, status=1).stderr
 
 

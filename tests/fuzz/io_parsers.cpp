@@ -6,7 +6,6 @@
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/io/hosts/hostlist_size.hpp"
 #include "topomgr/io/models/model_file.hpp"
-#include "topomgr/io/models/model_reader.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/io/placements/placement_hosts.hpp"
 #include "topomgr/job.hpp"
@@ -134,11 +133,11 @@ void read_any_placement(const Input& input) {
     if (attempt([&] { return allocation_file_size(file); }) > plenty) {
         return;
     }
-    attempt([&] { return read_placement_hosts(input.path); });
+    attempt([&] { return read_placement_hosts(read_placement_source(input.path)); });
     for (const std::string& format : placement_formats()) {
         attempt([&] { return read_placement(format + ":" + input.path.string(), small_job()); });
     }
-    const Allocation allocation = with_placement_cores(input.path, small_job());
+    const Allocation allocation = with_placement_cores(read_placement_source(input.path), small_job());
     const Mapping mapping = read_placement(input.path, allocation);
     require(TopoManager(allocation, mapping).coordinates(0).size() == 6, "rank 0 is nowhere");
     require(std::ranges::count(format_placement("rankfile", allocation, mapping), '\n') ==

@@ -5,13 +5,13 @@
 #include "tests/fuzz/parser.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/io/hosts/hostlist_size.hpp"
+#include "topomgr/job/options.hpp"
 #include "topomgr/support/limits.hpp"
 #include "topomgr/support/names.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <deque>
 #include <stdexcept>
 
 namespace topomgr::fuzz {
@@ -111,10 +111,10 @@ void query(const Network& network, bool metric_counts_hops = true) {
     }
 }
 
-void build_and_query(MachinePlan plan, const MachineOptions& options, bool metric_counts_hops = true) {
+void build_and_query(MachinePlan plan, const JobOptions& options, bool metric_counts_hops = true) {
     const std::vector<std::string> hosts{"a", "b"};
-    refine_plan(plan, options);
-    query(*build_network(std::move(plan), hosts), metric_counts_hops);
+    refine_plan(plan, settings_from(options));
+    query(*build_network(std::make_shared<MachinePlan>(std::move(plan)), hosts), metric_counts_hops);
 }
 
 /// A spec, and on a second line the job's hosts.
@@ -129,7 +129,7 @@ void read_spec(const Input& input) {
 }
 
 void read_coordinates(const Input& input) {
-    MachineOptions options;
+    JobOptions options;
     options.coordinates = input.path;
     for (const char* spec : {"torus:8x8x8", "gemini:4x4x8"}) {
         build_and_query(plan_machine_spec(spec, {}), options);
@@ -146,10 +146,13 @@ void read_machine(const Input& input) {
     if ((holds("torus3d") || holds("\"ppn\"")) && has_large_count(input.text)) {
         return;
     }
-    const MachinePlan plan = plan_machine_file(TextFile(input.path.string(), input.text), "");
+    const MachinePlan plan =
+        plan_machine_file(TextFile(input.path.string(), input.text), settings_from(Environment()));
     build_and_query(plan, {}, !holds("forwarding") && !holds("spec"));
     try {
-        build_and_query(read_machine_file(TextFile("saved", format_machine_file(plan))), {}, false);
+        build_and_query(read_machine_file(TextFile(
+                            "saved", format_machine_file(plan.network, plan.job_hosts, plan.saved_model))),
+                        {}, false);
     } catch (const InputError& error) {
         throw std::logic_error(fmt::format("a machine is not read back: {}", error.what()));
     }
@@ -164,23 +167,10 @@ void read_tables(const Input& input) {
     for (int host = 0; host < 4; ++host) {
         wiring.hosts.push_back({fmt::format("n{}", host), {{host / 2, {}, "", 1, host % 2 + 1, host + 1}}});
     }
-    MachineOptions options;
+    JobOptions options;
     options.routes = input.path;
     build_and_query({std::move(wiring)}, options, false);
 }
-
-/// Leaves the variable unset for the parsers that follow.
-class ScopedVariable {
-public:
-    ScopedVariable(const char* name, const std::string& value) : name_(name) {
-        setenv(name, value.c_str(), 1);
-    }
-    ScopedVariable(const ScopedVariable&) = delete;
-    ~ScopedVariable() { unsetenv(name_); }
-
-private:
-    const char* name_;
-};
 
 /// The lines are the values of the batch systems' variables, then pairs of Slurm's address and its pattern.
 void read_variables(const Input& input) {
@@ -193,11 +183,11 @@ void read_variables(const Input& input) {
     }
     std::vector<std::string_view> lines = split(input.text, '\n');
     lines.resize(std::max(lines.size(), variables.size()));
-    std::deque<ScopedVariable> environment;
+    Environment environment;
     for (std::size_t line = 0; line < variables.size(); ++line) {
-        environment.emplace_back(variables[line], std::string(lines[line]));
+        environment.set(variables[line], std::string(lines[line]));
     }
-    const JobHosts job = discover_job_hosts().value_or(JobHosts{});
+    const JobHosts job = discover_job_hosts(environment).value_or(JobHosts{});
     for (const HostMention& mention : job.mentions) {
         require(is_host_name(mention.name), "a launcher could misread this name");
     }

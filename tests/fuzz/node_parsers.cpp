@@ -1,4 +1,6 @@
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/launch/rank_variables.hpp"
+#include "platforms/launch/slot_setup.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "platforms/node/devices/visibility.hpp"
 #include "platforms/node/layout/hwloc/synthetic.hpp"
 #include "platforms/node/layout/hwloc/xml_reader.hpp"
@@ -7,7 +9,7 @@
 #include "tests/fuzz/parser.hpp"
 #include "topomgr/device_inventory.hpp"
 #include "topomgr/job.hpp"
-#include "topomgr/rank_setup.hpp"
+#include "topomgr/job/options.hpp"
 #include "topomgr/scoring/path.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
@@ -94,42 +96,6 @@ void read_serialized(const Input& input) {
     use_every_way(layout);
 }
 
-/// Sets variables for its lifetime. setenv() would keep every value for good.
-class Variables {
-public:
-    static constexpr std::array<std::string_view, 15> names{"CUDA_VISIBLE_DEVICES",
-                                                            "CUDA_DEVICE_ORDER",
-                                                            "ROCR_VISIBLE_DEVICES",
-                                                            "HIP_VISIBLE_DEVICES",
-                                                            "GPU_DEVICE_ORDINAL",
-                                                            "ZE_AFFINITY_MASK",
-                                                            "ZE_FLAT_DEVICE_HIERARCHY",
-                                                            "OFFLOAD_DEVICES",
-                                                            "ZE_ENABLE_PCI_ID_DEVICE_ORDER",
-                                                            "SLURM_LOCALID",
-                                                            "SLURM_NODEID",
-                                                            "SLURM_STEP_TASKS_PER_NODE",
-                                                            "RANK",
-                                                            "LOCAL_RANK",
-                                                            "LOCAL_WORLD_SIZE"};
-
-    Variables() { clear(); }
-    Variables(const Variables&) = delete;
-    Variables& operator=(const Variables&) = delete;
-    ~Variables() { clear(); }
-
-    void set(std::string_view assignment) { putenv(assignments_.emplace_back(assignment).data()); }
-
-private:
-    static void clear() {
-        for (const std::string_view name : names) {
-            unsetenv(name.data());
-        }
-    }
-
-    std::list<std::string> assignments_;
-};
-
 /// Two packages, each with a GPU of every vendor, a Xeon Phi and a NIC.
 NodeLayout mixed_node() {
     NodeLayout layout = synthetic_layout("pack:2 [numa] core:4 pu:2");
@@ -151,25 +117,25 @@ NodeLayout mixed_node() {
 
 /// Each line is NAME=VALUE for a node option or a variable. The layout is synthetic, or else mixed_node().
 void read_settings(const Input& input) {
-    Variables variables;
-    NodeOptions options;
+    Environment environment;
+    JobOptions options;
     for (const std::string_view line : split(input.text, '\n')) {
         const std::size_t equals = line.find('=');
-        const std::string_view name = equals == line.npos ? "" : line.substr(0, equals);
-        if (std::count(Variables::names.begin(), Variables::names.end(), name) > 0) {
-            variables.set(line);
-        }
-        for (const Option<NodeOptions>& option : node_option_table()) {
-            if (option.name == name) {
-                options.*option.field = line.substr(equals + 1);
+        const std::string name(equals == line.npos ? "" : line.substr(0, equals));
+        environment.set(name, std::string(line.substr(equals + 1)));
+        for (const Option& option : option_table()) {
+            if (option.group == OptionGroup::node && option.name == name) {
+                options.set(name, environment[name]);
             }
         }
     }
+    LayoutRequest request(settings_from(options));
+    request.environment = environment;
     static const NodeLayout mixed = mixed_node();
     NodeLayout layout = options.node_layout.empty() ? mixed : synthetic_layout(options.node_layout);
-    LaunchedRank::from_environment();
-    add_named_mig_slices(layout);
-    complete_layout(layout, options);
+    launched_rank(environment);
+    add_named_mig_slices(layout, environment);
+    complete_layout(layout, request);
     if (is_small(layout)) {
         require_sound(layout);
         use(layout, options);

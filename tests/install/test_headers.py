@@ -39,3 +39,10 @@ def test_headers_include_only_each_other_and_the_standard_library(include):
             is_ours = include / name in headers or header.parent / name in headers
             is_mpi = name == "mpi.h" and header.parent.name == "mpi"
             assert is_ours or is_mpi or re.fullmatch(STANDARD_HEADER, name), (header, name)
+
+
+def test_a_cxx_header_says_that_it_needs_cxx20(include, cache):
+    for header in include.rglob("*.hpp"):
+        flags = ["-std=c++17", "-E", "-Wfatal-errors", f"-I{include}", "-xc++", header]
+        done = subprocess.run([cache["CMAKE_CXX_COMPILER"], *flags], capture_output=True, text=True)
+        assert done.returncode != 0 and "need C++20" in done.stderr, header

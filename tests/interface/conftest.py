@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +10,19 @@ import pytest
 
 @pytest.fixture
 def promise():
-    """promise(name, lines) holds the lines against recorded/NAME.txt."""
+    """promise(name, lines) holds the lines against promised/NAME.txt.
 
-    def check(name, lines):
-        record = Path(__file__).parent / f"recorded/{name}.txt"
-        promises.check(record, lines, os.environ.get("RECORD_INTERFACE", ""))
+    A line counts as shown if the manual has its last word, or always where the manual sends its
+    readers to the source of the lines, as it does to --help.
+    """
+
+    def check(name, lines, all_are_shown=False):
+        lines = set(lines)
+        assert lines
+        last_word = re.compile(r"([\w-]+)(\[\])*(: \w+)?$")
+        shown = [line for line in lines if all_are_shown or promises.is_shown(last_word.search(line)[1])]
+        record = Path(__file__).parent / f"promised/{name}.txt"
+        promises.check(record, lines, shown, "RECORD_PROMISES" in os.environ)
 
     return check
 

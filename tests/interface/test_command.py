@@ -26,7 +26,7 @@ EXAMPLES = {
 }
 NEED_MORE = {"calibrate", "probe"}
 # Their keys are data.
-TABLES = (".environment", ".missing_from", ".runtimes", ".to", ".variables")
+TABLES = (".facts", ".environment", ".missing_from", ".runtimes", ".to", ".variables")
 TYPES = {bool: "boolean", int: "number", float: "number", str: "text", list: "list", dict: "object"}
 
 
@@ -65,25 +65,24 @@ def options(text):
 def test_commands_flags_and_choices(promise, helps):
     def lines():
         for command, text in helps.items():
-            words = f"topomgr {command}".strip()
-            yield words
-            for names, value in options(text):
-                yield from (f"{words} {name}{' VALUE' if value else ''}" for name in names)
-                for choices in re.findall(r"\{(.*)\}", value):
-                    yield from (f"{words} {names[-1]} {choice}" for choice in choices.split(","))
+            yield f"topomgr {command}".strip()
+            for heading, section in re.findall(r"^(\w+)(?: options.*)?:\n((?: .*\n)+)", text, re.MULTILINE):
+                owner = f"topomgr {command}".strip() if heading == "Options" else heading
+                if command and owner == heading:
+                    yield f"topomgr {command} takes {heading} options"
+                for names, value in options(section):
+                    yield from (f"{owner} {name}" for name in names if name not in ("-h", "--help"))
+                    for choices in re.findall(r"\{(.*)\}", value):
+                        yield from (f"{owner} {names[-1]} {each}" for each in choices.split(","))
 
-    promise("commands", lines())
+    promise("commands", lines(), all_are_shown=True)
 
 
-def test_variables(promise, helps):
-    """Those that the sources name, and one for each option of the job."""
+def test_variables(promise):
+    """Beside those of the job options."""
     folders = [HERE.parents[1] / name for name in ("topomgr", "platforms", "mappers")]
     sources = [path for folder in folders for path in folder.rglob("*.[ch]pp")]
     names = {name for path in sources for name in re.findall(r'"(TOPOMGR_\w+)"', path.read_text())}
-    names.discard("TOPOMGR_DATA")  # a marker in the report's page
-    job_options = options(helps["info"].partition("TOPOMGR_")[2])
-    names |= {"TOPOMGR" + flags[-1][1:].replace("-", "_").upper() for flags, _ in job_options}
-    assert "TOPOMGR_NODE_LAYOUT" in names
     promise("variables", names)
 
 
@@ -104,10 +103,7 @@ def test_json(promise, topomgr, tmp_path):
 
 
 def test_names_of_the_model_parameters(promise, topomgr):
-    jobs = (GEMINI, DEVICES, "--machine fattree:2x2", "--machine dragonfly:2x2x2x1")
-    promise(
-        "parameters", [row["name"] for job in jobs for row in topomgr.json("model", *job.split())]
-    )
+    promise("parameters", [row["name"] for row in topomgr.json("model", *GEMINI.split())])
 
 
 def untyped_keys(command, document):

@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import random
 import subprocess
 import threading
 
@@ -98,12 +97,17 @@ def test_a_small_file_cannot_call_up_much(in_100_mb, tmp_path, option, text, mes
     assert message in in_100_mb(*RING, option, "input", status=1)
 
 
-def test_gzip_bombs_are_refused(in_100_mb, tmp_path):
-    honest_start = gzip.compress(random.Random(1).randbytes(2 * MIB).hex().encode(), 1)
-    for content in bomb(300), bomb(5000), honest_start + bomb(1000):
-        (tmp_path / "input").write_bytes(content)
-        assert "input: too large: the limit is" in in_100_mb(*GRAPH, status=1)
-    assert "from a pipe" in in_100_mb(*GRAPH[:3], "/dev/stdin", status=1, piped=bomb(1000))
+def test_a_file_past_the_limit_is_refused_unread(in_100_mb, tmp_path):
+    with open(tmp_path / "input", "wb") as sparse:
+        sparse.truncate(2**32 + 1)
+    assert "the limit is 4294967296 bytes" in in_100_mb(*GRAPH, status=1)
+
+
+def test_the_limit_counts_bytes_after_decompression(in_100_mb, tmp_path):
+    """With the limit of a node's layout, which is far lower than that of traffic."""
+    (tmp_path / "node.xml").write_bytes(bomb(1000))
+    for path, piped in ("node.xml", b""), ("/dev/stdin", bomb(1000)):
+        assert "too large" in in_100_mb(*RING, "--node-layout", path, status=1, piped=piped)
 
 
 def test_a_large_file_that_compresses_well_is_no_bomb(topomgr, tmp_path):

@@ -1,5 +1,6 @@
 // Start-up without MPI. Threads stand in for the ranks.
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/affinity.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "tests/helpers/support.hpp"
 #include "topomgr/start_up.hpp"
 

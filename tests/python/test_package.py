@@ -115,7 +115,7 @@ def test_phases_keep_their_loads():
     assert nodes.count(nodes[0]) == 1
 
 
-def test_a_job_is_saved_from_its_own_machine_file_or_not_at_all(tmp_path, monkeypatch):
+def test_a_job_is_saved_as_it_was_read_whatever_becomes_of_its_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "site").write_text("SwitchName=s Nodes=n[1-2]\n")
     job = TopoManager("site", hosts="n1.example.org,n2")
@@ -125,8 +125,8 @@ def test_a_job_is_saved_from_its_own_machine_file_or_not_at_all(tmp_path, monkey
     other = TopoManager(tmp_path / "site")
     job.save(tmp_path / "site")
     assert pickle.loads(pickle.dumps(job)).hops(0, 1) == 2
-    with pytest.raises(ValueError, match="has changed"):
-        other.save()
+    (tmp_path / "site").unlink()
+    assert pickle.loads(pickle.dumps(other)).hosts == ["n1", "n2"]
 
 
 def test_lists_and_arrays_mean_what_their_text_does(monkeypatch):

@@ -32,18 +32,15 @@ def test_after_calibration_the_model_knows_what_a_bad_placement_costs(topomgr, t
     assert (uplink["value"], uplink["origin"]) == (pytest.approx(12.5e6, rel=0.4), "measured")
 
     subprocess.run(["mpicc", "-O2", testbed / "halo.c", "-o", tmp_path / "halo"], check=True)
-    predicted, timed, crossed = {}, {}, {}
-    for name in PLACEMENTS:
-        done = launch(name, "./halo", "8", "1", "1", "262144", "5")
-        timed[name], crossed[name] = float(done.stdout.split()[0]), int(done.stderr.split()[-1])
+    # A ring crosses the uplink at 2 places or at all 8, with one message each way at each.
+    for name, crossings in {"good": 2, "bad": 8}.items():
+        timed = float(launch(name, "./halo", "8", "1", "1", "262144", "5").stdout.split()[0]) / 1e3
         job = ("--machine", "fitted.json", "--allocation", "hosts")
-        predicted[name] = (
-            1e3 * topomgr.json("eval", *job, "--pattern", "halo:8,bytes=262144")["seconds"]
-        )
-    print(f"ms per step: predicted {predicted}, measured {timed}")
-    # Times wander on a busy machine. The bytes that set them do not.
-    ratio = crossed["bad"] / crossed["good"]
-    assert predicted["bad"] / predicted["good"] == pytest.approx(ratio, rel=0.25)
+        predicted = topomgr.json("eval", *job, "--pattern", "halo:8,bytes=262144")["seconds"]
+        print(f"{name}: {predicted:.3f} s predicted, {timed:.3f} s measured")
+        assert predicted == pytest.approx(crossings * 262144 / 12.5e6, rel=0.25)
+        # A busy machine can only slow the program, so this side of the comparison is safe.
+        assert predicted < 1.25 * timed
 
 
 def test_one_rank_cannot_calibrate(topomgr, testbed, tmp_path):

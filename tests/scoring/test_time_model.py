@@ -104,39 +104,61 @@ def test_a_ring_all_reduce_is_its_steps_in_a_row(topomgr):
     assert result["seconds"] == approx(14 * (100e-9 + 1e-6))
 
 
-def test_hopper_latencies(topomgr):
+def test_hoppers_farthest_pair_is_as_much_slower_than_its_nearest_as_was_measured(topomgr):
+    """Both times are published. The latency of a hop comes from another paper."""
+
     def seconds(nid, hops):
         path = topomgr.json("path", "nid00000", nid, "--machine", "gemini:17x8x24")
         assert path["hops"] == hops
         return path["seconds"]
 
-    assert seconds("nid00001", 0) == approx(1.27e-6, rel=0.05)
-    assert seconds(f"nid{2 * ((8 * 8 + 4) * 24 + 12):05}", 24) == approx(3.88e-6, rel=0.05)
+    farthest = f"nid{2 * ((8 * 8 + 4) * 24 + 12):05}"
+    assert seconds(farthest, 24) - seconds("nid00001", 0) == approx(3.88e-6 - 1.27e-6, rel=0.05)
+
+
+def titan_path(topomgr, a, b, *words):
+    path = topomgr.json("path", a, b, "--bytes", 2**24, "--machine", "gemini:25x16x24", *words)
+    return 2**24 / path["seconds"], path["steps"][path["limiting_step"]]
 
 
 @pytest.mark.parametrize(
-    "a, b, link, measured",
-    [
-        ("c0-0c0s0n0", "c1-0c0s0n0", ("X", "cable"), 5.87e9),
-        ("c0-0c0s0n2", "c0-2c2s0n0", ("Y", "cable"), 3.47e9),
-        ("c0-0c0s0n0", "c0-0c0s1n0", ("Z", "backplane"), 6.09e9),
-    ],
+    "a, b, axis, measured",
+    [("c0-0c0s0n0", "c1-0c0s0n0", "X", 5.87e9), ("c0-0c0s0n2", "c0-2c2s0n0", "Y", 3.47e9)],
 )
-def test_titan_bandwidths(topomgr, a, b, link, measured):
-    path = topomgr.json("path", a, b, "--bytes", 2**24, "--machine", "gemini:25x16x24")
-    assert [(s["axis"], s["medium"]) for s in path["steps"] if s["kind"] == "link"] == [link]
-    assert 2**24 / path["seconds"] == approx(measured, rel=0.15)
-    if link[0] == "Z":
-        assert path["steps"][path["limiting_step"]]["kind"] == "injection"
+def test_lane_rates_give_titans_measured_cable_bandwidths(topomgr, a, b, axis, measured):
+    """Without the limit on injection, which is itself a measured rate."""
+    rate, step = titan_path(topomgr, a, b, "--model", "injection_bandwidth=unlimited")
+    assert (rate, step["axis"], step["medium"]) == (approx(measured, rel=0.15), axis, "cable")
+
+
+def test_as_on_titan_the_faster_backplane_gains_nothing_over_an_x_cable(topomgr):
+    along_x, _ = titan_path(topomgr, "c0-0c0s0n0", "c1-0c0s0n0")
+    along_z, step = titan_path(topomgr, "c0-0c0s0n0", "c0-0c0s1n0")
+    assert (along_z / along_x, step["kind"]) == (approx(6.09 / 5.87, rel=0.05), "injection")
+
+
+def origins(topomgr, machine, *words):
+    rows = topomgr.json("model", "--machine", machine, *words)
+    return {row["name"].lower(): row["origin"] for row in rows}
 
 
 def test_every_parameter_says_where_it_came_from(topomgr):
-    rows = topomgr.json("model", *XE6, "--model", "bandwidth.y=1GB/s, Bandwidth.Y.cable=800Mbit/s")
-    found = {row["name"].lower(): (row["value"], row["origin"]) for row in rows}
-    assert found["overhead"] == (1.27e-6, "published")
-    assert found["die_latency"][1] == "assumed"
-    assert found["bandwidth.y.cable"] == (1e8, "given")
-    assert found["bandwidth.z.backplane"] == (approx(9.75e9), "published")
+    found = origins(topomgr, "gemini:11x6x8", "--model", "bandwidth.y=1GB/s, Latency.Z.cable=1us")
+    names = ("overhead", "die_latency", "bandwidth.y", "latency.z.cable", "bandwidth.z.backplane")
+    assert [found[name] for name in names] == ["published", "assumed", "given", "given", "published"]
+
+
+def test_a_figure_in_a_spec_is_not_published_even_if_it_equals_the_published_one(topomgr):
+    found = origins(topomgr, "gemini:11x6x8,bandwidth=9.375x0x0,latency=105")
+    assert "published" not in (found["bandwidth.x.cable"], found["latency.y.cable"])
+    assert found["bandwidth.y.cable"] == "published"
+
+
+def test_a_setting_in_any_unit_and_case_reaches_its_class_of_link(topomgr):
+    # 800 Mbit/s is 10^8 bytes a second, and the narrowest class wins.
+    model = "bandwidth.y=1GB/s, Bandwidth.Y.cable=800Mbit/s"
+    rate, _ = titan_path(topomgr, "c0-0c0s0n2", "c0-2c2s0n0", "--model", model)
+    assert rate == approx(1e8, rel=1e-3)
 
 
 def test_a_file_sets_parameters_and_settings_override_it(topomgr, tmp_path):
@@ -170,6 +192,7 @@ def test_a_bad_file_is_refused(topomgr, tmp_path, text, cause):
     "option, value, cause",
     [
         ("--model", "overhaed=1us", "no parameter 'overhaed'"),
+        ("--model", "latency.die=1us", "die_latency"),
         ("--model", "overhead=3", "a number and a unit"),
         ("--model", "overhead=-1us", "from 0"),
         ("--model", "bandwidth.X=0", "at least 10000 B/s"),

@@ -6,7 +6,7 @@
  * No call throws, prints or aborts. A null pointer or a number out of range gives TOPOMGR_BAD_INPUT. */
 #ifndef TOPOMGR_C_TOPOMGR_H
 #define TOPOMGR_C_TOPOMGR_H
-#include "topomgr/export.hpp"
+#include "topomgr/export.h"
 
 #include <stdint.h>
 

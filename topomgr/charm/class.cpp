@@ -11,10 +11,10 @@ using topomgr::charm::Point;
 
 namespace {
 std::shared_ptr<const Machine> explicit_torus(int x, int y, int z, int t) {
-    topomgr::MachineOptions options;
+    topomgr::JobOptions options;
     options.machine = "torus:" + std::to_string(x) + 'x' + std::to_string(y) + 'x' + std::to_string(z);
     options.ppn = std::to_string(t);
-    return std::make_shared<const Machine>(topomgr::TopoManager(allocate_nodes(options)), 1, true);
+    return std::make_shared<const Machine>(make_topo_manager(options), 1, true);
 }
 
 /// The inverse of folded(), and then the PE there.

@@ -1,23 +1,8 @@
 #include "topomgr/cli/arguments.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
-
-#include <charconv>
 
 namespace topomgr::cli {
-namespace {
-template <class Number>
-Number parse_number(const std::string& word, const char* kind, Number low, Number high) {
-    Number value{};
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error != std::errc{} || end != word.data() + word.size() || !(value >= low && value <= high)) {
-        throw UsageError(fmt::format("expected {} from {} to {}, found '{}'", kind, low, high, word));
-    }
-    return value;
-}
-} // namespace
-
 const std::string& not_empty(const std::string& word) {
     if (word.empty()) {
         throw UsageError("expected a value, found an empty word");
@@ -33,7 +18,7 @@ Argument& Arguments::add(const std::string& names, std::string value_name, std::
     argument.short_name = comma == names.npos ? "" : names.substr(0, comma);
     argument.value_name = std::move(value_name);
     argument.help = std::move(help);
-    argument.group = group_;
+    argument.group = own_group;
     argument.store = std::move(store);
     return argument;
 }
@@ -56,7 +41,7 @@ void Arguments::list(const std::string& names, std::string value_name, std::stri
 void Arguments::real(const std::string& names, std::string value_name, std::string help, double& value,
                      double high) {
     add(names, std::move(value_name), std::move(help),
-        [&value, high](const std::string& word) { value = parse_number(word, "a number", 0.0, high); });
+        [&value, high](const std::string& word) { value = parse_real(word, high); });
 }
 
 void Arguments::choice(const std::string& names, const std::vector<std::string>& choices,
@@ -64,21 +49,38 @@ void Arguments::choice(const std::string& names, const std::vector<std::string>&
     add_choice(names, choices, value, help, [&value, choices](std::size_t at) { value = choices[at]; });
 }
 
-std::int64_t Arguments::parse_integer(const std::string& word, std::int64_t low, std::int64_t high) {
-    return parse_number(word, "a whole number", low, high);
+void Arguments::group(OptionGroup group) {
+    for (const Option& option : settings_->options()) {
+        if (option.group != group) {
+            continue;
+        }
+        const bool repeats = option.value.kind == Option::Kind::list;
+        const auto store = [&settings = *settings_, &option, repeats](const std::string& word) {
+            // An empty value cancels a variable, but an empty list of hosts would stand for every node.
+            if (!option.is_flag() && (!option.describes_job() || option.lists_hosts())) {
+                not_empty(word);
+            }
+            const std::string before =
+                repeats && settings.has(option.name) ? settings[option.name] + "," : "";
+            settings.set(option.name, option.is_flag() ? "1" : before + word);
+            if (!option.describes_job()) {
+                option.check(word);
+            }
+        };
+        Argument& argument = add("--" + option.name, option.value.name, option.help, store);
+        argument.group = group == OptionGroup::traffic  ? "Traffic options"
+                         : group == OptionGroup::search ? "Search options"
+                                                        : job_group;
+        argument.choices = option.value.choices;
+        argument.repeats = repeats;
+    }
 }
 
 void Arguments::add_choice(const std::string& names, const std::vector<std::string>& choices,
                            const std::string& usual, const std::string& help,
                            std::function<void(std::size_t)> store) {
     const auto choose = [choices, store = std::move(store)](const std::string& word) {
-        const auto chosen = std::ranges::find_if(choices, [&](const std::string& choice) {
-            return strcasecmp(choice.c_str(), word.c_str()) == 0;
-        });
-        if (chosen == choices.end()) {
-            throw UsageError(fmt::format("expected one of {}, found '{}'", fmt::join(choices, ", "), word));
-        }
-        store(chosen - choices.begin());
+        store(parse_choice(word, choices));
     };
     add(names, fmt::format("{{{}}}", fmt::join(choices, ",")),
         usual.empty() ? help : fmt::format("{} (default: {})", help, usual), choose)

@@ -1,21 +1,17 @@
 #pragma once
+#include "topomgr/support/settings.hpp"
+
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace topomgr::cli {
-/// The words on the command line do not go together; exit status 2.
-struct UsageError : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
 /// One option or positional argument. The parser, the help, the man page and completion all work from these.
 struct Argument {
     /// "--output". A name without dashes is a required positional argument.
@@ -29,7 +25,7 @@ struct Argument {
     std::string group;
     std::vector<std::string> choices;
     bool repeats = false;
-    /// Throws UsageError for a value that will not do.
+    /// Throws for a value that will not do.
     std::function<void(const std::string&)> store;
 
     [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }
@@ -43,6 +39,10 @@ struct Argument {
 class Arguments {
 public:
     static constexpr const char* own_group = "Options";
+    static constexpr const char* job_group = "Job options";
+
+    /// It receives the options of the groups.
+    explicit Arguments(Settings& settings) : settings_(&settings) {}
 
     /// The reference is good until the next one is added.
     Argument& add(const std::string& names, std::string value_name, std::string help,
@@ -60,7 +60,7 @@ public:
     void integer(const std::string& names, std::string help, Integer& value, std::int64_t low = 0,
                  std::int64_t high = std::numeric_limits<std::make_signed_t<Integer>>::max()) {
         add(names, "N", std::move(help), [&value, low, high](const std::string& word) {
-            value = static_cast<Integer>(parse_integer(word, low, high));
+            value = static_cast<Integer>(parse_whole(word, low, high));
         });
     }
 
@@ -80,8 +80,8 @@ public:
                    [&value, choices](std::size_t at) { value = choices[at].second; });
     }
 
-    /// The heading for those that are added from now on.
-    void begin_group(std::string heading) { group_ = std::move(heading); }
+    /// The options of a group, under a heading of their own.
+    void group(OptionGroup group);
     /// A program and its arguments, after "--".
     void program(std::vector<std::string>& words) { program_ = &words; }
 
@@ -90,13 +90,12 @@ public:
     [[nodiscard]] std::vector<std::string>* program_words() const { return program_; }
 
 private:
-    static std::int64_t parse_integer(const std::string& word, std::int64_t low, std::int64_t high);
     void add_choice(const std::string& names, const std::vector<std::string>& choices,
                     const std::string& usual, const std::string& help,
                     std::function<void(std::size_t)> store);
 
     std::vector<Argument> all_;
-    std::string group_ = own_group;
+    Settings* settings_;
     std::vector<std::string>* program_ = nullptr;
 };
 

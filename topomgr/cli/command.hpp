@@ -1,6 +1,6 @@
 #pragma once
 #include "topomgr/cli/arguments.hpp"
-#include "topomgr/job.hpp"
+#include "topomgr/job/engine.hpp"
 
 #include <memory>
 #include <string_view>
@@ -13,7 +13,7 @@ public:
     /// Binds the command's own options to its members.
     virtual void declare(Arguments& /*arguments*/) {}
     /// Returns the exit status.
-    virtual int run(const JobOptions& job) = 0;
+    virtual int run(const Settings& settings) = 0;
 };
 
 /// What the help and the man page say of a command.
@@ -47,13 +47,11 @@ struct Invocation {
     Invocation(const Invocation&) = delete;
     Invocation& operator=(const Invocation&) = delete;
 
-    static constexpr const char* job_group = "Job options";
-
     const CommandText& text;
     std::unique_ptr<Command> command;
     /// From the variables, until the arguments change it.
-    JobOptions job = JobOptions::from_environment();
-    Arguments arguments;
+    Settings settings = settings_from();
+    Arguments arguments{settings};
 };
 
 inline void declare_json(Arguments& arguments, bool& value) {

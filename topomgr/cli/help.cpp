@@ -67,7 +67,7 @@ void print_help(const Invocation& invocation) {
     for (const std::string& group : groups_of(invocation.arguments)) {
         print_verbatim(fmt::format(
             "\n{}{}:\n", group,
-            group == Invocation::job_group ? " (each is also a variable, such as TOPOMGR_MACHINE)" : ""));
+            group == Arguments::job_group ? " (each is also a variable, such as TOPOMGR_MACHINE)" : ""));
         for (const Argument& argument : invocation.arguments.all()) {
             if (argument.group == group) {
                 print_wrapped("  " + argument.names() +

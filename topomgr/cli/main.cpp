@@ -32,12 +32,12 @@ int run(std::span<const std::string> words) {
     const Invocation invocation(command_named(words[0]));
     try {
         if (parse(invocation.arguments, words.subspan(1))) {
-            return invocation.command->run(invocation.job);
+            return invocation.command->run(invocation.settings);
         }
     } catch (const UsageError& error) {
         throw UsageError(fmt::format("{} (see topomgr {} --help)", error.what(), words[0]));
     } catch (const InputError& error) {
-        const std::string& hosts = invocation.job.hosts;
+        const std::string& hosts = invocation.settings["hosts"];
         if (std::error_code absent; std::filesystem::is_regular_file(hosts, absent)) {
             throw InputError(
                 fmt::format("{} (--hosts takes names; for the file, use --allocation)", error.what()));
@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
         const int status = run(std::vector<std::string>(argv + 1, argv + argc));
         flush_output();
         return status;
-    } catch (const UsageError& error) {
+    } catch (const topomgr::UsageError& error) {
         print_error(error);
         return 2;
     } catch (const std::exception& error) {

@@ -1,6 +1,5 @@
 #include "topomgr/cli/output.hpp"
-
-#include <nlohmann/json.hpp>
+#include "topomgr/cli/json.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,5 @@
 #include "topomgr/cli/parameters.hpp"
-
-#include <nlohmann/json.hpp>
+#include "topomgr/cli/json.hpp"
 
 namespace topomgr::cli {
 Json describe_parameters(std::span<const Parameter> parameters) {

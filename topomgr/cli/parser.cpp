@@ -15,7 +15,7 @@ void declare(CLI::App& app, const Argument& argument) {
     option->each([&argument](const std::string& word) {
         try {
             argument.store(word);
-        } catch (const UsageError& error) {
+        } catch (const InputError& error) {
             throw UsageError(argument.name + ": " + error.what());
         }
     });

@@ -35,12 +35,13 @@ private:
 };
 } // namespace
 
-std::function<void(std::string_view, double)> terminal_progress() {
-    if (isatty(STDERR_FILENO) == 0) {
-        return {};
+MapOptions search_with_progress(const Settings& settings) {
+    MapOptions options = search_options(settings);
+    if (isatty(STDERR_FILENO) != 0) {
+        options.progress = [line = std::make_shared<ProgressLine>()](std::string_view phase, double done) {
+            line->show(phase, done);
+        };
     }
-    return [line = std::make_shared<ProgressLine>()](std::string_view phase, double done) {
-        line->show(phase, done);
-    };
+    return options;
 }
 } // namespace topomgr::cli

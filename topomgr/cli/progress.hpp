@@ -1,9 +1,8 @@
 #pragma once
-#include <functional>
-#include <string_view>
+#include "topomgr/job/options.hpp"
 
 namespace topomgr::cli {
-/// Shows one line on standard error once a second has passed, and erases it when the last copy is destroyed.
-/// Empty unless standard error is a terminal.
-std::function<void(std::string_view phase, double done)> terminal_progress();
+/// What the settings ask of the mapper. If standard error is a terminal, the search shows one line there once
+/// a second has passed, which is erased when the last copy of the result is destroyed.
+MapOptions search_with_progress(const Settings& settings);
 } // namespace topomgr::cli

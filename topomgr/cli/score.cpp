@@ -21,16 +21,6 @@ Json describe_bottleneck(const Bottleneck& bottleneck) {
 }
 } // namespace
 
-Score::Score(const Workload& workload, const Mapping& mapping, Detail detail)
-    : tasks(mapping.task_count()), hops(hop_cost(workload.traffic.total(), workload.allocation, mapping)) {
-    if (detail >= Detail::links) {
-        links = link_cost(workload.traffic.total(), workload.allocation, mapping);
-    }
-    if (detail >= Detail::time) {
-        time = predict_exchange(workload.traffic, workload.allocation, mapping, workload.model);
-    }
-}
-
 Json describe_step(const Step& step) {
     return {{"kind", step.kind},
             {"from", step.from},

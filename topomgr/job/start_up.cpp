@@ -1,12 +1,13 @@
 #include "topomgr/start_up.hpp"
 
-#include "platforms/discovery/job_hosts.hpp"
-#include "platforms/discovery/live_network.hpp"
-#include "platforms/discovery/machine_options.hpp"
+#include "platforms/discovery/machine.hpp"
+#include "platforms/discovery/site_network.hpp"
 #include "platforms/networks/fat_tree/fat_tree.hpp"
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/affinity.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "platforms/node/layout/layout_source.hpp"
-#include "topomgr/queries/job_image.hpp"
+#include "topomgr/job/engine.hpp"
+#include "topomgr/job/job_image.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
 
@@ -27,7 +28,7 @@ struct Blame : InputError {
 struct RankReport {
     int rank = 0;
     std::string host;
-    /// The value of each option in job_option_table().
+    /// The value of each option that describes the job.
     Texts options;
     std::vector<int> cpus;
 
@@ -52,27 +53,33 @@ struct NodeReport {
     }
 };
 
-JobOptions without_listed_nodes(JobOptions options) {
-    options.hosts = options.allocation = options.ppn = options.mapping = "";
-    return options;
+Settings without_listed_nodes(const Settings& settings) {
+    return settings.with("hosts", "").with("ppn", "").with("mapping", "");
 }
 
-template <class Options>
-Texts values_of(std::span<const Option<Options>> table, const Options& options) {
+/// It refuses nothing, as a rank that left here would keep the others waiting.
+Settings live_settings(JobOptions options) {
+    options.set("hosts", "");
+    return settings_from(options);
+}
+
+/// The texts of the options in the groups up to `last`, which come first in the table.
+Texts values_of(const Settings& settings, OptionGroup last) {
     Texts values;
-    for (const auto& option : table) {
-        values.push_back(options.*option.field);
+    for (const Option& option : settings.options()) {
+        if (option.group <= last) {
+            values.push_back(settings[option.name]);
+        }
     }
     return values;
 }
 
-template <class Options>
-void require_same(std::span<const Option<Options>> table, const Texts& values, int rank,
-                  std::string_view host, const Texts& reference, int reference_rank) {
-    for (std::size_t index = 0; index < table.size(); ++index) {
-        if (values.at(index) != reference.at(index)) {
+void require_same(const Texts& values, int rank, std::string_view host, const Texts& reference,
+                  int reference_rank) {
+    for (std::size_t index = 0; index < reference.size(); ++index) {
+        if (values.at(index) != reference[index]) {
             throw Blame(fmt::format("rank {} on {}: {} is {} there, but {} on rank {}; pass it to every rank",
-                                    rank, quoted(host), variable_name(table[index].name),
+                                    rank, quoted(host), option_table()[index].variable(),
                                     quoted(values[index]), quoted(reference[index]), reference_rank));
         }
     }
@@ -86,13 +93,13 @@ NodeLayout without_serial_numbers(NodeLayout layout) {
     return layout;
 }
 
-BoundNode discover_inside(const std::vector<RankReport>& ranks, const NodeOptions& options) {
-    if (!options.node_layout.empty() && lower_case(options.node_layout) != "local") {
+BoundNode discover_inside(const std::vector<RankReport>& ranks, const Settings& options) {
+    if (options.has("node-layout") && lower_case(options["node-layout"]) != "local") {
         const Allocation node(make_single_switch({&ranks.front().host, 1}),
                               std::vector(ranks.size(), NodeId{0}));
         return *with_node_layouts(node, options).inside(0);
     }
-    BoundNode inside{local_node_layout(true, options), {}};
+    BoundNode inside{local_node_layout(true, LayoutRequest(options)), {}};
     std::set<int> granted;
     for (const Core& core : inside.layout->cores) {
         granted.insert(core.cpus.begin(), core.cpus.end());
@@ -102,7 +109,7 @@ BoundNode discover_inside(const std::vector<RankReport>& ranks, const NodeOption
             return std::none_of(report.cpus.begin(), report.cpus.end(),
                                 [&](int cpu) { return granted.count(cpu); });
         })) {
-        inside.layout = local_node_layout(false, options);
+        inside.layout = local_node_layout(false, LayoutRequest(options));
     }
     for (const RankReport& report : ranks) {
         try {
@@ -118,7 +125,7 @@ BoundNode discover_inside(const std::vector<RankReport>& ranks, const NodeOption
 /// failure on, so that no rank waits for another.
 class StartUp {
 public:
-    StartUp(int rank, const JobOptions& options, const std::string& host)
+    StartUp(int rank, const Settings& options, const std::string& host)
         : rank_(rank), host_(host.empty() ? this_host_name() : host),
           options_(without_listed_nodes(options)) {}
 
@@ -178,7 +185,7 @@ public:
     void meet_node(const AllGather& all_gather, bool is_one_node) {
         const Texts texts = exchange(all_gather, [&] {
             return to_image(
-                RankReport{rank_, host_, values_of(job_option_table(), options_), local_cpu_binding()});
+                RankReport{rank_, host_, values_of(options_, OptionGroup::job), local_cpu_binding()});
         });
         attempt([&] {
             for (std::size_t index = 0; index < texts.size(); ++index) {
@@ -197,7 +204,7 @@ public:
     }
 
     /// The ranks that call this all get the job. Any that is not the lowest of its node only listens.
-    std::optional<TopoManager> survey(const AllGather& all_gather) {
+    std::optional<Job> survey(const AllGather& all_gather) {
         const bool leads = !neighbours_.empty() && neighbours_.front().rank == rank_;
         const Texts reports = exchange(all_gather, [&] { return leads ? to_image(describe_node()) : ""; });
         attempt([&] { read_nodes(reports); });
@@ -205,7 +212,7 @@ public:
         const Texts network = exchange(all_gather, [&] {
             return rank_ == 0 ? describe_live_network(options_, hosts_, addresses_) : "";
         });
-        std::optional<TopoManager> job;
+        std::optional<Job> job;
         attempt([&] {
             network_text_ = network.at(0);
             job = assemble(news);
@@ -214,7 +221,7 @@ public:
     }
 
     [[nodiscard]] const std::string& network_text() const { return network_text_; }
-    [[nodiscard]] const JobOptions& options() const { return options_; }
+    [[nodiscard]] const Settings& options() const { return options_; }
 
 private:
     /// The last byte of a message. They change with the layout of messages.
@@ -222,11 +229,12 @@ private:
     static constexpr char bad = 2;
 
     NodeReport describe_node() {
-        NodeReport node{
-            host_, local_network_address(), {}, values_of<MachineOptions>(machine_option_table(), options_)};
+        NodeReport node{host_,
+                        local_network_address(options_.environment()),
+                        {},
+                        values_of(options_, OptionGroup::machine)};
         for (const RankReport& report : neighbours_) {
-            require_same(job_option_table(), report.options, report.rank, report.host,
-                         neighbours_.front().options, rank_);
+            require_same(report.options, report.rank, report.host, neighbours_.front().options, rank_);
             node.ranks.push_back(report.rank);
         }
         const BoundNode inside = discover_inside(neighbours_, options_);
@@ -240,7 +248,7 @@ private:
         for (const std::string& text : reports) {
             if (!text.empty()) {
                 const NodeReport& node = nodes_.emplace_back(from_image<NodeReport>(text));
-                require_same(machine_option_table(), node.machine_options, node.ranks.at(0), node.host,
+                require_same(node.machine_options, node.ranks.at(0), node.host,
                              nodes_.front().machine_options, 0);
                 hosts_.push_back(node.host);
                 addresses_.push_back(node.address);
@@ -282,15 +290,15 @@ private:
         return node_of;
     }
 
-    [[nodiscard]] TopoManager assemble(const Texts& news) const {
+    [[nodiscard]] Job assemble(const Texts& news) const {
         std::map<Digest, std::string> text_of;
         for (const std::string& batch : news) {
             for (const std::string& text : batch.empty() ? Texts{} : from_image<Texts>(batch)) {
                 text_of[std::hash<std::string>{}(text)] = text;
             }
         }
-        const auto network = make_live_network(options_, hosts_, network_text_);
-        const Allocation allocation(network, node_of_ranks(*network));
+        Machine machine = make_live_machine(options_, hosts_, network_text_);
+        const Allocation allocation(machine.network, node_of_ranks(*machine.network));
         std::map<Digest, std::shared_ptr<const NodeLayout>> layouts;
         std::map<std::pair<Digest, Digest>, std::shared_ptr<const BoundNode>> alike;
         std::vector<std::shared_ptr<const BoundNode>> insides(allocation.node_count());
@@ -310,12 +318,13 @@ private:
             insides[index] = allocation.slots_on(index) == std::ssize(node.ranks) ? inside : nullptr;
             names[index] = node.host;
         }
-        return TopoManager(allocation.with_host_names(std::move(names)).with_insides(std::move(insides)));
+        return {options_, std::move(machine),
+                TopoManager(allocation.with_host_names(std::move(names)).with_insides(std::move(insides)))};
     }
 
     int rank_;
     std::string host_;
-    JobOptions options_;
+    Settings options_;
     std::string failure_;
     std::vector<RankReport> neighbours_;
     /// This node's layout and bindings.
@@ -327,28 +336,33 @@ private:
 };
 } // namespace
 
-TopoManager start_up(int rank, const AllGather& all_gather, const JobOptions& options,
-                     const std::string& host) {
-    StartUp steps(rank, options, host);
+Job Job::live(const Settings& settings, int rank, const AllGather& all_gather, const std::string& host) {
+    StartUp steps(rank, settings, host);
     steps.meet_node(all_gather, false);
-    std::optional<TopoManager> job = steps.survey(all_gather);
+    std::optional<Job> job = steps.survey(all_gather);
     steps.agree(all_gather);
     steps.throw_any_failure();
     return std::move(*job);
 }
 
+TopoManager start_up(int rank, const AllGather& all_gather, const JobOptions& options,
+                     const std::string& host) {
+    return Job::live(live_settings(options), rank, all_gather, host).ranks();
+}
+
 SharedJob start_up_shared(const NodeRuntime& runtime, const JobOptions& options, const std::string& host) {
-    StartUp steps(runtime.rank, options, host);
+    StartUp steps(runtime.rank, live_settings(options), host);
     // Asked apart from the reports, which a failed rank does not send.
     const bool leads = runtime.on_node(std::to_string(runtime.rank)).at(0) == std::to_string(runtime.rank);
     steps.meet_node(runtime.on_node, true);
 
     std::shared_ptr<const Network> network;
     const auto survey = [&] {
-        const std::optional<TopoManager> job = steps.survey(runtime.among_leaders);
+        const std::optional<Job> job = steps.survey(runtime.among_leaders);
         return steps.message([&] {
             network = job->allocation().shared_network();
-            return JobImage::write(*job) + steps.network_text() + to_image(steps.network_text().size());
+            return JobImage::write(job->ranks()) + steps.network_text() +
+                   to_image(steps.network_text().size());
         });
     };
     const std::string_view bytes = steps.open(runtime.share(leads ? survey() : ""));
@@ -360,8 +374,9 @@ SharedJob start_up_shared(const NodeRuntime& runtime, const JobOptions& options,
         const std::size_t text_start = text_end - from_image<std::size_t>(bytes.substr(text_end));
         image = std::make_shared<JobImage>(bytes.substr(0, text_start));
         job = image->job(network ? network
-                                 : make_live_network(steps.options(), image->hosts(),
-                                                     bytes.substr(text_start, text_end - text_start)));
+                                 : make_live_machine(steps.options(), image->hosts(),
+                                                     bytes.substr(text_start, text_end - text_start))
+                                       .network);
     });
     steps.agree(runtime.on_node);
     if (leads) {

@@ -12,7 +12,7 @@ topomgr_compile_by_folder(topomgr-mpi)
 # A user gets the MPI that the user's project found, for the languages that it has enabled.
 target_link_libraries(topomgr-mpi PUBLIC topomgr::c PRIVATE MPI::MPI_CXX
                       INTERFACE $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX> $<TARGET_NAME_IF_EXISTS:MPI::MPI_C>)
-topomgr_install_library(topomgr-mpi EXPORTS topomgr_mpi_* ${topomgr_cxx_functions})
+topomgr_install_library(topomgr-mpi ABI 2 EXPORTS topomgr_mpi_* ${topomgr_cxx_functions})
 topomgr_install_headers(topomgr/mpi)
 topomgr_install_pkgconfig(topomgr-mpi "topomgr on MPI communicators; compile with your MPI's wrapper"
                           LIBS -ltopomgr-mpi REQUIRES topomgr)

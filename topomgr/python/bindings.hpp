@@ -1,5 +1,5 @@
 #pragma once
-#include "topomgr/job.hpp"
+#include "topomgr/job/engine.hpp"
 #include "topomgr/pattern.hpp"
 #include "topomgr/scoring/path.hpp"
 
@@ -13,23 +13,11 @@ namespace topomgr::python {
 namespace py = pybind11;
 using pybind11::literals::operator""_a;
 
-struct Job {
-    JobOptions options;
-    TopoManager ranks;
-    TimeModel model;
-    /// A placement was given or found, so traffic must have just these ranks.
-    bool is_placed = false;
+/// Options by name, each with its text.
+using Keywords = std::vector<std::pair<std::string, std::string>>;
 
-    [[nodiscard]] const Allocation& allocation() const { return ranks.allocation(); }
-    [[nodiscard]] const Network& network() const { return allocation().network(); }
-    [[nodiscard]] Mapping mapping_for(const Pattern& traffic) const {
-        return is_placed ? ranks.mapping()
-                         : Mapping::launcher_order(traffic.total().task_count(), allocation().slot_count());
-    }
-    [[nodiscard]] Job placed(Mapping mapping) const {
-        return {options, {allocation(), std::move(mapping)}, model, true};
-    }
-};
+/// From the variables, and then the keywords.
+Settings settings_with(const Keywords& keywords);
 
 /// A contiguous array's items, for as long as this object lasts.
 template <class Item>

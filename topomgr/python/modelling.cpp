@@ -2,7 +2,6 @@
 #include "mappers/map_tasks.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/error.hpp"
-#include "topomgr/io/exports/export_file.hpp"
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/mapper.hpp"
 #include "topomgr/python/bindings.hpp"
@@ -25,8 +24,8 @@ py::dict to_dict(const Step& step) {
 }
 
 py::dict trace(const Job& job, const std::string& from, const std::string& to, std::int64_t bytes) {
-    const Path path = path_between(job.ranks, from, to);
-    const MessageTime time = predict_message(path, bytes, job.model);
+    const Path path = path_between(job.ranks(), from, to);
+    const MessageTime time = predict_message(path, bytes, job.model());
     py::list steps;
     for (const Step& step : path.steps) {
         steps.append(to_dict(step));
@@ -43,8 +42,8 @@ py::object message_times(const Job& job, const py::buffer& ranks, const py::buff
     std::vector<double> seconds(std::min(sizes.items().size(), pairs.items().size() / 2));
     without_gil([&] {
         for (std::size_t i = 0; i < seconds.size(); ++i) {
-            const Path path = path_between_ranks(job.ranks, pairs.items()[2 * i], pairs.items()[2 * i + 1]);
-            seconds[i] = predict_message(path, sizes.items()[i], job.model).seconds;
+            const Path path = path_between_ranks(job.ranks(), pairs.items()[2 * i], pairs.items()[2 * i + 1]);
+            seconds[i] = predict_message(path, sizes.items()[i], job.model()).seconds;
         }
     });
     return to_array<double>(seconds);
@@ -62,18 +61,13 @@ py::dict to_dict(const Bottleneck& bottleneck) {
 }
 
 py::dict evaluate(const Job& job, const Pattern& traffic) {
-    const Mapping mapping = job.mapping_for(traffic);
-    const auto [hops, links, time] = without_gil([&] {
-        return std::tuple(hop_cost(traffic.total(), job.allocation(), mapping),
-                          link_cost(traffic.total(), job.allocation(), mapping, 0),
-                          predict_exchange(traffic, job.allocation(), mapping, job.model));
-    });
-    return py::dict("tasks"_a = mapping.task_count(), "hop_bytes"_a = hops.hop_bytes,
-                    "off_node_bytes"_a = hops.off_node_bytes, "max_link_load"_a = links.max_link_load,
-                    "congestion"_a = links.congestion, "seconds"_a = time.seconds,
-                    "phase_seconds"_a = to_array<double>(time.phase_seconds),
-                    "bottleneck"_a =
-                        time.bottleneck ? std::optional(to_dict(*time.bottleneck)) : std::nullopt);
+    const Score score = without_gil([&] { return job.evaluate(traffic, Detail::time); });
+    const auto& [hops, links, time] = std::tie(score.hops, *score.links, *score.time);
+    return py::dict(
+        "tasks"_a = score.tasks, "hop_bytes"_a = hops.hop_bytes, "off_node_bytes"_a = hops.off_node_bytes,
+        "max_link_load"_a = links.max_link_load, "congestion"_a = links.congestion,
+        "seconds"_a = time.seconds, "phase_seconds"_a = to_array<double>(time.phase_seconds),
+        "bottleneck"_a = time.bottleneck ? std::optional(to_dict(*time.bottleneck)) : std::nullopt);
 }
 
 py::dict describe_links(const Job& job, const py::buffer& array) {
@@ -91,8 +85,8 @@ py::dict describe_links(const Job& job, const py::buffer& array) {
                 to.push_back(network.name_of(link->to));
                 axis.push_back(link->axis);
                 medium.push_back(link->medium);
-                bandwidth.push_back(job.model.bandwidth(*link));
-                latency.push_back(job.model.latency(*link));
+                bandwidth.push_back(job.model().bandwidth(*link));
+                latency.push_back(job.model().latency(*link));
             }
         }
     });
@@ -101,51 +95,17 @@ py::dict describe_links(const Job& job, const py::buffer& array) {
                     "latency"_a = to_array<double>(latency));
 }
 
-template <class Value>
-Value choose(const py::handle& name, std::initializer_list<std::pair<std::string, Value>> choices) {
-    std::string names;
-    for (const auto& [text, value] : choices) {
-        if (text == name.cast<std::string>()) {
-            return value;
-        }
-        names += " " + text;
-    }
-    throw InputError("expected one of" + names + "; got '" + name.cast<std::string>() + "'");
-}
-
-MapOptions read_map_options(const py::dict& given) {
-    MapOptions options;
-    options.effort = choose<Effort>(
-        given["effort"], {{"fast", Effort::fast}, {"default", Effort::normal}, {"strong", Effort::strong}});
-    options.objective = choose<Objective>(
-        given["objective"],
-        {{"hops", Objective::hops}, {"congestion", Objective::congestion}, {"time", Objective::time}});
-    options.mapper = given["mapper"].cast<std::string>();
-    options.threads = given["threads"].cast<int>();
-    options.seed = given["seed"].cast<std::uint64_t>();
-    options.imbalance = given["imbalance"].cast<double>();
-    options.launcher_slots_only = given["launcher_slots_only"].cast<bool>();
-    options.migration_cost = given["migration_cost"].cast<std::int64_t>();
-    options.time_limit = given["time_limit"].cast<double>();
-    for (const auto& [task, slot] : given["pins"].cast<std::map<int, int>>()) {
-        options.pins.push_back({task, slot});
-    }
-    return options;
-}
-
 /// Python handles signals on its main thread only, so the mapper gets a thread of its own.
-Job map(const Job& job, const Pattern& traffic, const py::dict& given) {
+Job map(const Job& job, const Pattern& traffic, const Keywords& keywords, bool launcher_slots_only) {
     std::atomic<bool> interrupted = false;
-    MapOptions options = read_map_options(given);
-    options.current = job.is_placed ? std::optional(job.ranks.mapping()) : std::nullopt;
-    options.time_model = job.model;
+    MapOptions options = search_options(settings_with(keywords));
+    options.launcher_slots_only = launcher_slots_only;
     options.progress = [&](std::string_view, double) {
         if (interrupted) {
             throw Error("interrupted");
         }
     };
-    auto result = std::async(std::launch::async,
-                             [&] { return job.placed(map_tasks(traffic, job.allocation(), options)); });
+    auto result = std::async(std::launch::async, [&] { return job.map(traffic, options); });
     while (without_gil([&] { return result.wait_for(std::chrono::milliseconds(50)); }) !=
            std::future_status::ready) {
         if (PyErr_CheckSignals() != 0) {
@@ -157,21 +117,20 @@ Job map(const Job& job, const Pattern& traffic, const py::dict& given) {
     return result.get();
 }
 
-py::tuple fit(Job job, const std::vector<std::tuple<int, int, std::int64_t, double>>& rows) {
+py::tuple fit(const Job& job, const std::vector<std::tuple<int, int, std::int64_t, double>>& rows) {
     std::vector<PingPong> measurements;
     for (const auto& [from, to, bytes, seconds] : rows) {
         measurements.push_back({from, to, bytes, seconds});
     }
-    const Calibration result = without_gil([&] { return fit_model(job.ranks, measurements, job.model); });
-    job.model = result.model;
-    return py::make_tuple(job, result.median_error, result.worst_error);
+    const Calibration result = without_gil([&] { return fit_model(job.ranks(), measurements, job.model()); });
+    return py::make_tuple(job.with_model(result.model), result.median_error, result.worst_error);
 }
 
 py::list parameters(const Job& job, bool with_links) {
-    const std::span<const Parameter> own = job.model.parameters();
+    const std::span<const Parameter> own = job.model().parameters();
     py::list rows;
     for (const Parameter& row :
-         with_links ? job.model.describe(job.network()) : std::vector(own.begin(), own.end())) {
+         with_links ? job.model().describe(job.network()) : std::vector(own.begin(), own.end())) {
         rows.append(py::dict("name"_a = row.name, "value"_a = row.value, "unit"_a = row.unit(),
                              "origin"_a = row.origin, "source"_a = row.source));
     }
@@ -199,7 +158,7 @@ void bind_modelling(py::class_<Job>& job) {
         .def(
             "predict",
             [](const Job& self, const Pattern& traffic) {
-                return predict_seconds(traffic, self.allocation(), self.mapping_for(traffic), self.model);
+                return predict_seconds(traffic, self.allocation(), self.placement_of(traffic), self.model());
             },
             no_gil)
         .def(
@@ -213,18 +172,18 @@ void bind_modelling(py::class_<Job>& job) {
         .def("link_loads",
              [](const Job& self, const Pattern& traffic) {
                  return to_array<std::int64_t>(without_gil([&] {
-                     return link_loads(traffic.total(), self.allocation(), self.mapping_for(traffic));
+                     return link_loads(traffic.total(), self.allocation(), self.placement_of(traffic));
                  }));
              })
         .def("bytes_by_hops",
              [](const Job& self, const Pattern& traffic) {
                  return to_array<std::int64_t>(without_gil([&] {
-                     return bytes_by_hops(traffic.total(), {self.allocation(), self.mapping_for(traffic)});
+                     return bytes_by_hops(traffic.total(), {self.allocation(), self.placement_of(traffic)});
                  }));
              })
         .def("traffic_image",
              [](const Job& self, const Pattern& traffic, int cells) {
-                 const Mapping mapping = self.mapping_for(traffic);
+                 const Mapping mapping = self.placement_of(traffic);
                  return to_array<double>(without_gil([&] {
                      return traffic_image(traffic.total(), mapping.slots(), mapping.slot_count(), cells);
                  }));
@@ -236,24 +195,10 @@ void bind_modelling(py::class_<Job>& job) {
         .def(
             "placement",
             [](const Job& self, const std::string& format) {
-                return format_placement(format, self.allocation(), self.ranks.mapping());
+                return format_placement(format, self.allocation(), self.placement());
             },
             no_gil)
-        .def(
-            "export",
-            [](const Job& self, const std::string& format, const std::optional<Pattern>& traffic) {
-                return traffic ? format_export(format, {self.allocation(), self.mapping_for(*traffic)},
-                                               self.model, traffic->total())
-                               : format_export(format, self.ranks, self.model);
-            },
-            no_gil)
-        .def(
-            "report",
-            [](const Job& self, const Pattern& traffic, const Job* after) {
-                return format_report(
-                    traffic, self.allocation(), self.mapping_for(traffic),
-                    after != nullptr ? std::optional(after->mapping_for(traffic)) : std::nullopt, self.model);
-            },
-            no_gil);
+        .def("export", &Job::export_as, no_gil)
+        .def("report", format_report, no_gil);
 }
 } // namespace topomgr::python

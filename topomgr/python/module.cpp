@@ -1,15 +1,13 @@
 // topomgr._core: making jobs and traffic. The package's Python files give it its public form.
 #include "topomgr/error.hpp"
-#include "topomgr/io/graph_file.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
-#include "topomgr/io/models/model_file.hpp"
 #include "topomgr/io/text/output_file.hpp"
+#include "topomgr/node_options.hpp"
 #include "topomgr/python/bindings.hpp"
 #include "topomgr/start_up.hpp"
 
 namespace topomgr::python {
 namespace {
-using Settings = std::vector<std::pair<std::string, std::string>>;
 using SavedParameter = std::tuple<std::string, double, std::string, std::string>;
 using SavedBinding = std::tuple<std::vector<int>, std::vector<int>, std::vector<int>, std::optional<int>>;
 using SavedInside = std::pair<std::string, std::vector<SavedBinding>>;
@@ -18,26 +16,19 @@ using SavedInside = std::pair<std::string, std::vector<SavedBinding>>;
 using SavedAllocation =
     std::tuple<std::vector<std::string>, std::vector<int>, std::vector<SavedInside>, std::vector<int>>;
 
-JobOptions make_options(const Settings& settings) {
-    JobOptions options = JobOptions::from_environment();
-    for (const auto& [name, value] : settings) {
-        options.set(name, value);
-    }
-    return options;
+/// A bad model is refused at once, and not when it is first used.
+Job checked(Job job) {
+    static_cast<void>(job.model());
+    return job;
 }
 
-Job make_job(const JobOptions& options, TopoManager ranks) {
-    const TimeModel model = make_time_model(options, ranks.allocation().network());
-    return {options, std::move(ranks), model, !options.mapping.empty()};
-}
-
-Job live_job(const Settings& settings, int rank, const py::function& all_gather) {
-    const JobOptions options = make_options(settings);
+Job live_job(const Keywords& keywords, int rank, const py::function& all_gather) {
+    const Settings settings = settings_with(keywords);
     const AllGather gather = [&](const std::string& mine) {
         const py::gil_scoped_acquire held;
         return all_gather(py::bytes(mine)).cast<std::vector<std::string>>();
     };
-    return without_gil([&] { return make_job(options, start_up(rank, gather, options)); });
+    return without_gil([&] { return checked(Job::live(settings, rank, gather)); });
 }
 
 SavedAllocation save_allocation(const Job& job) {
@@ -63,11 +54,11 @@ SavedAllocation save_allocation(const Job& job) {
     return saved;
 }
 
-Job restore_job(const std::string& machine_file, const SavedAllocation& saved) {
+Job restore_job(const std::string& machine_text, const SavedAllocation& saved) {
     const auto& [names, inside_of, insides, node_of_slot] = saved;
-    JobOptions options;
-    options.machine = machine_file;
-    const std::shared_ptr<const Network> network = make_network(options, names);
+    const Settings settings(option_table(), {});
+    const Machine machine = make_live_machine(settings, names, machine_text);
+    const std::shared_ptr<const Network>& network = machine.network;
     std::vector<std::shared_ptr<const BoundNode>> bound;
     for (const auto& [layout, bindings] : insides) {
         BoundNode inside{std::make_shared<NodeLayout>(deserialize_node_layout(layout)), {}};
@@ -87,34 +78,16 @@ Job restore_job(const std::string& machine_file, const SavedAllocation& saved) {
     for (const int node : node_of_slot) {
         slots.push_back(ids.at(node));
     }
-    return {{}, TopoManager(Allocation(network, slots).with_insides(by_node)), TimeModel(*network)};
+    return {settings, machine, TopoManager(Allocation(network, slots).with_insides(by_node))};
 }
 
-/// The machine, with the job's nodes in slot order. `paths` are its files, as the working folder may have
-/// changed.
-std::string machine_text(const Job& job, const Settings& paths) {
-    JobOptions options = job.options;
-    for (const auto& [name, path] : paths) {
-        options.set(name, path);
-    }
-    options.hosts = options.allocation = options.ppn = "";
-    for (int slot = 0; slot < job.allocation().slot_count(); ++slot) {
-        const int node = job.allocation().node_of(slot);
-        const NodeId id = job.allocation().nodes()[node];
-        // The launcher's name, unless the machine would not know it.
-        const std::string host = job.allocation().host(node);
-        options.hosts += (job.network().find_host(host) == id ? host : job.network().node_name(id)) + " ";
-    }
-    return format_machine(options);
-}
-
-Job with_parameters(Job job, const std::vector<SavedParameter>& parameters, const std::string& settings) {
+Job with_parameters(const Job& job, const std::vector<SavedParameter>& parameters,
+                    const std::string& changes) {
+    TimeModel model = job.model();
     for (const auto& [name, value, origin, source] : parameters) {
-        job.model = job.model.with({name, value, origin, source});
+        model = model.with({name, value, origin, source});
     }
-    job.model = job.model.with_settings(settings);
-    job.model.require_classes_exist(job.network());
-    return job;
+    return job.with_model(model.with_settings(changes));
 }
 
 Pattern traffic_from(int tasks, const py::buffer& from, const py::buffer& to, const py::buffer& bytes,
@@ -138,12 +111,11 @@ void bind_traffic(py::module_& module) {
     py::class_<Pattern>(module, "Traffic")
         .def_static("from_arrays", traffic_from)
         .def_static("parse", parse_pattern, no_gil)
-        .def_static(
-            "read",
-            [](const std::string& path, const std::string& format) {
-                return Pattern(read_graph(path, format));
-            },
-            no_gil)
+        .def_static("read",
+                    [](const Keywords& keywords) {
+                        const Settings settings = settings_with(keywords);
+                        return without_gil([&] { return load_traffic(settings); });
+                    })
         .def_static(
             "in_sequence",
             [](const std::vector<std::pair<Pattern, std::int64_t>>& parts) {
@@ -193,24 +165,16 @@ void bind_traffic(py::module_& module) {
 void bind_job(py::class_<Job>& job) {
     const py::call_guard<py::gil_scoped_release> no_gil;
     job.def_static("described",
-                   [](const Settings& settings) {
-                       const JobOptions options = make_options(settings);
-                       return without_gil([&] { return make_job(options, make_topo_manager(options)); });
+                   [](const Keywords& keywords) {
+                       const Settings settings = settings_with(keywords);
+                       return without_gil([&] { return checked(Job(settings)); });
                    })
         .def_static("live", live_job)
         .def_static("restore", restore_job, no_gil)
         .def("save_allocation", save_allocation, no_gil)
-        .def("machine_text", machine_text, no_gil)
-        .def("with_model_text",
-             [](const Job& self, const std::string& machine) { return format_model(self.model, machine); })
+        .def("save", &Job::save, no_gil)
         .def("with_parameters", with_parameters, no_gil)
-        .def(
-            "with_host_names",
-            [](Job self, const std::vector<std::string>& names) {
-                self.ranks = {self.allocation().with_host_names(names), self.ranks.mapping()};
-                return self;
-            },
-            no_gil)
+        .def("with_host_names", &Job::with_host_names, no_gil)
         .def(
             "with_slots",
             [](const Job& self, const py::buffer& array) {
@@ -220,11 +184,19 @@ void bind_job(py::class_<Job>& job) {
                     return self.placed({std::move(slots), self.allocation().slot_count(), {}, any_imbalance});
                 });
             })
-        .def_readonly("is_placed", &Job::is_placed);
+        .def_property_readonly("is_placed", &Job::is_placed);
     bind_queries(job);
     bind_modelling(job);
 }
 } // namespace
+
+Settings settings_with(const Keywords& keywords) {
+    Settings settings = settings_from();
+    for (const auto& [name, text] : keywords) {
+        settings.set(name, text);
+    }
+    return settings;
+}
 
 PYBIND11_MODULE(_core, module) {
     const auto& error = py::register_exception<Error>(module, "Error", PyExc_RuntimeError);
@@ -232,9 +204,13 @@ PYBIND11_MODULE(_core, module) {
     py::register_exception<InputError>(module, "InputError", bases);
     module.attr("version") = TOPOMGR_VERSION;
     module.def("options", [] {
-        std::vector<std::pair<std::string_view, std::string_view>> rows;
-        for (const auto& option : job_option_table()) {
-            rows.emplace_back(option.name, option.help);
+        std::vector<std::tuple<std::string_view, std::string_view, std::string_view>> rows;
+        for (const Option& option : option_table()) {
+            const bool is_search = option.group == OptionGroup::search;
+            rows.emplace_back(option.describes_job() ? "job"
+                              : is_search            ? "search"
+                                                     : "traffic",
+                              option.name, option.help);
         }
         return rows;
     });

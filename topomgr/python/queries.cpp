@@ -15,14 +15,10 @@ py::dict describe(const Job& job) {
     for (const Axis& axis : network.axes()) {
         axes.append(py::make_tuple(axis.name, axis.extent, axis.wraps));
     }
-    int routers = 0;
-    for (int router = 0; router < network.router_count(); ++router) {
-        routers += network.is_assumed(RouterId{router}) ? 0 : 1;
-    }
-    return py::dict("kind"_a = network.kind(), "axes"_a = axes, "routers"_a = routers,
+    return py::dict("kind"_a = network.kind(), "axes"_a = axes, "routers"_a = job.known_routers(),
                     "machine_nodes"_a = network.node_count(), "nodes"_a = job.allocation().node_count(),
-                    "slots"_a = job.allocation().slot_count(), "ranks"_a = job.ranks.rank_count(),
-                    "ranks_per_node"_a = job.ranks.ranks_per_node(), "t_size"_a = job.ranks.t_size(),
+                    "slots"_a = job.allocation().slot_count(), "ranks"_a = job.ranks().rank_count(),
+                    "ranks_per_node"_a = job.ranks().ranks_per_node(), "t_size"_a = job.ranks().t_size(),
                     "assumptions"_a = network.assumptions());
 }
 
@@ -60,8 +56,8 @@ py::tuple locate_all(const Job& job) {
     py::list bindings;
     std::map<const BoundNode*, int> first_binding;
     std::vector<int> rows;
-    for (int rank = 0; rank < job.ranks.rank_count(); ++rank) {
-        const Location at = job.ranks.locate(rank);
+    for (int rank = 0; rank < job.ranks().rank_count(); ++rank) {
+        const Location at = job.ranks().locate(rank);
         const BoundNode* inside = job.allocation().inside(at.node);
         if (inside != nullptr &&
             first_binding.try_emplace(inside, static_cast<int>(bindings.size())).second) {
@@ -80,14 +76,14 @@ void hops(const Job& job, const py::buffer& a, const py::buffer& b, const py::bu
     if (a.request().itemsize == sizeof(std::int64_t)) {
         const View<const std::int64_t> from(a);
         const View<const std::int64_t> to(b);
-        without_gil([&] { wide_hops(job.ranks, from.items(), to.items(), result.items()); });
+        without_gil([&] { wide_hops(job.ranks(), from.items(), to.items(), result.items()); });
         return;
     }
     const Ranks from(a);
     const Ranks to(b);
     const py::gil_scoped_release released;
-    from.items().size() == 1 ? job.ranks.hops(from.items()[0], to.items(), result.items())
-                             : job.ranks.hops(from.items(), to.items(), result.items());
+    from.items().size() == 1 ? job.ranks().hops(from.items()[0], to.items(), result.items())
+                             : job.ranks().hops(from.items(), to.items(), result.items());
 }
 
 /// A method that takes an array of numbers, and returns as an array what query(job, numbers, more...) does.
@@ -95,7 +91,7 @@ template <class... More, class Query>
 auto on_arrays(Query query) {
     return [query](const Job& job, const py::buffer& array, More... more) {
         const Ranks numbers(array);
-        return to_array<int>(without_gil([&] { return query(job.ranks, numbers.items(), more...); }));
+        return to_array<int>(without_gil([&] { return query(job.ranks(), numbers.items(), more...); }));
     };
 }
 
@@ -148,29 +144,22 @@ void bind_queries(py::class_<Job>& job) {
     job.def("describe", [](const Job& self) { return describe(self); })
         .def("layout",
              [](const Job& self, int rank) {
-                 const BoundNode* inside = self.allocation().inside(self.ranks.node_of(rank));
+                 const BoundNode* inside = self.allocation().inside(self.ranks().node_of(rank));
                  return inside != nullptr ? std::optional(describe(*inside->layout)) : std::nullopt;
              })
-        .def("hosts",
-             [](const Job& self) {
-                 std::vector<std::string> hosts;
-                 for (int node = 0; node < self.allocation().node_count(); ++node) {
-                     hosts.push_back(self.allocation().host(node));
-                 }
-                 return hosts;
-             })
-        .def("slots", [](const Job& self) { return to_array<std::int32_t>(self.ranks.mapping().slots()); })
+        .def("hosts", &Job::hosts)
+        .def("slots", [](const Job& self) { return to_array<std::int32_t>(self.placement().slots()); })
         .def("select",
              [](const Job& self, int count) {
                  return without_gil([&] { return select_compact_nodes(self.allocation(), count).nodes; });
              })
         .def("locate_all", locate_all)
-        .def("hop", [](const Job& self, int a, int b) { return self.ranks.hops(a, b); })
+        .def("hop", [](const Job& self, int a, int b) { return self.ranks().hops(a, b); })
         .def("hops", hops)
         .def("route",
-             [](const Job& self, int a, int b) { return to_array<std::int32_t>(self.ranks.route(a, b)); })
+             [](const Job& self, int a, int b) { return to_array<std::int32_t>(self.ranks().route(a, b)); })
         .def("ranks_within", [](const Job& self, int rank,
-                                int most) { return to_array<int>(self.ranks.ranks_within(rank, most)); })
+                                int most) { return to_array<int>(self.ranks().ranks_within(rank, most)); })
         .def("coordinates", on_arrays(coordinates))
         .def("ranks_at", on_arrays(ranks_at))
         .def("nodes_of", on_arrays(nodes_of))

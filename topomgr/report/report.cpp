@@ -8,11 +8,11 @@
 #include "topomgr/scoring/link_loads.hpp"
 #include "topomgr/scoring/node_ways.hpp"
 #include "topomgr/scoring/prediction.hpp"
+#include "topomgr/support/json.hpp"
 #include "topomgr/timing.hpp"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <nlohmann/json.hpp>
 #include <zlib.h>
 
 #include <cmath>
@@ -22,7 +22,6 @@ namespace topomgr {
 const char* report_page();
 
 namespace {
-using Json = nlohmann::json;
 
 /// Deflated and in base 64, which also keeps users' text from ever being read as markup.
 std::string pack(std::string_view bytes) {
@@ -199,8 +198,13 @@ Json describe_placement(const char* title, const Pattern& traffic, const Allocat
 }
 } // namespace
 
-std::string format_report(const Pattern& traffic, const Allocation& allocation, const Mapping& before,
-                          const std::optional<Mapping>& after, const TimeModel& model) {
+std::string format_report(const Job& job, const std::optional<Pattern>& given,
+                          const std::optional<Job>& mapped) {
+    const Allocation& allocation = job.allocation();
+    const TimeModel& model = job.model();
+    const Pattern traffic = given ? *given : TaskGraph::from_edges(job.placement().task_count(), {});
+    const Mapping before = job.placement_of(traffic);
+    const auto after = mapped ? std::optional(mapped->placement_of(traffic)) : std::nullopt;
     const Network& network = allocation.network();
     const LinkGraph graph(network);
     const RouteTable routes(allocation, graph);

@@ -29,14 +29,6 @@ std::vector<Parameter> bare_links() {
             {"distance_bias", 1, "assumed", "as in SimGrid's flow model; 0 shares links equally"}};
 }
 
-std::vector<Parameter> gemini_figures() {
-    return {{"overhead", 1.27e-6, "published", "Hopper's nearest pair of nodes, as quoted by LANL's PPT"},
-            {"injection_bandwidth", 6e9, "published", "sustained rate of one node, as quoted by LANL's PPT"},
-            {"link_efficiency", 0.65, "published", "35% protocol overhead (Ezell, 2015)"},
-            {"local_overhead", 0.5e-6, "assumed", "MPI through shared memory"},
-            {"local_bandwidth", 8e9, "assumed", "a copy in memory by one Opteron core"}};
-}
-
 bool same_name(std::string_view a, std::string_view b) {
     return a.size() == b.size() && lower_case(a) == lower_case(b);
 }
@@ -113,18 +105,9 @@ void for_each_link(const Network& network, Visit visit) {
 }
 } // namespace
 
-std::string Parameter::unit() const {
-    const std::string quantity = lower_case(name.substr(0, name.find('.')));
-    return quantity.ends_with("bandwidth")                                   ? "B/s"
-           : quantity.ends_with("latency") || quantity.ends_with("overhead") ? "s"
-                                                                             : "";
-}
-
 TimeModel::TimeModel(const Network& network) : parameters_(bare_links()) {
-    if (network.kind() == "gemini") {
-        for (Parameter& figure : gemini_figures()) {
-            *this = with(std::move(figure));
-        }
+    for (Parameter& figure : network.known_parameters()) {
+        *this = with(std::move(figure));
     }
 }
 
@@ -152,19 +135,16 @@ TimeModel TimeModel::with(Parameter parameter) const {
         fail("the origin of {} is {}; expected one of {}", quoted(parameter.name), quoted(parameter.origin),
              fmt::join(origins, ", "));
     }
-    if (same_name(parameter.name, "latency.die")) {
-        parameter.name = "die_latency";
-    }
     const Parameter* known = find(parameter.name);
     if (known != nullptr) {
         parameter.name = known->name;
-    } else if (class_in(parameter.name).empty()) {
+    } else if (class_in(parameter.name).empty() || same_name(parameter.name, "latency.die")) {
         std::string names;
         for (const Parameter& fixed : parameters().first(fixed_parameters)) {
             names += fixed.name + ", ";
         }
         fail("there is no parameter {}; there are {}bandwidth.CLASS and latency.CLASS, where CLASS is 'link' "
-             "for the whole network, an axis or level, or a kind of step such as 'die'",
+             "for the whole network, an axis or level, or a kind of step such as 'pcie'",
              quoted(parameter.name), names);
     }
     require_in_range(parameter);
@@ -223,29 +203,24 @@ double TimeModel::inside_latency(std::string_view kind, double known) const {
 }
 
 std::vector<Parameter> TimeModel::describe(const Network& network) const {
-    const bool gemini = network.kind() == "gemini";
     std::vector<Parameter> listed = parameters_;
     std::set<std::tuple<std::string, double, double>> seen;
     for_each_link(network, [&](const Link& link) {
         if (!seen.emplace(class_of(link), link.bandwidth, link.latency).second) {
             return true;
         }
-        // The spec's own bandwidth= and latency= replace Gemini's published rates.
-        const bool published_rate =
-            gemini && (link.bandwidth == 9.375e9 || link.bandwidth == 4.6875e9 || link.bandwidth == 15e9);
-        const bool published_latency = gemini && std::abs(link.latency - 105e-9) < 1e-15;
-        if (find_for("bandwidth", link) == nullptr) {
-            listed.push_back({"bandwidth." + class_of(link), bandwidth(link),
-                              published_rate ? "published" : "assumed",
-                              published_rate ? "lane rate (LDMS) x assumed lanes x link_efficiency"
-                                             : "the machine's description, times link_efficiency"});
-        }
-        if (find_for("latency", link) == nullptr) {
-            listed.push_back({"latency." + class_of(link), link.latency,
-                              published_latency ? "published" : "assumed",
-                              published_latency ? "Alverson et al., 2010, as quoted by LANL's PPT"
-                                                : "the machine's description"});
-        }
+        const auto add = [&](const char* quantity, double value, std::string_view published,
+                             const char* scaled) {
+            if (find_for(quantity, link) == nullptr) {
+                listed.push_back(
+                    {fmt::format("{}.{}", quantity, class_of(link)), value,
+                     published.empty() ? "assumed" : "published",
+                     fmt::format("{}{}", published.empty() ? "the machine's description" : published,
+                                 scaled)});
+            }
+        };
+        add("bandwidth", bandwidth(link), link.bandwidth_source, ", times link_efficiency");
+        add("latency", link.latency, link.latency_source, "");
         return true;
     });
     return listed;

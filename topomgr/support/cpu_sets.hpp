@@ -14,6 +14,8 @@ namespace topomgr {
 inline constexpr int cpu_number_limit = 1 << 16;
 
 /// "0-3,8" or, with a stride, "0-6/2", in the order written; otherwise an InputError.
+/// hwloc_bitmap_list_sscanf cannot serve: it loses the order, has no strides, and reads "010" as 8
+/// (tests/support/cpu_sets_test.cpp).
 std::vector<int> parse_cpu_list(std::string_view text);
 
 /// Ascending numbers as Linux lists them: "0-3,8".

@@ -3,10 +3,10 @@
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
 
-#include <nlohmann/json.hpp>
+#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
-#include <tuple>
+#include <cstring>
 
 namespace topomgr {
 namespace {
@@ -14,11 +14,7 @@ constexpr std::size_t longest_name = 255;
 
 /// A name that is not would change when the machine is saved.
 bool is_utf8(std::string_view text) {
-    const auto dump = [&](nlohmann::json::error_handler_t on_error) {
-        return nlohmann::json(text).dump(-1, ' ', false, on_error);
-    };
-    return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }) ||
-           dump(nlohmann::json::error_handler_t::ignore) == dump(nlohmann::json::error_handler_t::replace);
+    return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size()) == text;
 }
 } // namespace
 
@@ -38,21 +34,7 @@ void require_plain_name(std::string_view name) {
     }
 }
 
-bool in_natural_order(std::string_view a, std::string_view b) {
-    const auto take = [](std::string_view& text) {
-        const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-        std::string_view piece = text.substr(0, std::max<std::size_t>(digits, 1));
-        text.remove_prefix(piece.size());
-        piece.remove_prefix(std::min(piece.find_first_not_of('0'), piece.size()));
-        return std::tuple(digits == 0, piece.size(), piece);
-    };
-    std::string_view left = a;
-    std::string_view right = b;
-    while (!left.empty() && !right.empty()) {
-        if (const auto order = take(left) <=> take(right); order != 0) {
-            return order < 0;
-        }
-    }
-    return left.empty() && right.empty() ? a < b : left.empty();
+bool in_natural_order(const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
 }
 } // namespace topomgr

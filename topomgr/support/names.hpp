@@ -1,4 +1,5 @@
 #pragma once
+#include <string>
 #include <string_view>
 
 namespace topomgr {
@@ -10,5 +11,5 @@ void require_plain_name(std::string_view name);
 bool has_control_characters(std::string_view text);
 
 /// Orders "n9" before "n10".
-bool in_natural_order(std::string_view a, std::string_view b);
+bool in_natural_order(const std::string& a, const std::string& b);
 } // namespace topomgr

@@ -1,16 +1,16 @@
 #pragma once
 #include "topomgr/io/hosts/hostlist_size.hpp"
 #include "topomgr/support/fail.hpp"
+#include "topomgr/support/json.hpp"
 #include "topomgr/support/names.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr {
 /// A JSON value that blames errors on its path: "hosts[3].switch".
 class JsonValue {
 public:
-    JsonValue(const nlohmann::json& json, std::string path) : json_(&json), path_(std::move(path)) {}
+    JsonValue(const Json& json, std::string path) : json_(&json), path_(std::move(path)) {}
 
     template <class... Args>
     [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
@@ -87,7 +87,7 @@ public:
     }
     void read(const char* key, double& value, double unit) const {
         if (has(key)) {
-            const nlohmann::json& number = json_->at(key);
+            const Json& number = json_->at(key);
             constexpr double largest = 1e12;
             (*this)[key].expect(number.is_number() && number >= 0 && number <= largest,
                                 "a number from 0 to 1e12");
@@ -102,7 +102,7 @@ private:
         }
     }
 
-    const nlohmann::json* json_;
+    const Json* json_;
     std::string path_;
 };
 } // namespace topomgr

@@ -10,5 +10,7 @@ inline constexpr std::int64_t most_saved_slots = 1 << 24;
 
 bool is_machine_file(const TextFile& file);
 MachinePlan read_machine_file(const TextFile& file);
-std::string format_machine_file(const MachinePlan& plan);
+/// The other arguments are as in MachinePlan.
+std::string format_machine_file(const NetworkPlan& network, const std::vector<std::string>& job_hosts = {},
+                                const std::string& saved_model = {});
 } // namespace topomgr

@@ -3,11 +3,11 @@
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/hexadecimal.hpp"
+#include "topomgr/support/json.hpp"
 #include "topomgr/support/limits.hpp"
 
 namespace topomgr {
 namespace {
-using Json = nlohmann::json;
 constexpr int highest_port = Wiring::no_port - 1;
 
 std::vector<int> read_coordinates(const JsonValue& host) {

@@ -1,12 +1,12 @@
 #include "platforms/descriptions/saved/machine_file.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
+#include "topomgr/support/json.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr {
 namespace {
-using Json = nlohmann::json;
 
 std::string compact(const Json& value) {
     return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -17,6 +17,11 @@ class Writer {
 public:
     void field(const char* key, const Json& value) {
         text_ += fmt::format(",\n  \"{}\": {}", key, compact(value));
+    }
+
+    /// Over several lines, for what people edit.
+    void object(const char* key, const Json& value) {
+        text_ += fmt::format(",\n  \"{}\": {}", key, fmt::join(split(value.dump(2), '\n'), "\n  "));
     }
 
     template <class Item, class Describe>
@@ -136,14 +141,15 @@ Json describe_job(const std::vector<std::string>& slots) {
 }
 } // namespace
 
-std::string format_machine_file(const MachinePlan& plan) {
+std::string format_machine_file(const NetworkPlan& network, const std::vector<std::string>& job_hosts,
+                                const std::string& saved_model) {
     Writer out;
-    if (!plan.job_hosts.empty()) {
-        out.field("job", describe_job(plan.job_hosts));
+    if (!job_hosts.empty()) {
+        out.field("job", describe_job(job_hosts));
     }
-    std::visit([&](const auto& network) { write_network(network, out); }, plan.network);
-    if (!plan.saved_model.empty()) {
-        out.field("model", Json::parse(plan.saved_model));
+    std::visit([&](const auto& plan) { write_network(plan, out); }, network);
+    if (!saved_model.empty()) {
+        out.object("model", Json::parse(saved_model));
     }
     return out.finish();
 }

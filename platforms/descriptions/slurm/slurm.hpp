@@ -1,6 +1,7 @@
 #pragma once
 #include "platforms/descriptions/machine_plan.hpp"
 #include "topomgr/io/text/text_file.hpp"
+#include "topomgr/support/environment.hpp"
 
 #include <optional>
 #include <span>
@@ -8,7 +9,7 @@
 namespace topomgr {
 /// topology.conf, or the output of `scontrol show topology`.
 bool is_slurm_conf_line(std::string_view line);
-MachinePlan read_slurm_conf(const TextFile& file);
+MachinePlan read_slurm_conf(const TextFile& file, const Environment& environment);
 
 /// topology.yaml. Without a name, the cluster's default topology, or else the first.
 bool is_slurm_yaml_line(std::string_view line);

@@ -1,6 +1,5 @@
 #include "platforms/descriptions/slurm/slurm.hpp"
 #include "platforms/descriptions/slurm/slurm_topology.hpp"
-#include "platforms/discovery/job_hosts.hpp"
 #include "topomgr/support/checked.hpp"
 
 #include <algorithm>
@@ -67,23 +66,24 @@ std::optional<std::string> take(Pairs& pairs, const std::string& key) {
 }
 
 /// In the name of an included file, %c stands for the cluster's.
-std::string with_cluster_name(std::string_view name) {
+std::string with_cluster_name(std::string_view name, const std::string& cluster) {
     const std::size_t mark = name.find("%c");
     if (mark == name.npos) {
         return std::string(name);
     }
-    const std::string cluster = environment_variable("SLURM_CLUSTER_NAME");
     if (cluster.empty()) {
         fail("{} needs the cluster's name; set SLURM_CLUSTER_NAME", quoted(name));
     }
     constexpr std::size_t longest_path = 4096;
     within_limit(std::ssize(name), longest_path, "characters in a file's name");
-    return std::string(name.substr(0, mark)) + cluster + with_cluster_name(name.substr(mark + 2));
+    return std::string(name.substr(0, mark)) + cluster + with_cluster_name(name.substr(mark + 2), cluster);
 }
 
 class ConfReader {
 public:
     SlurmTopology topology;
+
+    explicit ConfReader(std::string cluster) : cluster_(std::move(cluster)) {}
 
     void read(const TextFile& file) {
         bytes_ += std::ssize(file.text());
@@ -122,7 +122,8 @@ private:
         constexpr int most = 4096;
         within_limit(++depth_, deepest, "files that include each other");
         within_limit(++included_, most, "included files");
-        const auto path = std::filesystem::path(topology.where).parent_path() / with_cluster_name(name);
+        const auto path =
+            std::filesystem::path(topology.where).parent_path() / with_cluster_name(name, cluster_);
         if (std::error_code absent; std::filesystem::is_other(path, absent)) {
             fail("{} is a device or a pipe, which cannot be included", quoted(name));
         }
@@ -178,6 +179,7 @@ private:
         }
     }
 
+    std::string cluster_;
     int depth_ = 0;
     int included_ = 0;
     std::int64_t bytes_ = 0;
@@ -191,8 +193,8 @@ bool is_slurm_conf_line(std::string_view line) {
            word == "torusname" || word == "include";
 }
 
-MachinePlan read_slurm_conf(const TextFile& file) {
-    ConfReader reader;
+MachinePlan read_slurm_conf(const TextFile& file, const Environment& environment) {
+    ConfReader reader(environment["SLURM_CLUSTER_NAME"]);
     reader.topology.where = file.name();
     reader.read(file);
     return plan_slurm_topology(reader.topology);

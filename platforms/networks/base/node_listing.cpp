@@ -11,13 +11,12 @@ namespace topomgr {
 namespace {
 class ListedNetwork final : public Network {
 public:
-    ListedNetwork(std::shared_ptr<const RegularNetwork> routers, NodeListing listing)
+    ListedNetwork(std::shared_ptr<const RegularNetwork> routers, std::shared_ptr<const NodeListing> listing)
         : inner_(std::move(routers)), listing_(std::move(listing)), ports_(inner_->port_count()),
           is_listed_(inner_->router_count(), inner_->shape() == NetworkShape::grid) {
-        std::ranges::move(inner_->wiring_assumptions(), std::back_inserter(listing_.assumptions));
         std::unordered_map<std::int64_t, std::string_view> holders;
-        index_.reserve(listing_.nodes.size());
-        for (const SiteNode& node : listing_.nodes) {
+        index_.reserve(listing_->nodes.size());
+        for (const SiteNode& node : listing_->nodes) {
             const NodeId id{static_cast<int>(inner_of_.size())};
             const auto cell = static_cast<std::int64_t>(cell_of(axes(), node.coordinates, node.name));
             inner_of_.push_back(inner_->first_node_at(node.coordinates));
@@ -39,8 +38,16 @@ public:
     [[nodiscard]] std::string kind() const override { return inner_->kind(); }
     [[nodiscard]] NetworkShape shape() const override { return inner_->shape(); }
     [[nodiscard]] const std::vector<Axis>& axes() const override { return inner_->axes(); }
-    [[nodiscard]] std::vector<std::string> assumptions() const override { return listing_.assumptions; }
-    [[nodiscard]] std::vector<Fact> facts() const override { return listing_.facts; }
+    [[nodiscard]] std::vector<std::string> assumptions() const override {
+        std::vector<std::string> all = listing_->assumptions;
+        std::ranges::move(inner_->wiring_assumptions(), std::back_inserter(all));
+        return all;
+    }
+
+    [[nodiscard]] std::vector<Parameter> known_parameters() const override {
+        return inner_->known_parameters();
+    }
+    [[nodiscard]] std::vector<Fact> facts() const override { return listing_->facts; }
 
     [[nodiscard]] int node_count() const override { return static_cast<int>(inner_of_.size()); }
     [[nodiscard]] std::string node_name(NodeId node) const override { return listed(node).name; }
@@ -80,11 +87,11 @@ public:
     }
 
 private:
-    [[nodiscard]] const SiteNode& listed(NodeId node) const { return listing_.nodes[int(node)]; }
+    [[nodiscard]] const SiteNode& listed(NodeId node) const { return listing_->nodes[int(node)]; }
     [[nodiscard]] NodeId inner(NodeId node) const { return inner_of_[int(node)]; }
 
     std::shared_ptr<const RegularNetwork> inner_;
-    NodeListing listing_;
+    std::shared_ptr<const NodeListing> listing_;
     int ports_;
     /// A torus has all its routers. Of a dragonfly, only those with a listed node are known to exist.
     std::vector<bool> is_listed_;
@@ -111,7 +118,7 @@ std::size_t cell_of(const std::vector<Axis>& axes, const std::vector<int>& coord
 }
 
 std::shared_ptr<const Network> with_listed_nodes(const std::shared_ptr<const Network>& routers,
-                                                 NodeListing listing) {
+                                                 std::shared_ptr<const NodeListing> listing) {
     auto regular = std::dynamic_pointer_cast<const RegularNetwork>(routers);
     if (!regular) {
         fail("nodes can be listed only on a torus, mesh, Gemini or dragonfly");

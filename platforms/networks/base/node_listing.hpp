@@ -28,7 +28,7 @@ struct NodeListing {
 
 /// The routers and links of a RegularNetwork, with the listed nodes in place of its own.
 std::shared_ptr<const Network> with_listed_nodes(const std::shared_ptr<const Network>& routers,
-                                                 NodeListing listing);
+                                                 std::shared_ptr<const NodeListing> listing);
 
 /// The position of coordinates in a table whose first axis varies fastest. Throws InputError, naming the
 /// node, if they are not on the axes.

@@ -13,11 +13,11 @@ namespace topomgr {
 namespace {
 class Fabric final : public Network {
 public:
-    explicit Fabric(Wiring wiring)
-        : wiring_(std::move(wiring)), routing_(wiring_), levels_(switch_levels(wiring_, routing_.graph())),
-          is_tree_(wiring_.axes.empty()) {
+    explicit Fabric(std::shared_ptr<const Wiring> wiring)
+        : owner_(std::move(wiring)), wiring_(*owner_), routing_(wiring_),
+          levels_(switch_levels(wiring_, routing_.graph())), is_tree_(wiring_.axes.empty()) {
         if (is_tree_) {
-            assign_tree_coordinates(wiring_, levels_);
+            tree_ = tree_coordinates(wiring_, levels_);
         }
         index_hosts();
     }
@@ -26,7 +26,9 @@ public:
     [[nodiscard]] NetworkShape shape() const override {
         return wiring_.kind == "dragonfly" ? NetworkShape::dragonfly : NetworkShape::irregular;
     }
-    [[nodiscard]] const std::vector<Axis>& axes() const override { return wiring_.axes; }
+    [[nodiscard]] const std::vector<Axis>& axes() const override {
+        return is_tree_ ? tree_.axes : wiring_.axes;
+    }
     [[nodiscard]] std::vector<std::string> assumptions() const override {
         std::vector<std::string> all = wiring_.assumptions;
         if (wiring_.spreads_traffic) {
@@ -52,7 +54,9 @@ public:
         return on_router == first_host_on_.end() ? std::nullopt : std::optional(on_router->second);
     }
     [[nodiscard]] bool is_compute(NodeId node) const override { return host(node).compute; }
-    [[nodiscard]] std::vector<int> coordinates(NodeId node) const override { return host(node).coordinates; }
+    [[nodiscard]] std::vector<int> coordinates(NodeId node) const override {
+        return is_tree_ ? tree_.of_host[int(node)] : host(node).coordinates;
+    }
     [[nodiscard]] int port(NodeId node) const override { return is_tree_ ? 0 : port_of_host_[int(node)]; }
     [[nodiscard]] int port_count() const override { return ports_; }
     [[nodiscard]] RouterId router_of(NodeId node) const override {
@@ -133,11 +137,13 @@ private:
         }
     }
 
-    Wiring wiring_;
+    std::shared_ptr<const Wiring> owner_;
+    const Wiring& wiring_;
     Routing routing_;
     std::vector<int> levels_;
     /// Its coordinates come from the hierarchy of switches.
     bool is_tree_;
+    TreeCoordinates tree_;
     HostIndex index_;
     /// Where hosts sit on routers, a router's name stands for its first host.
     std::unordered_map<std::string_view, NodeId> first_host_on_;
@@ -172,8 +178,8 @@ void require_sound(const Wiring& wiring) {
 }
 } // namespace
 
-std::shared_ptr<const Network> make_fabric(Wiring wiring) {
-    require_sound(wiring);
+std::shared_ptr<const Network> make_fabric(std::shared_ptr<const Wiring> wiring) {
+    require_sound(*wiring);
     return std::make_shared<Fabric>(std::move(wiring));
 }
 } // namespace topomgr

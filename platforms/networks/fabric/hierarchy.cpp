@@ -38,8 +38,9 @@ std::vector<int> switch_levels(const Wiring& wiring, const SwitchGraph& graph) {
     return levels;
 }
 
-void assign_tree_coordinates(Wiring& wiring, const std::vector<int>& levels) {
+TreeCoordinates tree_coordinates(const Wiring& wiring, const std::vector<int>& levels) {
     const std::size_t hosts = wiring.hosts.size();
+    TreeCoordinates tree{{}, std::vector<std::vector<int>>(hosts)};
     std::vector<int> part_of_host(hosts);
     for (std::size_t host = 0; host < hosts; ++host) {
         part_of_host[host] = static_cast<int>(host);
@@ -54,9 +55,9 @@ void assign_tree_coordinates(Wiring& wiring, const std::vector<int>& levels) {
             }
         }
         if (const int extent = *std::ranges::max_element(size); always || extent > 1) {
-            wiring.axes.push_back({"", extent, false});
+            tree.axes.push_back({"", extent, false});
             for (std::size_t host = 0; host < hosts; ++host) {
-                wiring.hosts[host].coordinates.push_back(position[part_of_host[host]]);
+                tree.of_host[host].push_back(position[part_of_host[host]]);
                 part_of_host[host] = larger_part_of(wiring.hosts[host]);
             }
         }
@@ -74,9 +75,10 @@ void assign_tree_coordinates(Wiring& wiring, const std::vector<int>& levels) {
         add_axis([&](const Wiring::Host& host) { return int(joined.find_set(host.adapters[0].at_switch)); },
                  level == 1);
     }
-    add_axis([](const Wiring::Host&) { return 0; }, wiring.axes.size() < 3);
-    for (std::size_t axis = 0; axis < wiring.axes.size(); ++axis) {
-        wiring.axes[axis].name = axis_name(axis, wiring.axes.size());
+    add_axis([](const Wiring::Host&) { return 0; }, tree.axes.size() < 3);
+    for (std::size_t axis = 0; axis < tree.axes.size(); ++axis) {
+        tree.axes[axis].name = axis_name(axis, tree.axes.size());
     }
+    return tree;
 }
 } // namespace topomgr

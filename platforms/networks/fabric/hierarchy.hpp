@@ -5,7 +5,12 @@ namespace topomgr {
 /// Each switch's level above the leaves: as the wiring gives it, or else its distance from the nearest leaf.
 std::vector<int> switch_levels(const Wiring& wiring, const SwitchGraph& graph);
 
-/// Gives the wiring axes, and its hosts coordinates: the host within its first leaf, the leaf within its pod,
+struct TreeCoordinates {
+    std::vector<Axis> axes;
+    std::vector<std::vector<int>> of_host;
+};
+
+/// The host within its first leaf, the leaf within its pod,
 /// and so on upwards. A pod is what the switches up to some level hold together. There are at least 3 axes.
-void assign_tree_coordinates(Wiring& wiring, const std::vector<int>& levels);
+TreeCoordinates tree_coordinates(const Wiring& wiring, const std::vector<int>& levels);
 } // namespace topomgr

@@ -64,6 +64,14 @@ private:
     std::unordered_set<int> service_;
 };
 
+std::vector<Parameter> gemini_figures() {
+    return {{"overhead", 1.27e-6, "published", "Hopper's nearest pair of nodes, as quoted by LANL's PPT"},
+            {"injection_bandwidth", 6e9, "published", "sustained rate of one node, as quoted by LANL's PPT"},
+            {"link_efficiency", 0.65, "published", "35% protocol overhead (Ezell, 2015)"},
+            {"local_overhead", 0.5e-6, "assumed", "MPI through shared memory"},
+            {"local_bandwidth", 8e9, "assumed", "a copy in memory by one Opteron core"}};
+}
+
 /// Raw rates each way: 12 or 24 lanes at 3.125 (cable), 5 (backplane) or 6.25 Gbit/s (mezzanine).
 /// `bandwidth` and `latency` in the spec replace them along a whole axis.
 std::vector<std::vector<Cable>> read_cables(Spec& spec) {
@@ -76,11 +84,17 @@ std::vector<std::vector<Cable>> read_cables(Spec& spec) {
     std::vector<std::vector<Cable>> cables{{wide_cable}, {mezzanine, narrow_cable}, through_a_cage};
 
     const std::vector<double> bandwidth = read_bandwidths(spec, cables.size(), 0);
-    const std::vector<double> latency = spec.per_axis("latency", cables.size(), 105);
+    constexpr double not_given = -1;
+    const std::vector<double> latency = spec.per_axis("latency", cables.size(), not_given);
     for (std::size_t axis = 0; axis < cables.size(); ++axis) {
         for (Cable& cable : cables[axis]) {
-            cable.bandwidth = bandwidth[axis] > 0 ? bandwidth[axis] * gigabytes_per_second : cable.bandwidth;
-            cable.latency = latency[axis] * nanoseconds;
+            if (bandwidth[axis] > 0) {
+                cable.bandwidth = bandwidth[axis] * gigabytes_per_second;
+            } else {
+                cable.bandwidth_source = "lane rate (LDMS) x assumed lanes";
+            }
+            cable.latency = (latency[axis] >= 0 ? latency[axis] : 105) * nanoseconds;
+            cable.latency_source = latency[axis] >= 0 ? "" : "Alverson et al., 2010, as quoted by LANL's PPT";
         }
     }
     return cables;
@@ -100,6 +114,7 @@ std::shared_ptr<const Network> make_gemini(std::string_view text) {
     shape.assumptions = {
         "routes go X, then Y, then Z; the direction at exactly half a ring is a guess (tie=)",
         "X and Z hops have two connections and Y hops one (bandwidth=)"};
+    shape.parameters = gemini_figures();
     auto nodes = std::make_unique<RuledNodes>(shape.axes, spec.text("service").value_or(""));
     spec.require_all_read();
     return std::make_shared<Torus>(std::move(shape), std::move(nodes));

@@ -107,8 +107,8 @@ std::optional<Link> Torus::link(LinkId id) const {
         return std::nullopt;
     }
     const RouterId to{hop.router + (hop.to - hop.from) * strides_[hop.axis]};
-    return Link{RouterId{hop.router}, to,        hop.cable->bandwidth,
-                hop.cable->latency,   axis.name, hop.cable->medium};
+    return Link{RouterId{hop.router}, to, hop.cable->bandwidth,        hop.cable->latency,       axis.name,
+                hop.cable->medium,    0,  hop.cable->bandwidth_source, hop.cable->latency_source};
 }
 
 double Torus::bandwidth(LinkId id) const {

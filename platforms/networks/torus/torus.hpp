@@ -19,6 +19,9 @@ struct Cable {
     double bandwidth;
     double latency;
     const char* medium;
+    /// As in Link.
+    std::string_view bandwidth_source = {};
+    std::string_view latency_source = {};
 };
 
 struct TorusShape {
@@ -30,6 +33,7 @@ struct TorusShape {
     std::vector<std::string> assumptions;
     /// For each axis, what joins its last position to its first; empty if the patterns simply go on.
     std::vector<Cable> closing_cables{};
+    std::vector<Parameter> parameters{};
 };
 
 /// A grid of routers whose axes wrap or not. Messages finish one axis before the next, first axis first, each
@@ -42,6 +46,7 @@ public:
     [[nodiscard]] NetworkShape shape() const override { return NetworkShape::grid; }
     [[nodiscard]] const std::vector<Axis>& axes() const override { return shape_.axes; }
     [[nodiscard]] std::vector<std::string> assumptions() const override;
+    [[nodiscard]] std::vector<Parameter> known_parameters() const override { return shape_.parameters; }
     [[nodiscard]] std::vector<std::string> wiring_assumptions() const override { return shape_.assumptions; }
 
     [[nodiscard]] int node_count() const override { return nodes_->count(); }

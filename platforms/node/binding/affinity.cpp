@@ -1,7 +1,5 @@
-#include "platforms/node/binding/memory_policy.hpp"
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/affinity.hpp"
 #include "platforms/node/layout/sysfs.hpp"
-#include "topomgr/rank_setup.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/fail.hpp"
 
@@ -112,11 +110,5 @@ void set_variables(const RankSetup& setup) {
             refused("set " + name);
         }
     }
-}
-
-void apply_setup(const RankSetup& setup) {
-    bind_cpus(setup.cpus);
-    bind_memory(setup.numa_nodes);
-    set_variables(setup);
 }
 } // namespace topomgr

@@ -1,34 +1,26 @@
 #include "platforms/node/binding/policy.hpp"
 
-#include "platforms/node/binding/option_values.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/strings.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace topomgr {
 namespace {
 using Shape = BindingPolicy::Shape;
 
-Shape parse_shape(const NodeOptions& options) {
-    if (!options.binding.empty() + !options.ranks_per_die.empty() + !options.cpu_list.empty() > 1) {
+Shape parse_shape(const Settings& settings) {
+    if (settings.has("binding") + settings.has("ranks-per-die") + settings.has("cpu-list") > 1) {
         fail("--binding, --ranks-per-die and --cpu-list each say where ranks go; give one");
     }
-    if (options.binding.empty()) {
-        return !options.cpu_list.empty()        ? Shape::listed
-               : !options.ranks_per_die.empty() ? Shape::ranks_per_die
-                                                : Shape::automatic;
+    if (const std::optional<int> named = settings.choice("binding")) {
+        return std::array{Shape::packed, Shape::spread, Shape::whole_die, Shape::hardware_thread}[*named];
     }
-    for (const auto& [name, shape] : {std::pair{"packed", Shape::packed},
-                                      {"spread", Shape::spread},
-                                      {"die", Shape::whole_die},
-                                      {"thread", Shape::hardware_thread}}) {
-        if (lower_case(trim(options.binding)) == name) {
-            return shape;
-        }
-    }
-    fail("--binding: expected packed, spread, die or thread, found {}", quoted(options.binding));
+    return settings.has("cpu-list")        ? Shape::listed
+           : settings.has("ranks-per-die") ? Shape::ranks_per_die
+                                           : Shape::automatic;
 }
 
 /// "0,8,16" gives each rank one CPU, and "0-3:4-7" each a group.
@@ -48,41 +40,37 @@ std::vector<std::vector<int>> parse_cpu_groups(std::string_view text) {
     return groups;
 }
 
-int parse_cores_per_rank(const NodeOptions& options, const BindingPolicy& policy) {
+int parse_cores_per_rank(const Settings& settings, const BindingPolicy& policy) {
     const bool sizes_itself = policy.shape == Shape::listed || policy.shape == Shape::whole_die ||
                               policy.shape == Shape::hardware_thread;
-    if (sizes_itself && !options.cores_per_rank.empty()) {
+    if (sizes_itself && settings.has("cores-per-rank")) {
         fail("--cores-per-rank does not go with --cpu-list, --binding die or --binding thread, which say how "
              "much a rank gets");
     }
-    if (lower_case(trim(options.cores_per_rank)) == "all") {
+    if (lower_case(trim(settings["cores-per-rank"])) == "all") {
         return BindingPolicy::even_share;
     }
-    return parse_count("cores-per-rank", options.cores_per_rank, 1, BindingPolicy::enough_for_threads);
+    return settings.count("cores-per-rank", BindingPolicy::enough_for_threads);
 }
 } // namespace
 
-BindingPolicy::BindingPolicy(const NodeOptions& options)
-    : shape(parse_shape(options)), ranks_per_die(parse_count("ranks-per-die", options.ranks_per_die, 1, 0)),
-      threads_per_rank(parse_count("threads-per-rank", options.threads_per_rank, 1, 0)),
-      threads_per_core(parse_count("threads-per-core", options.threads_per_core, 1, 0)),
-      reserved_cores_per_die(parse_count("reserve-cores", options.reserve_cores, 0, 0)),
-      performance_cores_only(parse_switch("performance-cores", options.performance_cores)),
-      share_cores(parse_switch("share-cores", options.share_cores)),
-      most_ranks_per_gpu(parse_count("ranks-per-gpu", options.ranks_per_gpu, 1, 0)) {
-    cores_per_rank = parse_cores_per_rank(options, *this);
-    gpus_per_rank = parse_count("gpus-per-rank", options.gpus_per_rank, 0, most_ranks_per_gpu > 0 ? 1 : 0);
+BindingPolicy::BindingPolicy(const Settings& settings)
+    : shape(parse_shape(settings)), ranks_per_die(settings.count("ranks-per-die", 0)),
+      threads_per_rank(settings.count("threads-per-rank", 0)),
+      threads_per_core(settings.count("threads-per-core", 0)),
+      reserved_cores_per_die(settings.count("reserve-cores", 0)),
+      performance_cores_only(settings.is_on("performance-cores")), share_cores(settings.is_on("share-cores")),
+      most_ranks_per_gpu(settings.count("ranks-per-gpu", 0)) {
+    cores_per_rank = parse_cores_per_rank(settings, *this);
+    gpus_per_rank = settings.count("gpus-per-rank", most_ranks_per_gpu > 0 ? 1 : 0);
     if (shape == Shape::listed) {
-        listed_cpus = in_context("--cpu-list", [&] { return parse_cpu_groups(options.cpu_list); });
+        listed_cpus = in_context("--cpu-list", [&] { return parse_cpu_groups(settings["cpu-list"]); });
     }
-    if (!options.reserve_cpus.empty()) {
-        reserved_cpus = in_context("--reserve-cpus", [&] { return parse_cpu_list(options.reserve_cpus); });
+    if (settings.has("reserve-cpus")) {
+        reserved_cpus =
+            in_context("--reserve-cpus", [&] { return parse_cpu_list(settings["reserve-cpus"]); });
         std::sort(reserved_cpus.begin(), reserved_cpus.end());
     }
-    const std::string nic_policy = lower_case(trim(options.nic_policy));
-    if (!nic_policy.empty() && nic_policy != "even" && nic_policy != "nearest") {
-        fail("--nic-policy: expected even or nearest, found {}", quoted(options.nic_policy));
-    }
-    even_nics = nic_policy.empty() ? gpus_per_rank > 0 : nic_policy == "even";
+    even_nics = settings.chosen("nic-policy", gpus_per_rank > 0 ? "even" : "nearest") == "even";
 }
 } // namespace topomgr

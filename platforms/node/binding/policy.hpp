@@ -1,5 +1,5 @@
 #pragma once
-#include "topomgr/node_options.hpp"
+#include "topomgr/support/settings.hpp"
 
 #include <vector>
 
@@ -20,7 +20,7 @@ struct BindingPolicy {
     static constexpr int even_share = -1;
     static constexpr int enough_for_threads = 0;
 
-    explicit BindingPolicy(const NodeOptions& options);
+    explicit BindingPolicy(const Settings& settings);
 
     Shape shape = Shape::automatic;
     int ranks_per_die = 0;

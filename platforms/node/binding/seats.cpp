@@ -1,6 +1,6 @@
 #include "platforms/node/binding/seats.hpp"
 
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 

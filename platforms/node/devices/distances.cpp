@@ -1,6 +1,6 @@
 #include "platforms/node/layout/sysfs.hpp"
+#include "platforms/node/runtimes/inventory.hpp"
 #include "topomgr/device_distances.hpp"
-#include "topomgr/device_inventory.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/strings.hpp"
 
@@ -14,7 +14,7 @@
 namespace topomgr {
 namespace {
 std::vector<std::optional<PciAddress>> visible_addresses() {
-    const NodeLayout layout = device_inventory({}, AskRuntimes::cuda_and_hsa).layout;
+    const NodeLayout layout = take_inventory({}, AskRuntimes::cuda_and_hsa).layout;
     std::vector<std::optional<PciAddress>> addresses;
     for (const int device : visible_accelerators(layout)) {
         addresses.push_back(layout.devices[device].pci);

@@ -95,8 +95,9 @@ std::string_view as_read_by(Runtime runtime, std::string_view entry, std::string
 
 /// A list that filters and reorders, and ends at its first bad entry. A repeated entry voids it for CUDA,
 /// ends it for ROCr, and is passed over by HIP.
-Devices follow_list(const Devices& devices, const char* variable, Runtime runtime) {
-    const std::optional<std::string> value = process_variable(variable);
+Devices follow_list(const Devices& devices, const Environment& environment, const char* variable,
+                    Runtime runtime) {
+    const std::optional<std::string> value = environment.find(variable);
     if (!value) {
         return devices;
     }
@@ -118,7 +119,7 @@ Devices follow_list(const Devices& devices, const char* variable, Runtime runtim
     return shown;
 }
 
-void apply_nvidia(NodeLayout& layout) {
+void apply_nvidia(NodeLayout& layout, const Environment& environment) {
     Devices gpus = offered_gpus(layout, Vendor::nvidia);
     select_by_position(gpus);
     // Indices do not count MIG slices, nor the cards that hold them.
@@ -128,26 +129,26 @@ void apply_nvidia(NodeLayout& layout) {
         gpu->selector = has_slices && !gpu->uuid.empty() ? gpu->uuid : gpu->selector;
     }
     const auto differs = [&](const Device* gpu) { return gpu->product != gpus.front()->product; };
-    if (process_variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID" && !order_as_recorded(gpus, "cuda") &&
+    if (environment.find("CUDA_DEVICE_ORDER") != "PCI_BUS_ID" && !order_as_recorded(gpus, "cuda") &&
         std::any_of(gpus.begin(), gpus.end(), differs)) {
         layout.assumptions.emplace_back("CUDA numbers these unlike GPUs in PCI order, though it puts the "
                                         "fastest first unless CUDA_DEVICE_ORDER=PCI_BUS_ID");
     }
-    number_in_order(follow_list(gpus, "CUDA_VISIBLE_DEVICES", Runtime::cuda));
+    number_in_order(follow_list(gpus, environment, "CUDA_VISIBLE_DEVICES", Runtime::cuda));
 }
 
-void apply_amd(NodeLayout& layout) {
+void apply_amd(NodeLayout& layout, const Environment& environment) {
     Devices gpus = offered_gpus(layout, Vendor::amd);
     if (!order_as_recorded(gpus, "kfd")) {
         order_as_recorded(gpus, "rsmi");
     }
     select_by_position(gpus);
-    number_for_hip(follow_list(gpus, "ROCR_VISIBLE_DEVICES", Runtime::rocr));
+    number_for_hip(follow_list(gpus, environment, "ROCR_VISIBLE_DEVICES", Runtime::rocr), environment);
 }
 
 /// Whether Level Zero shows whole cards. By default it does, unless they have tiles.
-bool is_composite(const Devices& gpus) {
-    const std::string hierarchy = process_variable("ZE_FLAT_DEVICE_HIERARCHY").value_or("");
+bool is_composite(const Devices& gpus, const Environment& environment) {
+    const std::string hierarchy = environment.find("ZE_FLAT_DEVICE_HIERARCHY").value_or("");
     const bool has_tiles =
         std::any_of(gpus.begin(), gpus.end(), [](const Device* gpu) { return gpu->partition; });
     return hierarchy == "COMPOSITE" || (hierarchy != "FLAT" && hierarchy != "COMBINED" && !has_tiles);
@@ -155,15 +156,15 @@ bool is_composite(const Devices& gpus) {
 
 /// The mask filters without reordering. It counts tiles or, in the composite hierarchy, cards and their
 /// tiles.
-void apply_intel(NodeLayout& layout) {
+void apply_intel(NodeLayout& layout, const Environment& environment) {
     Devices gpus = offered_gpus(layout, Vendor::intel);
     select_by_position(gpus);
-    if (process_variable("ZE_ENABLE_PCI_ID_DEVICE_ORDER") != "1") {
+    if (environment.find("ZE_ENABLE_PCI_ID_DEVICE_ORDER") != "1") {
         order_as_recorded(gpus, "ze");
     }
-    const std::string mask = process_variable("ZE_AFFINITY_MASK").value_or("");
+    const std::string mask = environment.find("ZE_AFFINITY_MASK").value_or("");
     const bool shows_all = mask.empty() || mask == "default";
-    const bool composite = is_composite(gpus);
+    const bool composite = is_composite(gpus, environment);
     std::vector<std::string_view> entries = split(mask, ',');
     std::transform(entries.begin(), entries.end(), entries.begin(), trim);
     std::map<int, int> cards;
@@ -187,7 +188,7 @@ void apply_intel(NodeLayout& layout) {
     hide_the_rest(gpus, shown, "ZE_AFFINITY_MASK", mask);
 }
 
-void apply_xeon_phi(NodeLayout& layout) {
+void apply_xeon_phi(NodeLayout& layout, const Environment& environment) {
     Devices cards;
     for (Device& device : layout.devices) {
         if (device.is_xeon_phi()) {
@@ -197,7 +198,7 @@ void apply_xeon_phi(NodeLayout& layout) {
     }
     order_as_recorded(cards, "mic");
     Devices shown = cards;
-    if (const std::optional<std::string> value = process_variable("OFFLOAD_DEVICES")) {
+    if (const std::optional<std::string> value = environment.find("OFFLOAD_DEVICES")) {
         const std::vector<std::string_view> entries = split(*value, ',');
         std::erase_if(shown, [&](const Device* card) {
             return std::none_of(entries.begin(), entries.end(),
@@ -227,23 +228,24 @@ void number_in_order(const Devices& devices) {
     }
 }
 
-void number_for_hip(const Devices& gpus) {
+void number_for_hip(const Devices& gpus, const Environment& environment) {
     constexpr std::array variables{"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
-    const auto set = std::find_if(variables.begin(), variables.end(), process_variable);
-    number_in_order(set != variables.end() ? follow_list(gpus, *set, Runtime::hip) : gpus);
+    const auto set = std::find_if(variables.begin(), variables.end(),
+                                  [&](const char* name) { return environment.find(name); });
+    number_in_order(set != variables.end() ? follow_list(gpus, environment, *set, Runtime::hip) : gpus);
 }
 
-void apply_visibility(NodeLayout& layout) {
-    apply_nvidia(layout);
-    apply_amd(layout);
-    apply_intel(layout);
-    apply_xeon_phi(layout);
+void apply_visibility(NodeLayout& layout, const Environment& environment) {
+    apply_nvidia(layout, environment);
+    apply_amd(layout, environment);
+    apply_intel(layout, environment);
+    apply_xeon_phi(layout, environment);
     number_other_accelerators(layout);
 }
 
-void add_named_mig_slices(NodeLayout& layout) {
+void add_named_mig_slices(NodeLayout& layout, const Environment& environment) {
     const Devices gpus = offered_gpus(layout, Vendor::nvidia);
-    const std::string value = process_variable("CUDA_VISIBLE_DEVICES").value_or("");
+    const std::string value = environment.find("CUDA_VISIBLE_DEVICES").value_or("");
     std::vector<Device> slices;
     std::map<std::string, int> slices_of;
     for (const std::string_view piece : split(value, ',')) {

@@ -1,8 +1,6 @@
 #include "platforms/node/layout/layout_source.hpp"
 
-#include "platforms/discovery/job_hosts.hpp"
-#include "platforms/node/binding/node_options.hpp"
-#include "platforms/node/binding/option_values.hpp"
+#include "platforms/node/binding/affinity.hpp"
 #include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/devices/nic_choice.hpp"
 #include "platforms/node/devices/visibility.hpp"
@@ -12,6 +10,7 @@
 #include "platforms/node/layout/presets.hpp"
 #include "platforms/node/layout/sysfs.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
+#include "topomgr/node_options.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
 #include "topomgr/support/strings.hpp"
@@ -40,18 +39,22 @@ std::string short_host_name(const std::string& host) {
     return lower_case(without_domain(host));
 }
 
-LayoutSource::LayoutSource(const NodeOptions& options)
-    : options_(options), allowed_only_(parse_switch("allowed-only", options.allowed_only)),
-      is_local_(lower_case(trim(options.node_layout)) == local_layout_name) {
+LayoutRequest::LayoutRequest(const Settings& settings)
+    : layout(settings.has("node-layout") ? settings["node-layout"] : "local"),
+      allowed_only(settings.is_on("allowed-only")), nics(trim(settings["nics"])),
+      nic_die(settings.whole("nic-die")), environment(settings.environment()) {}
+
+LayoutSource::LayoutSource(LayoutRequest request)
+    : request_(std::move(request)), is_local_(lower_case(trim(request_.layout)) == local_layout_name) {
     std::error_code not_a_path;
-    is_folder_ = !is_local_ && fs::is_directory(options.node_layout, not_a_path);
+    is_folder_ = !is_local_ && fs::is_directory(request_.layout, not_a_path);
     if (!is_folder_) {
         return;
     }
     std::error_code error;
-    const fs::directory_iterator folder(options.node_layout, error);
+    const fs::directory_iterator folder(request_.layout, error);
     if (error) {
-        fail("{}: cannot read it: {}", options.node_layout, error.message());
+        fail("{}: cannot read it: {}", request_.layout, error.message());
     }
     for (const fs::directory_entry& entry : folder) {
         if (const std::string host = host_of_file(entry.path()); !host.empty()) {
@@ -61,8 +64,8 @@ LayoutSource::LayoutSource(const NodeOptions& options)
 }
 
 NodeLayout LayoutSource::read_file(const fs::path& path) const {
-    NodeLayout layout = read_hwloc_file(path, allowed_only_);
-    add_named_mig_slices(layout);
+    NodeLayout layout = read_hwloc_file(path, request_.allowed_only);
+    add_named_mig_slices(layout, request_.environment);
     return layout;
 }
 
@@ -70,20 +73,20 @@ NodeLayout LayoutSource::read(const std::string& host) const {
     if (is_folder_) {
         return read_file(file_of(host.empty() ? this_host_name() : host));
     }
-    const std::string text(trim(options_.node_layout));
+    const std::string text(trim(request_.layout));
     if (auto preset = cray_preset(lower_case(text))) {
         return std::move(*preset);
     }
     if (is_local_) {
-        NodeLayout layout = discover_layout(true);
-        if (allowed_only_) {
+        NodeLayout layout = discover_layout(true, request_.environment);
+        if (request_.allowed_only) {
             const std::vector<int> cpus = local_cpu_binding();
             keep_cpus(layout, [&](int cpu) { return std::binary_search(cpus.begin(), cpus.end(), cpu); });
         }
         return layout;
     }
-    if (std::error_code not_a_path; fs::exists(options_.node_layout, not_a_path)) {
-        return read_file(options_.node_layout);
+    if (std::error_code not_a_path; fs::exists(request_.layout, not_a_path)) {
+        return read_file(request_.layout);
     }
     if (!looks_synthetic(text)) {
         fail("unknown node layout {}: it is no file or folder, no synthetic description such as "
@@ -108,7 +111,7 @@ fs::path LayoutSource::file_of(const std::string& host) const {
     }
     const std::vector<fs::path>& matches = exact.empty() ? loose : exact;
     if (matches.size() != 1) {
-        fail("{}: {} for host {}; expected {}.xml", options_.node_layout,
+        fail("{}: {} for host {}; expected {}.xml", request_.layout,
              matches.empty() ? "no file" : "several files could be", quoted(host), host);
     }
     return matches.front();
@@ -122,7 +125,7 @@ std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& hos
     if (is_local_) {
         add_nvidia_details(layout);
     }
-    complete_layout(layout, options_);
+    complete_layout(layout, request_);
     std::string name = std::exchange(layout.name, "");
     auto& shared = by_content_[is_folder_ ? serialize(layout) : ""];
     if (!shared) {
@@ -132,17 +135,16 @@ std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& hos
     return shared;
 }
 
-void complete_layout(NodeLayout& layout, const NodeOptions& options) {
+void complete_layout(NodeLayout& layout, const LayoutRequest& request) {
     name_devices(layout);
-    const int nic_die = parse_count("nic-die", options.nic_die, 0, -1);
-    choose_nics(layout, trim(options.nics), nic_die >= 0 ? std::optional(nic_die) : std::nullopt);
+    choose_nics(layout, request.nics, request.nic_die);
     note_unknown_places(layout);
-    apply_visibility(layout);
+    apply_visibility(layout, request.environment);
 }
 
-std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const NodeOptions& options) {
-    NodeLayout layout = discover_layout(allowed_only);
-    complete_layout(layout, options);
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const LayoutRequest& request) {
+    NodeLayout layout = discover_layout(allowed_only, request.environment);
+    complete_layout(layout, request);
     return std::make_shared<const NodeLayout>(std::move(layout));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
-#include "topomgr/node_options.hpp"
+#include "topomgr/node_layout.hpp"
+#include "topomgr/support/settings.hpp"
 
 #include <filesystem>
 #include <map>
@@ -8,10 +9,24 @@
 #include <vector>
 
 namespace topomgr {
+/// The options that choose a node's layout and its NICs.
+struct TOPOMGR_API LayoutRequest {
+    /// For this node, as this process sees it.
+    LayoutRequest() = default;
+    explicit LayoutRequest(const Settings& settings);
+
+    std::string layout = "local";
+    bool allowed_only = false;
+    std::string nics;
+    std::optional<int> nic_die;
+    /// It says which GPUs are visible, and what stands in for this node.
+    Environment environment = Environment::of_process();
+};
+
 /// Finds the layout of each host as --node-layout says. An empty host name is this machine's.
 class LayoutSource {
 public:
-    explicit LayoutSource(const NodeOptions& options);
+    explicit LayoutSource(LayoutRequest request);
 
     /// Whether hosts may differ, so that their names matter.
     [[nodiscard]] bool is_per_host() const { return is_folder_; }
@@ -24,8 +39,7 @@ private:
     [[nodiscard]] NodeLayout read_file(const std::filesystem::path& path) const;
     [[nodiscard]] std::filesystem::path file_of(const std::string& host) const;
 
-    const NodeOptions& options_;
-    bool allowed_only_;
+    LayoutRequest request_;
     bool is_local_;
     bool is_folder_ = false;
     /// By short_host_name().
@@ -34,10 +48,10 @@ private:
 };
 
 /// Names the devices of a layout fresh from its reader, picks its NICs and applies the visibility variables.
-void complete_layout(NodeLayout& layout, const NodeOptions& options);
+void complete_layout(NodeLayout& layout, const LayoutRequest& request);
 
-/// With the options' choice of NICs.
-std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const NodeOptions& options);
+/// With the request's choice of NICs.
+std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const LayoutRequest& request);
 
 /// Without its domain, in lower case.
 std::string short_host_name(const std::string& host);

@@ -2,8 +2,7 @@
 #include "platforms/node/layout/limits.hpp"
 #include "topomgr/node_options.hpp"
 #include "topomgr/support/checked.hpp"
-
-#include <nlohmann/json.hpp>
+#include "topomgr/support/json.hpp"
 
 #include <algorithm>
 
@@ -31,10 +30,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeLayout, name, packages, numa_nodes, dies,
 
 namespace {
 constexpr const char* format_key = "topomgr_node_layout";
-constexpr int format_version = 1;
+constexpr int layout_version = 1;
 
 /// Before any conversion, which would wrap or truncate a number that does not fit.
-void require_plain_numbers(const nlohmann::json& value, std::string_view key, int depth) {
+void require_plain_numbers(const Json& value, std::string_view key, int depth) {
     constexpr int deepest = 8;
     const bool fits = !value.is_number() || key.ends_with("bandwidth") ||
                       (value.is_number_unsigned() &&
@@ -52,21 +51,21 @@ NodeLayout parse_layout(std::string_view text) try {
     within_limit(
         std::count_if(text.begin(), text.end(), [](char c) { return c == '[' || c == '{' || c == ':'; }),
         limits::layout_parts, "lists and keys");
-    const auto document = nlohmann::json::parse(text);
-    if (const double version = document.at(format_key); version != format_version) {
-        fail("it is of version {}, but this library reads version {}", version, format_version);
+    const auto document = Json::parse(text);
+    if (const double version = document.at(format_key); version != layout_version) {
+        fail("it is of version {}, but this library reads version {}", version, layout_version);
     }
     require_plain_numbers(document, "", 0);
     return document.get<NodeLayout>();
-} catch (const nlohmann::json::exception& error) {
+} catch (const Json::exception& error) {
     fail("it is damaged: {}", error.what());
 }
 } // namespace
 
 std::string serialize(const NodeLayout& layout) {
-    nlohmann::json document = layout;
-    document[format_key] = format_version;
-    return document.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    Json document = layout;
+    document[format_key] = layout_version;
+    return document.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 NodeLayout deserialize_node_layout(std::string_view text) {

@@ -1,14 +1,19 @@
 #include "platforms/node/layout/sysfs.hpp"
 
-#include "topomgr/support/environment.hpp"
 #include "topomgr/support/strings.hpp"
 
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 namespace topomgr {
+std::optional<std::string> stand_in_root() {
+    const char* root = std::getenv("HWLOC_FSROOT");
+    return root != nullptr ? std::optional(root) : std::nullopt;
+}
+
 std::filesystem::path sysfs_path(std::string_view below_sys) {
-    return std::filesystem::path(process_variable("HWLOC_FSROOT").value_or("/")) / "sys" / below_sys;
+    return std::filesystem::path(stand_in_root().value_or("/")) / "sys" / below_sys;
 }
 
 std::filesystem::path pci_folder(std::string_view address) {

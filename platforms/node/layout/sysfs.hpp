@@ -1,5 +1,6 @@
 #pragma once
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,8 @@ namespace topomgr {
 /// The name of a layout that was read from sysfs, and not saved or made up.
 inline constexpr std::string_view local_layout_name = "local";
 
+/// This process's HWLOC_FSROOT and never a job's, because hwloc reads it for itself.
+std::optional<std::string> stand_in_root();
 /// The path below /sys, or below HWLOC_FSROOT's where a made-up machine stands in for this one.
 std::filesystem::path sysfs_path(std::string_view below_sys);
 std::filesystem::path pci_folder(std::string_view address);

@@ -1,4 +1,4 @@
-#include "platforms/node/binding/memory_policy.hpp"
+#include "platforms/node/binding/affinity.hpp"
 #include "platforms/node/probe/probe_target.hpp"
 #include "platforms/node/runtimes/opencl.hpp"
 #include "topomgr/error.hpp"

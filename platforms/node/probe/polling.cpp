@@ -1,6 +1,6 @@
 #include "topomgr/polling.hpp"
 
-#include "platforms/node/binding/memory_policy.hpp"
+#include "platforms/node/binding/affinity.hpp"
 #include "topomgr/scoring/inside_routes.hpp"
 #include "topomgr/support/fail.hpp"
 

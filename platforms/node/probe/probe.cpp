@@ -1,9 +1,9 @@
 #include "platforms/node/probe/probe.hpp"
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/affinity.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "platforms/node/probe/probe_target.hpp"
-#include "topomgr/device_inventory.hpp"
+#include "platforms/node/runtimes/inventory.hpp"
 #include "topomgr/polling.hpp"
-#include "topomgr/rank_setup.hpp"
 #include "topomgr/support/fail.hpp"
 
 #include <algorithm>
@@ -178,9 +178,9 @@ ProbeResult probe_device(const ProbeOptions& options) {
         fail("{} shows devices 0 to {}, so no device {}", view.name, view.devices.size() - 1, options.device);
     }
     const ShownDevice& shown = view.devices[options.device];
-    NodeOptions here;
-    here.allowed_only = "1";
-    const NodeLayout layout = device_inventory(here, AskRuntimes::cuda_and_hsa).layout;
+    LayoutRequest here;
+    here.allowed_only = true;
+    const NodeLayout layout = take_inventory(here, AskRuntimes::cuda_and_hsa).layout;
     const std::optional<int> device = find_shown(layout, shown);
     ProbeResult result;
     result.runtime = view.name;

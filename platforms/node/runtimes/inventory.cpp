@@ -1,4 +1,4 @@
-#include "topomgr/device_inventory.hpp"
+#include "platforms/node/runtimes/inventory.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/devices/visibility.hpp"
@@ -121,10 +121,8 @@ private:
 };
 } // namespace
 
-DeviceInventory device_inventory(const NodeOptions& given, AskRuntimes ask, const std::string& host) {
-    NodeOptions options = given;
-    options.node_layout = options.node_layout.empty() ? "local" : options.node_layout;
-    DeviceInventory inventory{LayoutSource(options).read(host), {}, {}};
+DeviceInventory take_inventory(const LayoutRequest& request, AskRuntimes ask, const std::string& host) {
+    DeviceInventory inventory{LayoutSource(request).read(host), {}, {}};
     NodeLayout& layout = inventory.layout;
     const auto worth_asking = [&](std::optional<Vendor> vendor) {
         const auto is_theirs = [&](const Device& device) {
@@ -146,7 +144,7 @@ DeviceInventory device_inventory(const NodeOptions& given, AskRuntimes ask, cons
             }
         }
     }
-    complete_layout(layout, options);
+    complete_layout(layout, request);
 
     Reconciler reconciler(inventory);
     reconciler.add(nvml, Vendor::nvidia);
@@ -154,7 +152,7 @@ DeviceInventory device_inventory(const NodeOptions& given, AskRuntimes ask, cons
         number_in_order(reconciler.adopt(*report, Vendor::nvidia));
     }
     if (const RuntimeReport* report = reconciler.add(hsa, Vendor::amd)) {
-        number_for_hip(reconciler.adopt(*report, Vendor::amd));
+        number_for_hip(reconciler.adopt(*report, Vendor::amd), request.environment);
     }
     if (const RuntimeReport* report = reconciler.add(opencl, std::nullopt)) {
         std::vector<Device*> cards = reconciler.adopt(*report, Vendor::intel);

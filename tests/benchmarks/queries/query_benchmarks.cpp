@@ -25,9 +25,9 @@ struct Launch {
 
     explicit Launch(const benchmark::State& state) {
         const auto ranks = static_cast<int>(state.range(0));
-        MachineOptions options;
+        JobOptions options;
         options.machine = ranks == 16'896 ? "gemini:11x6x8" : "gemini:24x24x24";
-        network = make_network(options);
+        network = make_allocation(options).shared_network();
         extents = {network->axes()[0].extent, network->axes()[1].extent, network->axes()[2].extent};
         const int count = ranks / ranks_per_node;
         for (int node = 0; node < count; ++node) {

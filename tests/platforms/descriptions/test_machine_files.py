@@ -336,8 +336,9 @@ def test_a_piped_machine_is_read_once_or_refused(topomgr, tmp_path):
     (tmp_path / "hosts").write_text("c\nc\na\n")
     ranks = json.loads(piped(TREE, "ranks", "--json", "--mapping", "hosts").stdout)
     assert [rank["host"] for rank in ranks] == ["c", "c", "a"]
-    with_model = OURS + '1, "spec": "torus:4", "model": {"version": 1, "parameters": {}}}'
-    assert "must be a file, not a pipe" in piped(with_model, "path", "0", "1").stderr
+    model = '"model": {"version": 1, "parameters": {"latency.X": 2}}'
+    saved = piped(OURS + f'1, "spec": "torus:4", {model}}}', "save", "--model", "overhead=1s").stdout
+    assert json.loads(piped(saved, "path", "0", "1", "--json").stdout)["seconds"] == 3
 
 
 def test_a_saved_machine_holds_only_the_topology_it_was_saved_from(topomgr, machine):

@@ -1,6 +1,7 @@
-#include "platforms/discovery/machine_options.hpp"
+#include "platforms/discovery/machine.hpp"
 #include "platforms/networks/fabric/fabric.hpp"
 #include "tests/helpers/network_checks.hpp"
+#include "topomgr/job/engine.hpp"
 #include "topomgr/queries/selection.hpp"
 
 #include <bit>
@@ -9,10 +10,10 @@
 namespace topomgr::test {
 namespace {
 std::shared_ptr<const Network> load(const std::string& machine, const std::string& routes = "") {
-    MachineOptions options;
+    JobOptions options;
     options.machine = machine;
     options.routes = routes;
-    return make_network(options);
+    return find_machine(settings_from(options)).network;
 }
 
 /// Connected, with parallel cables, loops, twins and hosts on several switches.
@@ -158,12 +159,13 @@ TEST(InfiniBand, RoutesLeaveByTheTracedPortsAndAreNotSymmetric) {
 
 TEST(Discovery, BuildsTheNetworkFromEveryHostsOwnAddress) {
     const ScratchFolder empty;
-    setenv("TOPOMGR_SYSTEM_ROOT", empty.path().c_str(), 1);
-    unsetenv("SLURM_CONF");
-    unsetenv("SLURM_JOB_ID");
+    Environment environment;
+    environment.set("TOPOMGR_SYSTEM_ROOT", empty.path());
+    const Settings settings = settings_from(environment);
     const std::vector<std::string> hosts{"a", "b", "c", "d"};
     const auto hops_from_a = [&](const std::vector<std::string>& addresses) {
-        const auto network = make_network({}, hosts, addresses);
+        const auto network =
+            make_live_machine(settings, hosts, describe_live_network(settings, hosts, addresses)).network;
         std::vector<int> hops;
         for (const std::string& host : hosts) {
             hops.push_back(network->hops(network->node("a"), network->node(host)));

@@ -1,5 +1,6 @@
 #include "mappers/inside/inside_node.hpp"
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/affinity.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "tests/helpers/support.hpp"
 
 #include <algorithm>

@@ -91,7 +91,7 @@ def test_hardware_threads(topomgr):
 @pytest.mark.parametrize(
     "options, cause",
     [
-        ("--binding tight", "expected packed, spread, die or thread"),
+        ("--binding tight", "one of packed, spread, die, thread"),
         ("--binding spread --ranks-per-die 1", "give one"),
         ("--ranks-per-die 0", "--ranks-per-die: expected a whole number from 1"),
         ("--ranks-per-die 1", "do not fit at 1 per die"),

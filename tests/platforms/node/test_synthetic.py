@@ -1,4 +1,4 @@
-"""Synthetic descriptions, which topomgr reads itself and hwloc's lstopo judges."""
+"""Synthetic descriptions, which reach hwloc through a guard."""
 
 import pytest
 from layouts import counts, job, xml_of
@@ -44,9 +44,9 @@ def test_a_description_reads_the_same_however_it_is_typed(topomgr, description):
     [
         ("pack:2 soup:3", "found 'soup'"),
         ("pack:2 core:4", "the last level must be pu"),
-        ("pack:2 3 2", "either all levels"),
+        ("pack:2 3 2", "hwloc refuses it"),
         ("core:2 pack:2 pu:1", "must come before the cores"),
-        ("numa:2 [numa] pu:1", "not both"),
+        ("numa:2 [numa] pu:1", "hwloc refuses it"),
         ("pack:2 pu:2(indexes=0,1,2,3", "expected ')'"),
         # hwloc aborts on these.
         ("memcache:2 pu:2", "found 'memcache'"),

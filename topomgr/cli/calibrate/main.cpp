@@ -1,14 +1,13 @@
 // topomgr-calibrate PAIRS BYTES json|text OUTPUT, with the job's options in the environment.
 #include "topomgr/cli/calibrate/ping_pong.hpp"
 #include "topomgr/cli/destination.hpp"
+#include "topomgr/cli/json.hpp"
 #include "topomgr/cli/parameters.hpp"
 #include "topomgr/error.hpp"
-#include "topomgr/io/models/model_file.hpp"
+#include "topomgr/job/engine.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
-#include "topomgr/start_up.hpp"
 
 #include <mpi.h>
-#include <nlohmann/json.hpp>
 
 namespace topomgr::calibrate {
 namespace {
@@ -36,19 +35,15 @@ void print_text(const TopoManager& job, const std::vector<PingPong>& measurement
 }
 
 /// The running job, unless the user lists the nodes, as they must if the machine knows them by other names.
-TopoManager find_job(int rank, int ranks, JobOptions& options) {
-    if (options.hosts.empty() && options.allocation.empty()) {
-        const auto all_gather = [](const std::string& own) { return mpi::all_gather(MPI_COMM_WORLD, own); };
-        const TopoManager job = start_up(rank, all_gather, options);
-        for (int node = 0; node < job.allocation().node_count(); ++node) {
-            options.hosts += job.allocation().host(node) + " ";
-        }
-        return job;
+Job find_job(int rank, int ranks, const Settings& settings) {
+    if (!settings.has("hosts") && !settings.has("allocation")) {
+        return Job::live(settings, rank,
+                         [](const std::string& own) { return mpi::all_gather(MPI_COMM_WORLD, own); });
     }
-    const TopoManager job = make_topo_manager(options);
-    if (job.rank_count() != ranks) {
-        throw InputError(
-            fmt::format("the options describe {} ranks, but {} are running", job.rank_count(), ranks));
+    Job job(settings);
+    if (job.ranks().rank_count() != ranks) {
+        throw InputError(fmt::format("the options describe {} ranks, but {} are running",
+                                     job.ranks().rank_count(), ranks));
     }
     return job;
 }
@@ -57,8 +52,8 @@ void run(int rank, int ranks, const std::vector<std::string>& words) {
     if (words.size() != 4) {
         throw InputError("start this program as: mpirun topomgr calibrate");
     }
-    JobOptions options = JobOptions::from_environment();
-    const TopoManager job = find_job(rank, ranks, options);
+    const Job found = find_job(rank, ranks, settings_from());
+    const TopoManager& job = found.ranks();
     if (rank != 0) {
         measure({});
         return;
@@ -67,11 +62,11 @@ void run(int rank, int ranks, const std::vector<std::string>& words) {
     if (!words[3].empty()) {
         output.choose(words[3]);
     }
-    const TimeModel start = make_time_model(options, job.allocation().network());
+    const TimeModel& start = found.model();
     const auto measurements = measure(plan_ping_pongs(job, std::stoi(words[0]), std::stoll(words[1])));
     const Calibration fit = fit_model(job, measurements, start);
     if (!words[3].empty()) {
-        output.write(format_model(fit.model, format_machine(options)));
+        output.write(found.with_model(fit.model).save());
     }
     // With "-o -", standard output holds the file and nothing else.
     if (words[3].empty() || output.is_file()) {

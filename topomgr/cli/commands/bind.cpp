@@ -1,7 +1,8 @@
+#include "platforms/node/binding/affinity.hpp"
 #include "topomgr/cli/child_process.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/output.hpp"
-#include "topomgr/rank_setup.hpp"
+#include "topomgr/job/rank_process.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -22,11 +23,11 @@ struct Bind final : Command {
         arguments.program(program);
     }
 
-    int run(const JobOptions& job) override {
+    int run(const Settings& settings) override {
         LaunchedRank process = LaunchedRank::from_environment();
         process.rank = rank >= 0 ? rank : process.rank;
         process.local_rank = local_rank >= 0 ? local_rank : process.local_rank;
-        RankSetup setup = setup_of_process(job, process);
+        RankSetup setup = setup_of_rank(settings, process);
         for (const std::string& name : kept) {
             setup.variables.erase(name);
         }

@@ -17,11 +17,11 @@ struct Calibrate final : Command {
         declare_json(arguments, json);
     }
 
-    int run(const JobOptions& job) override {
-        for (const auto& option : job_option_table()) {
-            const std::string name = variable_name(option.name);
-            const std::string& value = job.*option.field;
-            value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
+    int run(const Settings& settings) override {
+        for (const Option& option : settings.options()) {
+            if (option.describes_job()) {
+                setenv(option.variable().c_str(), settings[option.name].c_str(), 1);
+            }
         }
         const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").parent_path() /
                                               TOPOMGR_HELPERS_FROM_BIN / "topomgr-calibrate";

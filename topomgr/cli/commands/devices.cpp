@@ -1,6 +1,6 @@
+#include "platforms/node/runtimes/inventory.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
-#include "topomgr/device_inventory.hpp"
 #include "topomgr/model/device_names.hpp"
 #include "topomgr/scoring/path.hpp"
 #include "topomgr/support/cpu_sets.hpp"
@@ -117,9 +117,9 @@ struct Devices final : Command {
         declare_json(arguments, json);
     }
 
-    int run(const JobOptions& job) override {
+    int run(const Settings& settings) override {
         const DeviceInventory inventory =
-            device_inventory(job, no_runtimes ? AskRuntimes::none : AskRuntimes::all);
+            take_inventory(LayoutRequest(settings), no_runtimes ? AskRuntimes::none : AskRuntimes::all);
         std::vector<int> shown(inventory.layout.devices.size());
         std::iota(shown.begin(), shown.end(), 0);
         shown = mine ? visible_accelerators(inventory.layout) : shown;

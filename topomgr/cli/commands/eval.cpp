@@ -2,7 +2,6 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
-#include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/mapper.hpp"
 #include "topomgr/scoring/prediction.hpp"
 
@@ -51,19 +50,19 @@ void print_score(const Score& score, const Network& network, std::int64_t lower_
 struct Eval final : Command {
     void declare(Arguments& arguments) override {
         declare_json(arguments, json);
-        traffic.declare(arguments);
+        arguments.group(OptionGroup::traffic);
     }
 
-    int run(const JobOptions& job) override {
-        const Workload workload = make_workload(job, traffic.load());
-        const Score score(workload, workload.current, Detail::time);
-        const std::int64_t bound = hop_bytes_lower_bound(workload.traffic.total(), workload.allocation);
-        const Network& network = workload.allocation.network();
-        json ? print_json(describe_score(score, network, bound)) : print_score(score, network, bound);
+    int run(const Settings& settings) override {
+        const Pattern traffic = load_traffic(settings);
+        const Job job(settings);
+        const Score score = job.evaluate(traffic, Detail::time);
+        const std::int64_t bound = hop_bytes_lower_bound(traffic.total(), job.allocation());
+        json ? print_json(describe_score(score, job.network(), bound))
+             : print_score(score, job.network(), bound);
         return 0;
     }
 
-    TrafficArguments traffic;
     bool json = false;
 };
 

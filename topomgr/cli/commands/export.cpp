@@ -1,8 +1,6 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/output.hpp"
-#include "topomgr/cli/traffic_arguments.hpp"
-#include "topomgr/cli/workload.hpp"
 #include "topomgr/io/exports/export_file.hpp"
 
 namespace topomgr::cli {
@@ -11,22 +9,21 @@ struct Export final : Command {
     void declare(Arguments& arguments) override {
         arguments.choice("--format", export_formats(), "The kind of file", format);
         output.declare(arguments);
-        traffic.declare(arguments);
+        arguments.group(OptionGroup::traffic);
     }
 
-    int run(const JobOptions& job) override {
-        const Workload workload =
-            traffic.given() ? make_workload(job, traffic.load()) : make_silent_workload(job);
-        const auto graph = traffic.given() ? std::optional(workload.traffic.total()) : std::nullopt;
-        output.write(format_export(format, {workload.allocation, workload.current}, workload.model, graph));
-        if (format == "simgrid" && workload.allocation.node_count() > most_nodes_with_simgrid_routes) {
+    int run(const Settings& settings) override {
+        const auto traffic =
+            settings.has_any(OptionGroup::traffic) ? std::optional(load_traffic(settings)) : std::nullopt;
+        const Job job(settings);
+        output.write(job.export_as(format, traffic));
+        if (format == "simgrid" && job.allocation().node_count() > most_nodes_with_simgrid_routes) {
             print_note("topomgr: above {} nodes SimGrid finds its own shortest routes",
                        most_nodes_with_simgrid_routes);
         }
         return 0;
     }
 
-    TrafficArguments traffic;
     std::string format = "simgrid";
     Destination output;
 };

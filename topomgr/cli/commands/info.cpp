@@ -1,7 +1,6 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
-#include "topomgr/io/placement_file.hpp"
 
 #include <fmt/format.h>
 
@@ -29,7 +28,7 @@ void describe_job(const Allocation& allocation, const MachineSources& sources, J
     info["passed_over"] = sources.passed_over;
 }
 
-Json describe(const TopoManager& job, const MachineSources& sources) {
+Json describe(const Job& job) {
     const Network& network = job.allocation().network();
     Json info{{"kind", network.kind()}, {"dims", Json::array()}, {"wraps", Json::array()}};
     for (const Axis& axis : network.axes()) {
@@ -40,20 +39,16 @@ Json describe(const TopoManager& job, const MachineSources& sources) {
     for (int node = 0; node < network.node_count(); ++node) {
         service_nodes += network.is_compute(NodeId{node}) ? 0 : 1;
     }
-    int routers = 0;
-    for (int router = 0; router < network.router_count(); ++router) {
-        routers += network.is_assumed(RouterId{router}) ? 0 : 1;
-    }
-    info["routers"] = routers;
+    info["routers"] = job.known_routers();
     info["nodes"] = network.node_count();
     info["service_nodes"] = service_nodes;
     info["facts"] = Json::object();
     for (const Fact& fact : network.facts()) {
         std::visit([&](const auto& value) { info["facts"][fact.name] = value; }, fact.value);
     }
-    describe_job(job.allocation(), sources, info);
-    info["ranks"] = job.rank_count();
-    info["t_size"] = job.t_size();
+    describe_job(job.allocation(), job.sources(), info);
+    info["ranks"] = job.ranks().rank_count();
+    info["t_size"] = job.ranks().t_size();
     info["node"] = nullptr;
     std::vector<std::string> assumed = network.assumptions();
     if (const NodeLayout* layout = first_layout(job.allocation())) {
@@ -114,14 +109,10 @@ void print_text(const TopoManager& job, const Json& info) {
 struct Info final : Command {
     void declare(Arguments& arguments) override { declare_json(arguments, json); }
 
-    int run(const JobOptions& job) override {
-        MachineSources sources;
-        const Allocation allocation = make_allocation(job, sources);
-        const TopoManager ranks = job.mapping.empty()
-                                      ? TopoManager(allocation)
-                                      : TopoManager(allocation, read_placement(job.mapping, allocation));
-        const Json info = describe(ranks, sources);
-        json ? print_json(info) : print_text(ranks, info);
+    int run(const Settings& settings) override {
+        const Job job(settings);
+        const Json info = describe(job);
+        json ? print_json(info) : print_text(job.ranks(), info);
         return 0;
     }
 

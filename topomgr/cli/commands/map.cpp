@@ -2,9 +2,8 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/json.hpp"
+#include "topomgr/cli/progress.hpp"
 #include "topomgr/cli/score.hpp"
-#include "topomgr/cli/search_arguments.hpp"
-#include "topomgr/cli/traffic_arguments.hpp"
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 
@@ -37,13 +36,12 @@ struct Map final : Command {
         arguments.choice("--format", placement_formats(), "The kind of file", format);
         output.declare(arguments);
         arguments.flag("--json", "With -o, print the scores before and after as JSON", json);
-        traffic.declare(arguments);
-        search.declare(arguments);
+        arguments.group(OptionGroup::traffic);
+        arguments.group(OptionGroup::search);
     }
 
     /// Enough to show the objective.
-    [[nodiscard]] Detail detail() const {
-        const Objective objective = search.options.objective;
+    [[nodiscard]] Detail detail(Objective objective) const {
         if (json || objective == Objective::time) {
             return Detail::time;
         }
@@ -51,11 +49,11 @@ struct Map final : Command {
     }
 
     /// What is allowed, but is more often a forgotten option.
-    void point_out_slips(const JobOptions& job, const MachineSources& sources, const Mapping& mapping) const {
-        if (sources.is_this_machine) {
+    void point_out_slips(const Job& job, const Mapping& mapping) const {
+        if (job.sources().is_this_machine) {
             print_note("topomgr: no job was described or found, so this is for this machine alone; see "
                        "--machine and --hosts");
-        } else if (job.ppn.empty() && mapping.task_count() > mapping.slot_count()) {
+        } else if (!job.settings().has("ppn") && mapping.task_count() > mapping.slot_count()) {
             print_note("topomgr: {} share {}; if each is a rank, give --ppn",
                        counted(mapping.task_count(), "task"), counted(mapping.slot_count(), "slot"));
         }
@@ -67,33 +65,34 @@ struct Map final : Command {
         }
     }
 
-    int run(const JobOptions& job) override {
+    int run(const Settings& settings) override {
         if (json && !output.is_file()) {
             throw UsageError("--json prints the scores on standard output, so the placement needs -o FILE");
         }
-        Pattern pattern = traffic.load();
-        MachineSources sources;
-        const Workload workload = make_workload(job, std::move(pattern), make_allocation(job, sources));
-        const Allocation& allocation = workload.allocation;
-        require_format_fits(format, allocation, workload.current.task_count());
-        search.options.launcher_slots_only = only_renumbers_ranks(format);
-
-        const Score before(workload, workload.current, detail());
-        const Mapping mapping = search.find_mapping(workload);
-        const bool is_unchanged = std::ranges::equal(mapping.slots(), workload.current.slots());
-        const Score after = is_unchanged ? before : Score(workload, mapping, detail());
-        const std::int64_t bound = hop_bytes_lower_bound(workload.traffic.total(), allocation);
-
+        MapOptions search = search_with_progress(settings);
+        search.launcher_slots_only = only_renumbers_ranks(format);
+        const Detail shown = detail(search.objective);
+        const Pattern traffic = load_traffic(settings);
+        const Job job(settings);
+        const Allocation& allocation = job.allocation();
+        const Mapping current = job.placement_of(traffic);
+        require_format_fits(format, allocation, current.task_count());
+        const Score before = job.evaluate(traffic, shown);
+        const Job mapped = job.map(traffic, std::move(search));
+        const Mapping mapping = mapped.placement();
+        const Score after =
+            std::ranges::equal(mapping.slots(), current.slots()) ? before : mapped.evaluate(traffic, shown);
+        const std::int64_t bound = hop_bytes_lower_bound(traffic.total(), allocation);
         output.write(format_placement(format, allocation, mapping));
         if (json) {
-            print_json({{"before", describe_score(before, allocation.network(), bound)},
-                        {"after", describe_score(after, allocation.network(), bound)}});
+            print_json({{"before", describe_score(before, job.network(), bound)},
+                        {"after", describe_score(after, job.network(), bound)}});
         } else {
             print_summary(allocation, before, after, bound);
         }
-        point_out_slips(job, sources, mapping);
-        if (search.options.launcher_slots_only && workload.is_placed &&
-            std::ranges::max(workload.current.slots()) >= mapping.task_count()) {
+        point_out_slips(job, mapping);
+        if (only_renumbers_ranks(format) && job.is_placed() &&
+            std::ranges::max(current.slots()) >= mapping.task_count()) {
             print_note("topomgr: the {} format has only the launcher's first {}, and --mapping uses others, "
                        "so it may have been better",
                        format, counted(mapping.task_count(), "slot"));
@@ -101,8 +100,6 @@ struct Map final : Command {
         return 0;
     }
 
-    TrafficArguments traffic;
-    SearchArguments search;
     std::string format = "slots";
     Destination output;
     bool json = false;

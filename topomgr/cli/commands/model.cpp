@@ -7,10 +7,9 @@ namespace {
 struct Model final : Command {
     void declare(Arguments& arguments) override { declare_json(arguments, json); }
 
-    int run(const JobOptions& job) override {
-        const Allocation allocation = make_allocation(job);
-        const Network& network = allocation.network();
-        const std::vector<Parameter> parameters = make_time_model(job, network).describe(network);
+    int run(const Settings& settings) override {
+        const Job job(settings);
+        const std::vector<Parameter> parameters = job.model().describe(job.network());
         json ? print_json(describe_parameters(parameters)) : print_parameters(parameters);
         return 0;
     }

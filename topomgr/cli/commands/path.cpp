@@ -60,11 +60,10 @@ struct PathCommand final : Command {
         declare_json(arguments, json);
     }
 
-    int run(const JobOptions& job) override {
-        const TopoManager ranks = make_topo_manager(job);
-        const Path path = path_between(ranks, from, to);
-        const MessageTime time =
-            predict_message(path, bytes, make_time_model(job, ranks.allocation().network()));
+    int run(const Settings& settings) override {
+        const Job job(settings);
+        const Path path = path_between(job.ranks(), from, to);
+        const MessageTime time = predict_message(path, bytes, job.model());
         json ? print_json(describe_path(path, bytes, time)) : print_path(path, bytes, time);
         return 0;
     }

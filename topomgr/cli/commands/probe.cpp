@@ -75,7 +75,7 @@ struct Probe final : Command {
         declare_json(arguments, json);
     }
 
-    int run(const JobOptions& /*job*/) override {
+    int run(const Settings& /*settings*/) override {
         const ProbeResult result = probe_device(options);
         json ? print_json(describe_probe(result, kernel_us / 1e6)) : print_probe(result, kernel_us / 1e6);
         return 0;

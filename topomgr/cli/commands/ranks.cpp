@@ -1,6 +1,6 @@
+#include "platforms/launch/slot_setup.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
-#include "topomgr/rank_setup.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 
 #include <fmt/format.h>
@@ -124,8 +124,8 @@ struct Ranks final : Command {
         declare_json(arguments, json);
     }
 
-    int run(const JobOptions& job) override {
-        const TopoManager ranks = make_topo_manager(job);
+    int run(const Settings& settings) override {
+        const TopoManager ranks = Job(settings).ranks();
         const auto row_of = [&](std::size_t rank) {
             Json row = describe_rank(ranks, static_cast<int>(rank));
             if (with_variables) {

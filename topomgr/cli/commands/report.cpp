@@ -1,8 +1,7 @@
 #include "topomgr/report/report.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
-#include "topomgr/cli/search_arguments.hpp"
-#include "topomgr/cli/traffic_arguments.hpp"
+#include "topomgr/cli/progress.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -10,22 +9,21 @@ struct Report final : Command {
     void declare(Arguments& arguments) override {
         output.declare(arguments);
         arguments.flag("--no-map", "Show the present placement only", no_map);
-        traffic.declare(arguments);
-        search.declare(arguments);
+        arguments.group(OptionGroup::traffic);
+        arguments.group(OptionGroup::search);
     }
 
-    int run(const JobOptions& job) override {
-        const Workload workload =
-            traffic.given() ? make_workload(job, traffic.load()) : make_silent_workload(job);
-        const auto after =
-            traffic.given() && !no_map ? std::optional(search.find_mapping(workload)) : std::nullopt;
-        output.write(
-            format_report(workload.traffic, workload.allocation, workload.current, after, workload.model));
+    int run(const Settings& settings) override {
+        const bool has_traffic = settings.has_any(OptionGroup::traffic);
+        const auto traffic = has_traffic ? std::optional(load_traffic(settings)) : std::nullopt;
+        const Job job(settings);
+        const auto after = has_traffic && !no_map
+                               ? std::optional(job.map(*traffic, search_with_progress(settings)))
+                               : std::nullopt;
+        output.write(format_report(job, traffic, after));
         return 0;
     }
 
-    TrafficArguments traffic;
-    SearchArguments search;
     bool no_map = false;
     Destination output;
 };

@@ -4,11 +4,8 @@
 #include "topomgr/cli/held_signals.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/launch_folder.hpp"
-#include "topomgr/cli/search_arguments.hpp"
-#include "topomgr/cli/traffic_arguments.hpp"
-#include "topomgr/cost.hpp"
+#include "topomgr/cli/progress.hpp"
 #include "topomgr/error.hpp"
-#include "topomgr/io/placement_file.hpp"
 #include "topomgr/io/text/output_file.hpp"
 
 #include <cstdlib>
@@ -57,28 +54,27 @@ struct Run final : Command {
         arguments.flag("--json", "With --dry-run, print the command's words, variables and files as JSON",
                        json);
         arguments.program(program);
-        traffic.declare(arguments);
-        search.declare(arguments);
+        arguments.group(OptionGroup::traffic);
+        arguments.group(OptionGroup::search);
     }
 
-    [[nodiscard]] Mapping find_mapping(const JobOptions& job, const Allocation& allocation) const {
-        if (!traffic.given()) {
-            const int slots = allocation.slot_count();
-            return job.mapping.empty() ? Mapping::launcher_order(ranks > 0 ? ranks : slots, slots)
-                                       : read_placement(job.mapping, allocation);
+    [[nodiscard]] Mapping find_mapping(const Job& job) const {
+        if (!job.settings().has_any(OptionGroup::traffic)) {
+            return ranks > 0 ? Mapping::launcher_order(ranks, job.allocation().slot_count())
+                             : job.placement();
         }
-        const Workload workload = make_workload(job, traffic.load(), allocation);
-        const TaskGraph& graph = workload.traffic.total();
-        Mapping mapping = search.find_mapping(workload);
-        print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(graph.task_count(), "rank"),
-                   counted(allocation.node_count(), "node"),
-                   with_thousands(hop_cost(graph, allocation, workload.current).hop_bytes),
-                   with_thousands(hop_cost(graph, allocation, mapping).hop_bytes));
-        return mapping;
+        const Pattern traffic = load_traffic(job.settings());
+        const Job mapped = job.map(traffic, search_with_progress(job.settings()));
+        print_note("topomgr: {} on {}; hop-bytes {} before, {} after",
+                   counted(traffic.total().task_count(), "rank"),
+                   counted(job.allocation().node_count(), "node"),
+                   with_thousands(job.evaluate(traffic, Detail::hops).hops.hop_bytes),
+                   with_thousands(mapped.evaluate(traffic, Detail::hops).hops.hop_bytes));
+        return mapped.placement();
     }
 
-    [[nodiscard]] LaunchOptions launch_options() const {
-        const std::string usual = std::getenv("SLURM_JOB_ID") != nullptr ? "srun" : "mpirun";
+    [[nodiscard]] LaunchOptions launch_options(const Settings& settings) const {
+        const std::string usual = settings.environment().find("SLURM_JOB_ID") ? "srun" : "mpirun";
         const std::string name = launcher.empty() ? usual : launcher;
         LaunchOptions options;
         try {
@@ -111,10 +107,9 @@ struct Run final : Command {
     }
 
     /// Returns the launcher's wait status, with its files gone.
-    [[nodiscard]] int start(const JobOptions& job, const Allocation& allocation, const Mapping& mapping,
-                            const LaunchOptions& options) const {
+    [[nodiscard]] int start(const Job& job, const Mapping& mapping, const LaunchOptions& options) const {
         const auto plan_in = [&](const fs::path& folder) {
-            return plan_launch(job, allocation, mapping, options, folder);
+            return plan_launch(job.settings(), job.allocation(), mapping, options, folder);
         };
         const fs::path usual = plan_in("").ranks_read_files ? fs::current_path() : fs::temp_directory_path();
         HeldSignals signals;
@@ -139,14 +134,14 @@ struct Run final : Command {
     }
 
     /// Finds what would stop the launch before any time goes into mapping.
-    void prepare(const JobOptions& job) const {
+    void prepare(const Settings& settings) const {
         if (json && !dry_run) {
             throw UsageError("standard output is the program's, so --json needs --dry-run");
         }
-        if (ranks > 0 && (traffic.given() || !job.mapping.empty())) {
+        if (ranks > 0 && (settings.has_any(OptionGroup::traffic) || settings.has("mapping"))) {
             throw UsageError("the traffic or --mapping says how many ranks there are, so leave out --ranks");
         }
-        if (!search.options.pins.empty() && !traffic.given()) {
+        if (settings.has("pin") && !settings.has_any(OptionGroup::traffic)) {
             throw UsageError("--pin is for the mapper, which runs only with --graph, --stencil or --pattern");
         }
         if (const fs::path name = fs::path(program.front()).filename();
@@ -164,11 +159,11 @@ struct Run final : Command {
         }
     }
 
-    int run(const JobOptions& job) override {
-        prepare(job);
-        const LaunchOptions options = launch_options();
-        const Allocation allocation = allocate_for_launch(job);
-        const int status = start(job, allocation, find_mapping(job, allocation), options);
+    int run(const Settings& settings) override {
+        prepare(settings);
+        const LaunchOptions options = launch_options(settings);
+        const Job job(settings, leaves_policy_to_ranks(settings) ? Job::Depth::nodes : Job::Depth::insides);
+        const int status = start(job, find_mapping(job), options);
         if (!record.empty() && !dry_run && holds_profiles(record)) {
             print_note("topomgr: the traffic is recorded; map for it with --graph {}", record);
         } else if (!record.empty() && !dry_run) {
@@ -179,8 +174,6 @@ struct Run final : Command {
         return exit_like(status);
     }
 
-    TrafficArguments traffic;
-    SearchArguments search;
     int ranks = 0;
     std::string launcher;
     std::vector<std::string> launcher_arguments;

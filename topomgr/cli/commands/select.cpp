@@ -17,11 +17,11 @@ struct Select final : Command {
         declare_json(arguments, json);
     }
 
-    int run(const JobOptions& job) override {
+    int run(const Settings& settings) override {
         if (count == 0) {
             throw UsageError("say how many nodes to pick with --nodes N");
         }
-        const Allocation free_nodes = job.mapping.empty() ? allocate_nodes(job) : make_allocation(job);
+        const Allocation free_nodes = Job(settings, Job::Depth::nodes).allocation();
         const Selection selection = select_compact_nodes(free_nodes, count);
         std::vector<std::string> hosts;
         for (const int node : selection.nodes) {

@@ -1,6 +1,8 @@
 # The man page and the shells' completion are written from the commands' own definitions, so they cannot drift.
 add_executable(topomgr-write-manual main.cpp completion.cpp man_page.cpp)
 topomgr_target_defaults(topomgr-write-manual)
+topomgr_compile_by_folder(topomgr-write-manual)
+topomgr_optimise_lightly(topomgr-write-manual)
 target_link_libraries(topomgr-write-manual PRIVATE topomgr-commands)
 set_target_properties(topomgr-write-manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -85,8 +85,10 @@ std::string man_shared_options() {
 
 std::string man_job_variables() {
     std::vector<std::string> names;
-    for (const Option<JobOptions>& option : job_option_table()) {
-        names.push_back(variable_name(option.name));
+    for (const Option& option : option_table()) {
+        if (option.describes_job()) {
+            names.push_back(option.variable());
+        }
     }
     return paragraph(fmt::format("{}.", fmt::join(names, ", ")));
 }

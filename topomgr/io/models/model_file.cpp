@@ -1,19 +1,16 @@
 #include "topomgr/io/models/model_file.hpp"
 
-#include "topomgr/io/models/model_reader.hpp"
 #include "topomgr/io/text/text_file.hpp"
 #include "topomgr/support/checked.hpp"
+#include "topomgr/support/json.hpp"
 #include "topomgr/support/strings.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <limits>
 
 namespace topomgr {
 namespace {
-using Json = nlohmann::ordered_json;
-constexpr int format_version = 1;
+constexpr int model_version = 1;
 constexpr int deepest_nesting = 32;
 constexpr int most_parts = 10'000;
 
@@ -38,9 +35,9 @@ TimeModel with_saved(TimeModel model, const Json& saved) {
     if (!saved.is_object() || !saved.contains("parameters") || !saved["parameters"].is_object()) {
         fail(R"(expected a "model" object that holds "parameters", as topomgr calibrate writes)");
     }
-    if (saved.value("version", Json()) != format_version) {
+    if (saved.value("version", Json()) != model_version) {
         fail("the model's version is {}, but this topomgr reads version {}",
-             quoted(saved.value("version", Json()).dump()), format_version);
+             quoted(saved.value("version", Json()).dump()), model_version);
     }
     for (const auto& [name, entry] : saved["parameters"].items()) {
         const Json value = entry.is_object() ? entry.value("value", Json()) : entry;
@@ -57,26 +54,28 @@ TimeModel with_saved(TimeModel model, const Json& saved) {
     }
     return model;
 }
+
+template <class Read>
+TimeModel reading_json(const Read& read) try {
+    return read();
+} catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    fail("{}", message.substr(message.find("] ") + 2));
+}
 } // namespace
 
-TimeModel read_model(const std::filesystem::path& path, const TimeModel& model, bool required) {
+TimeModel read_model(const std::filesystem::path& path, const TimeModel& model) {
     const TextFile file(path);
-    if (!required && (!trim(file.text().substr(0, 4096)).starts_with('{') ||
-                      file.text().find("\"model\"") == std::string_view::npos)) {
-        return model;
-    }
     return in_context(file.name(), [&] {
-        try {
-            const Json saved = parse_model_member(file.text());
-            return saved.is_null() && !required ? model : with_saved(model, saved);
-        } catch (const Json::exception& error) {
-            const std::string_view message = error.what();
-            fail("{}", message.substr(message.find("] ") + 2));
-        }
+        return reading_json([&] { return with_saved(model, parse_model_member(file.text())); });
     });
 }
 
-std::string format_model(const TimeModel& model, std::string_view document) {
+TimeModel with_saved_model(const TimeModel& model, std::string_view member) {
+    return reading_json([&] { return with_saved(model, Json::parse(member)); });
+}
+
+std::string format_model(const TimeModel& model) {
     Json parameters = Json::object();
     for (const Parameter& parameter : model.parameters()) {
         parameters[parameter.name] = {
@@ -85,11 +84,7 @@ std::string format_model(const TimeModel& model, std::string_view document) {
             {"origin", parameter.origin},
             {"source", parameter.source}};
     }
-    Json whole = Json::parse(document, nullptr, false);
-    if (!whole.is_object()) {
-        fail("a model can be saved only in a JSON object");
-    }
-    whole["model"] = {{"version", format_version}, {"parameters", parameters}};
-    return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+    const Json member{{"version", model_version}, {"parameters", parameters}};
+    return member.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 } // namespace topomgr

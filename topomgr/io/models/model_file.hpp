@@ -1,12 +1,15 @@
 #pragma once
-#include "topomgr/export.hpp"
 #include "topomgr/time_model.hpp"
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
 namespace topomgr {
-
-/// The JSON object `document`, such as a saved machine, with the parameters as its "model" member.
-TOPOMGR_API std::string format_model(const TimeModel& model, std::string_view document = "{}");
+/// `model` with the parameters in the "model" member of a JSON file.
+TimeModel read_model(const std::filesystem::path& path, const TimeModel& model);
+/// The same, from the text of that member.
+TimeModel with_saved_model(const TimeModel& model, std::string_view member);
+/// The text of that member.
+std::string format_model(const TimeModel& model);
 } // namespace topomgr

@@ -116,8 +116,7 @@ SlotList read_rankfile_slots(const TextFile& file, const Allocation& allocation)
     return place_ranks(read_rankfile(file), file, allocation);
 }
 
-std::vector<std::string> read_placement_hosts(const std::filesystem::path& path) {
-    const PlacementSource source = peek_placement_source(path);
+std::vector<std::string> read_placement_hosts(const PlacementSource& source) {
     std::vector<std::string> hosts;
     if (source.formats.front() == "hostfile") {
         for (HostMention& mention : read_allocation_file(*source.file)) {
@@ -134,11 +133,10 @@ std::vector<std::string> read_placement_hosts(const std::filesystem::path& path)
     return hosts;
 }
 
-Allocation with_placement_cores(const std::filesystem::path& path, const Allocation& allocation) {
+Allocation with_placement_cores(const PlacementSource& source, const Allocation& allocation) {
     if (allocation.inside(0) == nullptr) {
         return allocation;
     }
-    const PlacementSource source = peek_placement_source(path);
     if (source.formats.front() != "rankfile") {
         return allocation;
     }

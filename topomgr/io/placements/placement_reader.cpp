@@ -21,7 +21,10 @@ Mapping read_as(std::string_view format, const TextFile& file, const Allocation&
 } // namespace
 
 Mapping read_placement(const std::filesystem::path& path, const Allocation& allocation) {
-    const PlacementSource source = read_placement_source(path);
+    return read_placement(read_placement_source(path), allocation);
+}
+
+Mapping read_placement(const PlacementSource& source, const Allocation& allocation) {
     std::exception_ptr as_likeliest;
     for (const std::string& format : source.formats) {
         try {

@@ -7,8 +7,6 @@
 #include "topomgr/io/text/table.hpp"
 #include "topomgr/support/strings.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <array>
 #include <span>
@@ -84,37 +82,16 @@ Formats formats_of(const TextFile& file) {
     }
     return formats_of_numbers(numbers);
 }
-
-std::shared_ptr<const TextFile> text_of(const std::filesystem::path& path, bool keep) {
-    thread_local std::shared_ptr<const TextFile> kept;
-    thread_local ino_t kept_pipe = 0;
-    struct stat status {};
-    if (stat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode)) {
-        return std::make_shared<const TextFile>(path);
-    }
-    auto file = kept && kept_pipe == status.st_ino ? kept : std::make_shared<const TextFile>(path);
-    kept = keep ? file : nullptr;
-    kept_pipe = status.st_ino;
-    return file;
-}
-
-PlacementSource open_source(const std::filesystem::path& path, bool keep) {
-    std::error_code absent;
-    for (const std::string& format : placement_formats()) {
-        if (path.native().starts_with(format + ":") && !std::filesystem::exists(path, absent)) {
-            return {text_of(path.native().substr(format.size() + 1), keep), {format}};
-        }
-    }
-    const auto file = text_of(path, keep);
-    return {file, formats_of(*file)};
-}
 } // namespace
 
 PlacementSource read_placement_source(const std::filesystem::path& path) {
-    return open_source(path, false);
-}
-
-PlacementSource peek_placement_source(const std::filesystem::path& path) {
-    return open_source(path, true);
+    std::error_code absent;
+    for (const std::string& format : placement_formats()) {
+        if (path.native().starts_with(format + ":") && !std::filesystem::exists(path, absent)) {
+            return {std::make_shared<const TextFile>(path.native().substr(format.size() + 1)), {format}};
+        }
+    }
+    const auto file = std::make_shared<const TextFile>(path);
+    return {file, formats_of(*file)};
 }
 } // namespace topomgr

@@ -1,4 +1,5 @@
 #pragma once
+#include "topomgr/io/placement_file.hpp"
 #include "topomgr/io/text/text_file.hpp"
 
 namespace topomgr {
@@ -11,7 +12,6 @@ struct PlacementSource {
 
 /// From "FILE" or "FORMAT:FILE".
 PlacementSource read_placement_source(const std::filesystem::path& path);
-/// The same, but a pipe's text is kept until read_placement_source() takes it. A job looks at its placement
-/// for hosts and for cores before it can read the slots.
-PlacementSource peek_placement_source(const std::filesystem::path& path);
+
+Mapping read_placement(const PlacementSource& source, const Allocation& allocation);
 } // namespace topomgr

@@ -12,60 +12,7 @@
 
 namespace topomgr {
 namespace {
-constexpr std::size_t mebibyte = 1 << 20;
-constexpr std::size_t chunk_bytes = 4 * mebibyte;
-
-/// Refuses a file early, from how it expands so far, as holding all that fits the limits would take too much.
-class SizeGuard {
-public:
-    /// `stored` is the size on disk, or 0 for a pipe.
-    SizeGuard(gzFile file, std::size_t stored, std::int64_t most_bytes)
-        : file_(file), stored_(static_cast<double>(stored)), most_bytes_(most_bytes) {}
-
-    /// Call it before reading and after each chunk, with the bytes of text so far.
-    void check(std::size_t bytes) {
-        const auto size = static_cast<double>(bytes);
-        const double offset = stored_ > 0 ? static_cast<double>(gzoffset(file_)) : 0;
-        const double expansion = bytes >= 4 * chunk_bytes && offset > 0 ? size / offset : 1;
-        if (std::max(size, expansion * stored_) > static_cast<double>(most_bytes_)) {
-            fail("too large: the limit is {} bytes, after decompression", most_bytes_);
-        }
-        // A pipe has no offset, so all of its gzip data counts as repetitive.
-        const double lately = (size - size_) / std::max(offset - offset_, 1.0);
-        if (lately > usual_expansion && gzdirect(file_) == 0) {
-            repetitive_ += size - size_;
-            require_no_bomb(lately * (stored_ - offset));
-        }
-        size_ = size;
-        offset_ = offset;
-    }
-
-private:
-    /// Graphs and machines expand up to 40-fold, and only a dense matrix of mostly zeros passes this.
-    static constexpr int usual_expansion = 100;
-    static constexpr std::size_t most_repetitive = 256 * mebibyte;
-    static constexpr std::size_t taken_on_trust = 64 * mebibyte;
-
-    void require_no_bomb(double still_to_come) const {
-        if (repetitive_ >= taken_on_trust && stored_ == 0) {
-            fail("too large: the limit is {} MiB for gzip data from a pipe; decompress it first",
-                 taken_on_trust / mebibyte);
-        }
-        if (repetitive_ >= taken_on_trust && repetitive_ + still_to_come > most_repetitive) {
-            fail(
-                "too large: the limit is {} MiB for gzip data that expands over {}-fold; decompress it first",
-                most_repetitive / mebibyte, usual_expansion);
-        }
-    }
-
-    gzFile file_;
-    double stored_;
-    std::int64_t most_bytes_;
-    double repetitive_ = 0;
-    // At the last check.
-    double size_ = 0;
-    double offset_ = 0;
-};
+constexpr std::size_t chunk_bytes = 4 << 20;
 } // namespace
 
 TextFile::TextFile(const std::filesystem::path& path, std::int64_t most_bytes) : name_(path.string()) {
@@ -76,10 +23,13 @@ TextFile::TextFile(const std::filesystem::path& path, std::int64_t most_bytes) :
     std::error_code no_size;
     std::size_t stored = std::filesystem::file_size(path, no_size);
     stored = no_size ? 0 : stored;
-    SizeGuard guard(file.get(), stored, most_bytes);
+    const auto require_within_limit = [&](std::size_t bytes) {
+        if (bytes > static_cast<std::size_t>(most_bytes)) {
+            fail("{}: too large: the limit is {} bytes, after decompression", name_, most_bytes);
+        }
+    };
+    require_within_limit(stored);
     std::size_t size = 0;
-    const auto check_size = [&] { in_context(name_, [&] { guard.check(size); }); };
-    check_size();
     for (std::size_t room = 0; gzeof(file.get()) == 0;) {
         if (size == room) {
             room = std::max<std::size_t>({room + room / 4, stored + 1, 4096});
@@ -97,7 +47,7 @@ TextFile::TextFile(const std::filesystem::path& path, std::int64_t most_bytes) :
         }
         require_text(size, size + got);
         size += got;
-        check_size();
+        require_within_limit(size);
     }
     finish(size);
 }

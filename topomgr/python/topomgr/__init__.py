@@ -13,8 +13,8 @@ import types as _types
 from . import patterns
 from ._core import Error, InputError, expand_hostlist, fold_hostlist
 from ._core import version as __version__
-from ._job import TopoManager
-from ._results import Bottleneck, Evaluation, Fit, Path, Table
+from ._job import Fit, TopoManager
+from ._results import Bottleneck, Evaluation, Path, Table
 from ._traffic import Traffic
 
 __all__ = [

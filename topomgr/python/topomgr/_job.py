@@ -1,8 +1,8 @@
 """A job: its machine, nodes, placement and time model."""
 
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _arrays, _core, _options, _pickles
 from ._arrays import Array
 from ._core import Job
-from ._results import Bottleneck, Evaluation, Fit, Path, Table, table_of_columns, table_of_rows
+from ._results import Bottleneck, Evaluation, Path, Table, table_of_columns, table_of_rows
 from ._traffic import Traffic
 
 FileName = str | os.PathLike[str]
@@ -30,9 +30,6 @@ class TopoManager:
     """
 
     _core: Job
-    # Set once the machine's own files may no longer be there.
-    _machine_text: str | None = None
-    _files: _options.MachineFiles
 
     def __init__(self, machine: Any = None, *, comm: Any = None, **options: Any) -> None:
         if hasattr(machine, "allgather"):
@@ -44,8 +41,7 @@ class TopoManager:
         # An array or a dictionary replaces its variable, as a text would.
         options |= {"mapping": ""} if slots is not None else {}
         options |= {"model": ""} if model is not None else {}
-        settings = _options.settings({"machine": machine, **options})
-        self._files = _options.MachineFiles(settings)
+        settings = _options.settings("job", {"machine": machine, **options})
         if comm is None:
             self._core = Job.described(settings)
         else:
@@ -57,7 +53,7 @@ class TopoManager:
 
     def _changed(self, core: Job) -> "TopoManager":
         job = object.__new__(type(self))
-        job._core, job._machine_text, job._files = core, self._machine_text, self._files
+        job._core = core
         return job
 
     @cached_property
@@ -248,7 +244,7 @@ class TopoManager:
         texts = ",".join(f"{name}={v}" for name, v in given if isinstance(v, str))
         return self._changed(self._core.with_parameters(numbers, texts))
 
-    def fit(self, a: ArrayLike, b: ArrayLike, bytes: ArrayLike, seconds: ArrayLike) -> Fit:
+    def fit(self, a: ArrayLike, b: ArrayLike, bytes: ArrayLike, seconds: ArrayLike) -> "Fit":
         """Fits the parameters to one-way times that you measured, as `topomgr calibrate` does."""
         columns = _arrays.ranks(a), _arrays.ranks(b), _arrays.sizes(bytes), seconds
         rows = zip(*(column.ravel().tolist() for column in np.broadcast_arrays(*columns)))
@@ -267,27 +263,21 @@ class TopoManager:
         self,
         traffic: Any,
         *,
-        effort: str = "default",
-        objective: str = "hops",
-        mapper: str = "auto",
-        threads: int = 0,
-        seed: int = 1,
-        imbalance: float = 0.03,
         launcher_slots_only: bool = False,
         pins: Mapping[int, int] | None = None,
-        migration_cost: int = 0,
-        time_limit: float = 0,
+        **options: Any,
     ) -> "TopoManager":
         """The job with a better placement, in which rank r runs task r. Ctrl-C stops the search.
 
-        `effort` is "fast", "default" or "strong", and `objective` is "hops", "congestion" or
-        "time". The result does not depend on `threads`, of which 0 takes every core. `pins` gives
-        slots by task. A job that has a placement already pays `migration_cost` hop-bytes for each
-        task that leaves its node. Set `launcher_slots_only` for a format that cannot leave a slot
-        empty, such as "cray".
+        `pins` gives slots by task. Set `launcher_slots_only` for a format that cannot leave a slot
+        empty, such as "cray". The other keywords are the search options of `topomgr map`:
         """
-        options = {**locals(), "pins": dict(pins or {})}
-        return self._changed(self._core.map(Traffic(traffic)._core, options))
+        if pins:
+            options["pin"] = [f"{task}={slot}" for task, slot in pins.items()]
+        search = _options.settings("search", options)
+        return self._changed(self._core.map(Traffic(traffic)._core, search, launcher_slots_only))
+
+    map.__doc__ = (map.__doc__ or "") + _options.described("search")
 
     # Files. Each method returns the text, and also writes it if it is given a path.
 
@@ -306,20 +296,13 @@ class TopoManager:
         """The page of `topomgr report`. `after` is this job with another placement."""
         if after is not None and after._identity() != self._identity():
             raise _core.InputError("`after` must have the same machine and nodes as this job")
-        if traffic is None:
-            traffic = Traffic.from_messages([], [], tasks=len(self))
+        core = None if traffic is None else Traffic(traffic)._core
         other = None if after is None else after._core
-        return _Page(_written(self._core.report(Traffic(traffic)._core, other), path))
+        return _Page(_written(self._core.report(core, other), path))
 
     def save(self, path: FileName | None = None) -> str:
         """A machine file that holds the network, the job's nodes and the model's parameters."""
-        return _written(self._core.with_model_text(self._described_machine()), path)
-
-    def _described_machine(self) -> str:
-        if self._machine_text is None:
-            self._files.require_unchanged()
-            self._machine_text = self._core.machine_text(list(self._files.paths.items()))
-        return self._machine_text
+        return _written(self._core.with_parameters([], "").save(), path)
 
     # A pickle holds the machine and the nodes' layouts, so it needs no file to load.
 
@@ -327,7 +310,7 @@ class TopoManager:
         rows = self._core.parameters(False)
         return {
             "version": _pickles.VERSION,
-            "machine": self._described_machine(),
+            "machine": self._core.save(),
             "allocation": self._core.save_allocation(),
             "hosts": self.hosts,
             "slots": self.slots if self._core.is_placed else None,
@@ -336,13 +319,18 @@ class TopoManager:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.require_readable(state)
-        with tempfile.TemporaryDirectory() as folder:
-            path = os.path.join(folder, "machine.json")
-            self._machine_text = _written(state["machine"], path)
-            self._files = _options.MachineFiles(())
-            core = Job.restore(path, state["allocation"])
+        core = Job.restore(state["machine"], state["allocation"])
         core = core.with_host_names(state["hosts"]).with_parameters(state["parameters"], "")
         self._core = core if state["slots"] is None else core.with_slots(state["slots"])
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A job with fitted parameters, and the relative errors with which they match the data."""
+
+    job: TopoManager
+    median_error: float
+    worst_error: float
 
 
 class _Page(str):
@@ -358,6 +346,4 @@ def _written(text: str, path: FileName | None) -> str:
     return text
 
 
-TopoManager.__doc__ = (TopoManager.__doc__ or "") + "".join(
-    f"\n    {name}: {text}" for name, text in _options.HELP.items()
-)
+TopoManager.__doc__ = (TopoManager.__doc__ or "") + _options.described("job")

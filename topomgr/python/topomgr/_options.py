@@ -8,7 +8,14 @@ import numpy as np
 
 from . import _core
 
-HELP = {name.replace("-", "_"): text for name, text in _core.options()}
+
+def _help(group: str) -> dict[str, str]:
+    return {name.replace("-", "_"): text for its, name, text in _core.options() if its == group}
+
+
+def described(group: str) -> str:
+    """The options of a group, for a docstring."""
+    return "".join(f"\n    {name}: {text}" for name, text in _help(group).items())
 
 
 def is_text(value: Any) -> bool:
@@ -31,10 +38,11 @@ def _cpu_list(value: Any) -> str:
     return _text(ranks)
 
 
-def settings(keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
+def settings(group: str, keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Leaves out the keywords whose value is None."""
-    for name in keywords.keys() - HELP.keys():
-        raise TypeError(f"there is no job option {name!r}; the options are {', '.join(HELP)}")
+    known = _help(group)
+    for name in keywords.keys() - known.keys():
+        raise TypeError(f"there is no {group} option {name!r}; the options are {', '.join(known)}")
     texts = {
         name: _cpu_list(value) if name == "cpu_list" else _text(value)
         for name, value in keywords.items()
@@ -46,26 +54,3 @@ def settings(keywords: Mapping[str, Any]) -> list[tuple[str, str]]:
         if texts.get(name) == "":
             raise _core.InputError(f"{name} is empty; pass None for all of the machine's nodes")
     return list(texts.items())
-
-
-class MachineFiles:
-    """The files that describe a job's machine, which saving the job reads again."""
-
-    def __init__(self, settings: Iterable[tuple[str, str]]) -> None:
-        given = dict(settings)
-        self.paths = {
-            name: os.path.abspath(path)
-            for name in ("machine", "coordinates", "routes")
-            if os.path.exists(path := given.get(name, os.getenv(f"TOPOMGR_{name.upper()}", "")))
-        }
-        self._stamps = {path: _stamp(path) for path in self.paths.values()}
-
-    def require_unchanged(self) -> None:
-        for path, stamp in self._stamps.items():
-            if not os.path.exists(path) or _stamp(path) != stamp:
-                raise _core.InputError(f"{path} has changed or gone since the job was made")
-
-
-def _stamp(path: str) -> tuple[int, int]:
-    status = os.stat(path)
-    return status.st_mtime_ns, status.st_size

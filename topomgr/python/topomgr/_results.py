@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ._arrays import Array
-
-if TYPE_CHECKING:
-    from ._job import TopoManager
 
 
 def _column(values: Any) -> Array:
@@ -106,12 +103,3 @@ class Evaluation:
     congestion: float
     bottleneck: Bottleneck | None
     phase_seconds: Array = field(repr=False)
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A job with fitted parameters, and the relative errors with which they match the data."""
-
-    job: "TopoManager"
-    median_error: float
-    worst_error: float

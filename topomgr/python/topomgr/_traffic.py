@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _core, _pickles
+from . import _arrays, _core, _options, _pickles
 from ._results import Table
 
 
@@ -77,7 +77,8 @@ class Traffic:
         if isinstance(source, (Traffic, _core.Traffic)):
             core = source._core if isinstance(source, Traffic) else source
         elif isinstance(source, (str, os.PathLike)):
-            core = _core.Traffic.read(os.fspath(source), format)
+            file = {"graph": source, "graph_format": format}
+            core = _core.Traffic.read(_options.settings("traffic", file))
         elif hasattr(source, "is_directed"):
             core = _from_networkx(source)
         else:

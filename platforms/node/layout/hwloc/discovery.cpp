@@ -1,46 +1,25 @@
 #include "platforms/node/layout/hwloc/discovery.hpp"
 
 #include "platforms/node/layout/hwloc/synthetic.hpp"
+#include "platforms/node/layout/hwloc/topology.hpp"
 #include "platforms/node/layout/hwloc/xml_reader.hpp"
 #include "platforms/node/layout/sysfs.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
 #include "topomgr/support/environment.hpp"
 #include "topomgr/support/fail.hpp"
 
-#include <hwloc.h>
-
-#include <memory>
-#include <mutex>
-
 namespace topomgr {
 namespace {
-/// As XML, so that a live node and a saved one pass through the same reader.
 std::string describe_this_node() {
-    // hwloc calls libudev, which is not safe from several threads.
-    static std::mutex discovering;
-    const std::lock_guard lock(discovering);
-    hwloc_topology_t topology = nullptr;
-    if (hwloc_topology_init(&topology) != 0) {
-        throw Error("hwloc could not start");
-    }
-    const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology,
-                                                                                   &hwloc_topology_destroy);
+    const HwlocTopology topology;
     // These start GPU runtimes, contact displays, read the whole PCI name database or describe another node.
     for (const char* component :
          {"cuda", "nvml", "rsmi", "levelzero", "opencl", "gl", "pci", "xml", "synthetic"}) {
-        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, component);
+        hwloc_topology_set_components(topology.get(), HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, component);
     }
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    char* buffer = nullptr;
-    int length = 0;
-    if (hwloc_topology_load(topology) != 0 ||
-        hwloc_topology_export_xmlbuffer(topology, &buffer, &length, 0) != 0) {
-        throw Error("hwloc could not describe this node; check the HWLOC_ variables");
-    }
-    std::string xml = buffer;
-    hwloc_free_xmlbuffer(topology, buffer);
-    return xml;
+    hwloc_topology_set_flags(topology.get(), HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_io_types_filter(topology.get(), HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    return topology.load();
 }
 
 /// hwloc knows a Slingshot NIC only by its Ethernet name, and libfabric only by this one.
@@ -54,16 +33,16 @@ void add_slingshot_names(NodeLayout& layout) {
 }
 } // namespace
 
-NodeLayout discover_layout(bool allowed_only) {
-    if (const auto root = process_variable("HWLOC_FSROOT")) {
+NodeLayout discover_layout(bool allowed_only, const Environment& environment) {
+    if (const auto root = stand_in_root()) {
         if (std::error_code absent;
             root->empty() || !std::filesystem::is_directory(sysfs_path("devices/system/cpu"), absent)) {
             fail("HWLOC_FSROOT: {} is not a folder that holds sys/devices/system/cpu", quoted(*root));
         }
-    } else if (const auto description = process_variable("HWLOC_SYNTHETIC");
+    } else if (const auto description = environment.find("HWLOC_SYNTHETIC");
                description && !description->empty()) {
         return in_context("HWLOC_SYNTHETIC", [&] { return synthetic_layout(*description); });
-    } else if (const auto path = process_variable("HWLOC_XMLFILE"); path && !path->empty()) {
+    } else if (const auto path = environment.find("HWLOC_XMLFILE"); path && !path->empty()) {
         return in_context("HWLOC_XMLFILE", [&] { return read_hwloc_file(*path, allowed_only); });
     }
     NodeLayout layout = read_hwloc_xml(describe_this_node(), std::string(local_layout_name), allowed_only);

@@ -1,121 +1,155 @@
 #include "platforms/node/layout/hwloc/synthetic.hpp"
 
-#include "platforms/node/layout/die_links.hpp"
-#include "platforms/node/layout/hwloc/synthetic_levels.hpp"
+#include "platforms/node/layout/hwloc/object_type.hpp"
+#include "platforms/node/layout/hwloc/topology.hpp"
+#include "platforms/node/layout/hwloc/xml_reader.hpp"
 #include "platforms/node/layout/limits.hpp"
 #include "topomgr/support/checked.hpp"
+#include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/strings.hpp"
 
 #include <algorithm>
-#include <array>
-#include <map>
-#include <numeric>
+#include <set>
 #include <utility>
 
 namespace topomgr {
 namespace {
-using Level = SyntheticLevels::Level;
+/// hwloc would take a leading zero for octal.
+int parse_size(std::string_view text) {
+    const auto size = text.starts_with('0') ? std::nullopt : to_integer(text);
+    if (!size || *size < 1 || *size > limits::cpus_of_node) {
+        fail("expected a count from 1 to {} without leading zeros, found {}", limits::cpus_of_node,
+             quoted(text));
+    }
+    return static_cast<int>(*size);
+}
 
-/// Answers for a *thread*, which is a PU's position from the left.
-class SyntheticTree {
+/// Passes a description on to hwloc's parser, unless the node is too large, or hwloc would abort on it or
+/// build another node in silence. tests/platforms/node/test_synthetic.py has a case of each.
+class SyntheticGuard {
 public:
-    explicit SyntheticTree(SyntheticLevels tree) : tree_(std::move(tree)) {}
-
-    [[nodiscard]] int cpu_of(int thread) const { return tree_.cpus[thread]; }
-    [[nodiscard]] const std::vector<int>& numa_nodes() const { return tree_.numa_nodes; }
-
-    /// The position of the object of that type around the thread, if there is such a level.
-    [[nodiscard]] std::optional<int> object_of(int thread, hwloc_obj_type_t type) const {
-        const auto level = std::find_if(tree_.levels.begin(), tree_.levels.end(),
-                                        [&](const Level& candidate) { return candidate.type == type; });
-        return level != tree_.levels.end() ? std::optional(thread / threads_in(*level)) : std::nullopt;
-    }
-
-    /// hwloc sorts each object's children by their lowest CPU.
-    [[nodiscard]] std::vector<int> threads_in_logical_order() const {
-        std::vector<int> threads(tree_.cpus.size());
-        std::iota(threads.begin(), threads.end(), 0);
-        for (auto level = tree_.levels.rbegin(); level != tree_.levels.rend(); ++level) {
-            const int size = threads_in(*level);
-            std::vector<int> lowest;
-            for (auto first = tree_.cpus.begin(); first != tree_.cpus.end(); first += size) {
-                lowest.push_back(*std::min_element(first, first + size));
+    explicit SyntheticGuard(std::string_view description) {
+        const std::string text = lower_case(description);
+        for (std::string_view rest = text; !rest.empty();) {
+            const std::size_t end = rest[0] == '(' ? rest.find(')') + 1 : rest.find_first_of("([]:,; \t\r\n");
+            if (end == 0 && rest[0] == '(') {
+                fail("expected ')', found the end");
             }
-            std::stable_sort(threads.begin(), threads.end(),
-                             [&](int a, int b) { return lowest[a / size] < lowest[b / size]; });
+            add(rest.substr(0, std::max<std::size_t>(end, 1)));
+            rest.remove_prefix(std::min(std::max<std::size_t>(end, 1), rest.size()));
         }
-        return threads;
+        if (!numa_indexes_.empty()) {
+            check_indexes(numa_indexes_, attached_, numa_depth_);
+        }
     }
 
-    /// Of the NUMA nodes that the fewest threads share with this one, the lowest.
-    [[nodiscard]] int numa_of(int thread) const {
-        std::pair nearest(limits::cpus_of_node + 1, 0);
-        for (const Level& level : tree_.levels) {
-            const auto first = tree_.numa_nodes.begin() + memories_before(level, thread);
-            if (level.memories > 0) {
-                nearest =
-                    std::min(nearest, {threads_in(level), *std::min_element(first, first + level.memories)});
-            }
-        }
-        return nearest.second;
-    }
+    /// In the one spelling that hwloc takes.
+    [[nodiscard]] const std::string& text() const { return text_; }
 
 private:
-    [[nodiscard]] int threads_in(const Level& level) const { return tree_.levels.back().width / level.width; }
-
-    /// Before those on the thread's object of that level come the ones to its left, and the ones below it.
-    [[nodiscard]] int memories_before(const Level& own, int thread) const {
-        const int end = (thread / threads_in(own) + 1) * threads_in(own);
-        int count = 0;
-        for (const Level& level : tree_.levels) {
-            count += level.memories * ((&level > &own ? end : thread) / threads_in(level));
+    void add(std::string_view word) {
+        if (word[0] == '(') {
+            return add_attributes(word);
         }
-        return count;
+        if (word == "[" || word == "]") {
+            is_attached_ = word == "[";
+            attached_ =
+                within_limit(attached_ + (is_attached_ ? width_ : 0), limits::numa_nodes, "NUMA nodes");
+        } else if (word[0] >= '0' && word[0] <= '9') {
+            constexpr int most_levels = 64;
+            width_ = within_limit(width_ * parse_size(word), limits::cpus_of_node, "CPUs");
+            types_.push_back(std::exchange(type_, std::nullopt));
+            within_limit(std::ssize(types_), most_levels, "levels");
+            text_ += text_.ends_with(':') ? "" : " ";
+        } else if (word.find_first_of(",; \t\r\n") == 0) {
+            return;
+        } else if (word != ":") {
+            add_type(word);
+        }
+        text_ += word;
     }
 
-    SyntheticLevels tree_;
-};
+    void add_type(std::string_view name) {
+        const auto type = object_type_named(name);
+        if (!type || (hwloc_obj_type_is_normal(*type) == 0 && type != HWLOC_OBJ_NUMANODE)) {
+            fail("expected pack, die, group, numa, a cache such as l3, core or pu, found {}", quoted(name));
+        }
+        if (is_attached_) {
+            return;
+        }
+        if (std::ranges::count(types_, HWLOC_OBJ_CORE) > 0 &&
+            (type == HWLOC_OBJ_PACKAGE || type == HWLOC_OBJ_DIE || type == HWLOC_OBJ_NUMANODE)) {
+            fail("the {} level must come before the cores", hwloc_obj_type_string(*type));
+        }
+        type_ = type;
+        text_ += ' ';
+    }
 
-NodeLayout layout_of(const SyntheticTree& tree) {
-    NodeLayout layout;
-    std::map<int, int> package_at;
-    std::map<std::array<int, 3>, int> die_with;
-    int last_core = -1;
-    for (const int thread : tree.threads_in_logical_order()) {
-        const int core = tree.object_of(thread, HWLOC_OBJ_CORE).value_or(thread);
-        if (core != std::exchange(last_core, core)) {
-            const int position = tree.object_of(thread, HWLOC_OBJ_PACKAGE).value_or(0);
-            const Die die{package_at.try_emplace(position, package_at.size()).first->second,
-                          tree.numa_of(thread)};
-            const auto [entry, is_new] = die_with.try_emplace(
-                {die.package, tree.object_of(thread, HWLOC_OBJ_DIE).value_or(0), die.numa},
-                layout.dies.size());
-            if (is_new) {
-                layout.dies.push_back(die);
-                within_limit(std::ssize(layout.dies), limits::dies, "dies");
+    /// Sizes of memory make no difference here, and only hwloc would know their units' letter case.
+    void add_attributes(std::string_view word) {
+        constexpr std::string_view key = "indexes=";
+        const std::size_t at = word.find(key);
+        const std::string_view value = at == word.npos ? "" : word.substr(at + key.size());
+        const std::string indexes(value.substr(0, value.find_first_of(" )")));
+        if (!indexes.empty() && is_attached_) {
+            numa_indexes_ = indexes;
+            numa_depth_ = types_.size();
+        } else if (!indexes.empty()) {
+            check_indexes(indexes, width_, types_.size());
+        }
+        text_ += indexes.empty() ? "" : fmt::format("({}{})", key, indexes);
+    }
+
+    /// A list ("0,2,1,3"), loops ("2*2:1*2"), or the types of levels among the first `depth` ("pack:core").
+    void check_indexes(std::string_view text, int objects, std::size_t depth) const {
+        if (text.find_first_not_of("0123456789,") == text.npos) {
+            const std::vector<int> listed = parse_cpu_list(text);
+            if (std::ssize(listed) != objects ||
+                std::ssize(std::set(listed.begin(), listed.end())) != objects) {
+                fail("expected {} different numbers, which {} does not give", objects, quoted(text));
             }
-            layout.cores.push_back({entry->second, {}});
+            return;
         }
-        layout.cores.back().cpus.push_back(tree.cpu_of(thread));
+        int product = 1;
+        auto above = std::vector(types_.begin(), types_.begin() + static_cast<int>(depth));
+        for (const std::string_view loop : split(text, ':')) {
+            if (const std::size_t star = loop.find('*'); star != loop.npos) {
+                parse_size(loop.substr(0, star));
+                if (objects % (product *= parse_size(loop.substr(star + 1))) != 0) {
+                    fail("the counts in {} do not multiply to {}", quoted(text), objects);
+                }
+            } else if (const auto type = object_type_named(loop); !type || std::erase(above, type) != 1) {
+                fail("{} must name one level above these objects, and only once", quoted(loop));
+            }
+        }
     }
-    for (Core& core : layout.cores) {
-        std::sort(core.cpus.begin(), core.cpus.end());
-    }
-    layout.packages = static_cast<int>(package_at.size());
-    layout.numa_nodes = tree.numa_nodes();
-    std::sort(layout.numa_nodes.begin(), layout.numa_nodes.end());
-    link_dies(layout, {});
-    return layout;
-}
+
+    std::string text_;
+    /// Of each level so far, and of the one whose count is to come.
+    std::vector<std::optional<hwloc_obj_type_t>> types_;
+    std::optional<hwloc_obj_type_t> type_;
+    /// The objects of the last level.
+    int width_ = 1;
+    /// Of the NUMA nodes in square brackets.
+    bool is_attached_ = false;
+    int attached_ = 0;
+    std::string numa_indexes_;
+    std::size_t numa_depth_ = 0;
+};
 } // namespace
 
 NodeLayout synthetic_layout(std::string_view description) {
-    NodeLayout layout = in_context("synthetic description " + quoted(description), [&] {
-        return layout_of(SyntheticTree(parse_synthetic_levels(description)));
+    std::string name(trim(description));
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return c < ' '; }, ' ');
+    return in_context("synthetic description " + quoted(description), [&] {
+        const HwlocTopology topology;
+        const std::string text(trim(SyntheticGuard(description).text()));
+        if (hwloc_topology_set_synthetic(topology.get(), text.c_str()) != 0) {
+            fail("hwloc refuses it; the last level must be pu, as in 'pack:2 core:8 pu:1', and "
+                 "HWLOC_SYNTHETIC_VERBOSE=1 shows the cause");
+        }
+        return read_hwloc_xml(topology.load(), name, false);
     });
-    layout.name = trim(description);
-    std::replace_if(
-        layout.name.begin(), layout.name.end(), [](unsigned char c) { return c < ' '; }, ' ');
-    return layout;
 }
 } // namespace topomgr

@@ -1,4 +1,5 @@
-#include "platforms/node/binding/node_options.hpp"
+#include "platforms/node/binding/affinity.hpp"
+#include "platforms/node/binding/bound_nodes.hpp"
 #include "platforms/node/probe/probe.hpp"
 #include "tests/helpers/support.hpp"
 #include "topomgr/device_inventory.hpp"

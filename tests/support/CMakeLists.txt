@@ -1,0 +1,1 @@
+topomgr_add_unit_tests(support)

@@ -1,0 +1,90 @@
+#pragma once
+#include "platforms/discovery/machine.hpp"
+#include "topomgr/cost.hpp"
+#include "topomgr/job/options.hpp"
+#include "topomgr/scoring/prediction.hpp"
+#include "topomgr/start_up.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace topomgr {
+/// Each costs more than the one before, and includes it.
+enum class Detail { hops, links, time };
+
+/// What `eval` says of one placement.
+struct Score {
+    int tasks = 0;
+    HopCost hops;
+    std::optional<LinkCost> links = {};
+    std::optional<Prediction> time = {};
+};
+
+/// A description that has been read, once: the machine, the job's nodes, a placement and a time model. Every
+/// front end stands on this. Immutable, cheap to copy and safe to share between threads.
+class TOPOMGR_API Job {
+public:
+    enum class Depth {
+        /// Hosts and slots. The options about the inside of nodes play no part.
+        nodes,
+        insides
+    };
+
+    explicit Job(const Settings& settings, Depth depth = Depth::insides);
+    /// A job whose ranks are known already, because it is running or was stored.
+    Job(const Settings& settings, Machine machine, TopoManager ranks);
+    /// Collective: see start_up().
+    static Job live(const Settings& settings, int rank, const AllGather& all_gather,
+                    const std::string& host = {});
+
+    [[nodiscard]] const Settings& settings() const { return *settings_; }
+    [[nodiscard]] const MachineSources& sources() const { return machine_->sources; }
+    [[nodiscard]] const Allocation& allocation() const { return allocation_; }
+    [[nodiscard]] const Network& network() const { return allocation_.network(); }
+    /// Whether a placement was given or found. Otherwise ranks are in the launcher's order.
+    [[nodiscard]] bool is_placed() const { return placement_.has_value(); }
+    /// Its own, or else a rank in every slot.
+    [[nodiscard]] Mapping placement() const;
+    /// Its own, which must be of just these tasks, or else the launcher's order.
+    [[nodiscard]] Mapping placement_of(const Pattern& traffic) const;
+    // These two are built when they are first asked for.
+    [[nodiscard]] const TopoManager& ranks() const;
+    [[nodiscard]] const TimeModel& model() const;
+
+    /// The network's routers, without those that stand in for unknown wiring.
+    [[nodiscard]] int known_routers() const;
+    /// One for each node.
+    [[nodiscard]] std::vector<std::string> hosts() const;
+
+    [[nodiscard]] Job placed(Mapping placement) const;
+    [[nodiscard]] Job with_model(TimeModel model) const;
+    [[nodiscard]] Job with_host_names(std::vector<std::string> names) const;
+
+    [[nodiscard]] Score evaluate(const Pattern& traffic, Detail detail) const;
+    /// The job with a better placement. The options' time model and current placement are the job's.
+    [[nodiscard]] Job map(const Pattern& traffic, MapOptions options) const;
+    /// See format_export().
+    [[nodiscard]] std::string export_as(std::string_view format, const std::optional<Pattern>& traffic) const;
+    /// The text of a machine file with the network, the job's slots, and any parameters that were set.
+    [[nodiscard]] std::string save() const;
+
+private:
+    template <class Value>
+    class Lazy;
+    struct Reading;
+    Job(const Settings& settings, Reading reading);
+
+    std::shared_ptr<const Settings> settings_;
+    std::shared_ptr<const Machine> machine_;
+    Allocation allocation_;
+    std::optional<Mapping> placement_;
+    std::shared_ptr<Lazy<TopoManager>> ranks_;
+    std::shared_ptr<Lazy<TimeModel>> model_;
+    bool has_own_model_ = false;
+};
+
+/// The network's default parameters, changed by those saved with the machine, and then by the "model" option.
+TimeModel time_model_of(const Settings& settings, const Network& network, const MachinePlan& plan);
+} // namespace topomgr
