@@ -8,6 +8,8 @@ blocks share one shell, which starts in an empty folder. Comments just above a b
     <!-- needs: mpi python --> skip it in a build without these (mpi, fortran, python)
     <!-- status: 1 -->         its commands must end with this status
     <!-- not run: REASON -->   CI cannot run it
+    <!-- figures: WHOSE -->    a better mapper or model may change its output, which is therefore not
+                               compared; tests/docs/refresh rewrites it
 """
 
 import re
@@ -69,3 +71,11 @@ def shows(shown: str, printed: str) -> bool:
     """Whether the output is as the manual shows it, apart from the amount of white space."""
     pieces = (re.escape(" ".join(piece.split())) for piece in shown.split("..."))
     return re.fullmatch(".*".join(pieces), " ".join(printed.split())) is not None
+
+
+def refreshed(shown: str, printed: str) -> str:
+    """The output to show now: as many of its last or first lines as stood beside a `...`."""
+    lines, kept = printed.splitlines(keepends=True), shown.count("\n") - 1
+    if shown.startswith("...\n"):
+        return "".join(["...\n", *lines[-kept:]])
+    return "".join([*lines[:kept], "...\n"]) if shown.endswith("...\n") else printed

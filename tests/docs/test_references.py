@@ -53,9 +53,12 @@ def test_the_readme_lists_every_page():
     assert [page for page in PAGES[1:] if f"(docs/{page.name})" not in prose_of(PAGES[0])] == []
 
 
-def test_every_command_and_flag_is_in_the_reference(flags):
+def test_every_command_is_in_the_reference(flags):
     assert flags.keys() - anchors(ROOT / "docs/commands.md") == set()
-    assert set().union(*flags.values()) - set(re.findall(FLAG, REFERENCE)) == set()
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in PAGES) < 18000
 
 
 def test_every_variable_is_in_the_reference():

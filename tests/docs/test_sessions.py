@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from manual import PAGES, ROOT, blocks_of, prose_of, shows
+from manual import PAGES, ROOT, blocks_of, prose_of, refreshed, shows
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]
 # Open MPI's launcher prints this now and then, when it loses a harmless race with its child.
@@ -60,7 +60,7 @@ def results_of(features, environment, tmp_path_factory):
     @functools.cache
     def run(page):
         results, empty = (tmp_path_factory.mktemp(page.stem) for _ in range(2))
-        blocks = [block for block in blocks_of(page) if block.needs <= features]
+        blocks = [block for block in BLOCKS if block.page == page and block.needs <= features]
         (results / "script").write_text("\n".join(script_of(blocks, results)))
         subprocess.run(["timeout", "400", "bash", results / "script"], cwd=empty, env=environment)
         return results
@@ -80,14 +80,20 @@ def test_a_session_goes_as_shown(block, features, results_of):
         report = f"$ {command}\n{printed}"
         assert status.exists(), report
         assert status.read_text().strip() == block.marks.get("status", "0"), report
-        assert not shown or shows(shown, printed), report
+        if "figures" not in block.marks:
+            assert not shown or shows(shown, printed), report
+        elif shown and "REFRESH_MANUAL" in os.environ:
+            old, new = (f"$ {command}\n{text}" for text in (shown, refreshed(shown, printed)))
+            block.page.write_text(block.page.read_text().replace(old, new))
+        else:
+            assert bool(printed) == bool(shown), report
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_block_runs_or_says_why_not(page):
     blocks = blocks_of(page)
     for index, block in enumerate(blocks):
-        assert block.marks.keys() <= {"file", "needs", "status", "not run"}, block
+        assert block.marks.keys() <= {"file", "needs", "status", "not run", "figures"}, block
         assert block.needs <= {"mpi", "fortran", "python"}, block
         if "file" in block.marks:
             later = "".join(command for other in blocks[index:] for command, _ in other.steps)
@@ -101,3 +107,9 @@ def test_output_must_match_but_for_spacing_and_dots():
     assert shows("a  b\n...\nz\n", "a b\nc\nd\nz")
     assert not shows("a b\n", "a b\nc")
     assert not shows("hops 1.5\n...\n", "hops 125\nc")
+
+
+def test_refreshing_keeps_the_part_that_was_shown():
+    assert refreshed("a\n", "1\n2\n3\n") == "1\n2\n3\n"
+    assert refreshed("...\na\n", "1\n2\n3\n") == "...\n3\n"
+    assert refreshed("a\nb\n...\n", "1\n2\n3\n") == "1\n2\n...\n"
