@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-JOB_VARIABLES = ("TOPOMGR_", "SLURM_", "PBS_", "LSB_")
+JOB_VARIABLES = ("TOPOMGR_", "SLURM_", "PBS_", "LSB_", "PE_HOSTFILE", "OMP_", "NCCL_", "UCX_")
 
 Expected = namedtuple("Expected", "path quantity arguments value")
 

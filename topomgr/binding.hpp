@@ -28,6 +28,10 @@ struct TOPOMGR_API BoundNode {
     std::shared_ptr<const NodeLayout> layout;
     std::vector<Binding> bindings;
 
+    /// False for a slot that may run anywhere on a node of several cores, and so is on no die or core.
+    [[nodiscard]] bool is_bound(int place) const {
+        return layout->cores.size() == 1 || bindings[place].cores.size() < layout->cores.size();
+    }
     [[nodiscard]] int die_of(int place) const { return layout->cores[bindings[place].cores.front()].die; }
     /// Links among dies between a slot's cores and the NIC that it uses.
     [[nodiscard]] int nic_hops(int place) const;

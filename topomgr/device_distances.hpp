@@ -17,6 +17,10 @@ public:
     /// OpenMP's omp_initial_device. device_count() names the host too.
     static constexpr int host = -1;
 
+    /// OpenMP's omp_default_device, with GCC's value. It stands for the OpenMP runtime's default device or,
+    /// in a program without one, for that in OMP_DEFAULT_DEVICE.
+    static constexpr int default_device = -5;
+
     /// Numbers devices as visible_accelerators() does.
     DeviceDistances();
     /// Numbers them as in a runtime's own list.

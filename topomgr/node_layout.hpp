@@ -24,6 +24,8 @@ struct Core {
     std::vector<int> cpus;
     /// One of the slower kind, on a processor that has two.
     bool efficiency = false;
+    /// Shared by the cores of one L3 cache; 0 for all where none is known.
+    int cache = 0;
 };
 
 /// Joins two dies, both ways.

@@ -2,6 +2,7 @@
 #include "platforms/networks/base/node_listing.hpp"
 #include "platforms/networks/fabric/wiring.hpp"
 
+#include <map>
 #include <variant>
 
 namespace topomgr {
@@ -10,6 +11,19 @@ struct FlatNetwork {};
 
 using NetworkPlan = std::variant<FlatNetwork, NodeListing, Wiring>;
 
+/// The inside of a saved job's nodes.
+struct SavedNodes {
+    struct Layout {
+        /// A host list; empty for every host.
+        std::string hosts;
+        /// As serialize() writes it.
+        std::string text;
+    };
+    std::vector<Layout> layouts;
+    /// Those that choose cores, GPUs and NICs.
+    std::map<std::string, std::string> options;
+};
+
 /// What any reader or discovery finds, before it becomes a Network. It is also what a saved machine holds.
 struct MachinePlan {
     NetworkPlan network;
@@ -17,5 +31,6 @@ struct MachinePlan {
     std::vector<std::string> job_hosts = {};
     /// The time model that was saved with it, as JSON; usually empty.
     std::string saved_model = {};
+    SavedNodes saved_nodes = {};
 };
 } // namespace topomgr

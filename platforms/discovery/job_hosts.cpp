@@ -9,8 +9,10 @@
 #include "topomgr/support/strings.hpp"
 #include "topomgr/support/words.hpp"
 
+#include <algorithm>
 #include <array>
 #include <functional>
+#include <span>
 
 namespace topomgr {
 namespace {
@@ -59,6 +61,53 @@ JobHosts mention_runs(std::string_view list, const std::vector<Run>& runs, std::
     return job;
 }
 
+/// srun deals `plane` ranks at a time to each host that has a slot left.
+void deal_in_planes(JobHosts& job, int plane) {
+    std::vector<std::span<const HostMention>> hosts;
+    for (auto first = job.mentions.begin(); first != job.mentions.end(); first += std::ssize(hosts.back())) {
+        hosts.emplace_back(first, std::find_if(first, job.mentions.end(), [&](const HostMention& next) {
+                               return next.name != first->name;
+                           }));
+    }
+    std::vector<HostMention> dealt;
+    while (!hosts.empty()) {
+        for (std::span<const HostMention>& left : hosts) {
+            const std::size_t count = std::min<std::size_t>(plane, left.size());
+            dealt.insert(dealt.end(), left.begin(), left.begin() + static_cast<int>(count));
+            left = left.subspan(count);
+        }
+        std::erase_if(hosts, [](const auto& left) { return left.empty(); });
+    }
+    job.mentions = std::move(dealt);
+}
+
+/// Puts slots that are host by host into the order of the job's --distribution.
+void distribute(JobHosts& job, const Environment& environment, const std::string& suffix) {
+    const std::string value = lower_case(environment["SLURM_DISTRIBUTION" + suffix]);
+    const std::string kind = value.substr(0, value.find_first_of(":,="));
+    const std::string listed = environment["SLURM_ARBITRARY_NODELIST" + suffix];
+    const std::string file = environment["SLURM_HOSTFILE"];
+    if (kind == "cyclic") {
+        deal_in_planes(job, 1);
+    } else if (kind == "plane") {
+        const std::string size = value.find('=') != value.npos ? value.substr(kind.size() + 1)
+                                                               : environment["SLURM_DIST_PLANESIZE" + suffix];
+        deal_in_planes(job,
+                       std::max(in_context("SLURM_DIST_PLANESIZE", [&] { return slot_count(size); }), 1));
+    } else if (kind == "arbitrary" && !listed.empty()) {
+        job.mentions =
+            mention_all(in_context("SLURM_ARBITRARY_NODELIST", [&] { return expand_hostlist(listed); }), "")
+                .mentions;
+    } else if (kind == "arbitrary" && !file.empty()) {
+        job.mentions = in_context("SLURM_HOSTFILE", [&] { return read_allocation_file(file); });
+        job.file = file;
+    } else {
+        job.is_in_slurms_blocks = true;
+        return;
+    }
+    job.source += ", " + kind;
+}
+
 /// `suffix` ends the name of each variable.
 std::optional<JobHosts> slurm_hosts(const Environment& environment, const std::string& suffix) {
     const std::string variable =
@@ -87,9 +136,13 @@ std::optional<JobHosts> slurm_hosts(const Environment& environment, const std::s
             covered += run.hosts;
         }
         if (covered == hosts) {
-            return in_context(counted, [&] {
+            JobHosts job = in_context(counted, [&] {
                 return mention_runs(list, runs, fmt::format("Slurm ({}, {})", variable, counted));
             });
+            if (&source == sources.data()) {
+                distribute(job, environment, suffix);
+            }
+            return job;
         }
         mismatch =
             fmt::format("{} has counts for {} nodes, but {} has {}", counted, covered, variable, hosts);
@@ -97,7 +150,27 @@ std::optional<JobHosts> slurm_hosts(const Environment& environment, const std::s
     if (!mismatch.empty()) {
         fail("{}; name the job's nodes with --hosts", mismatch);
     }
-    return mention_all(expand_hostlist(list), fmt::format("Slurm ({})", variable));
+    JobHosts job = mention_all(expand_hostlist(list), fmt::format("Slurm ({})", variable));
+    distribute(job, environment, suffix);
+    return job;
+}
+
+/// Every component of a heterogeneous job, one after the other as srun numbers their ranks. Inside a step,
+/// the plain variables describe the step.
+std::optional<JobHosts> slurm_job(const Environment& environment) {
+    std::optional<JobHosts> job =
+        environment.find("SLURM_STEP_NUM_TASKS") ? slurm_hosts(environment, "") : std::nullopt;
+    if (job || !(job = slurm_hosts(environment, "_HET_GROUP_0"))) {
+        return job ? job : slurm_hosts(environment, "");
+    }
+    for (; const auto next = slurm_hosts(environment, fmt::format("_HET_GROUP_{}", job->components));
+         ++job->components) {
+        within_limit(std::ssize(job->mentions) + std::ssize(next->mentions), limits::nodes, "slots");
+        job->mentions.insert(job->mentions.end(), next->mentions.begin(), next->mentions.end());
+        job->source += "; " + next->source;
+        job->is_in_slurms_blocks = false;
+    }
+    return job;
 }
 
 /// "a 2 b 1"
@@ -141,6 +214,7 @@ std::optional<JobHosts> hosts_in_file(const Environment& environment, const char
 std::optional<JobHosts> first_found(std::initializer_list<std::function<std::optional<JobHosts>()>> finders) {
     for (const auto& find : finders) {
         if (auto job = find()) {
+            job->is_discovered = true;
             return job;
         }
     }
@@ -181,11 +255,10 @@ JobHosts mention_all(std::vector<std::string> hosts, std::string source) {
 
 std::optional<JobHosts> discover_job_hosts(const Environment& environment) {
     return first_found({
-        [&] { return slurm_hosts(environment, ""); },
-        // salloc sets only these for a heterogeneous job. Plain srun launches on the first component.
-        [&] { return slurm_hosts(environment, "_HET_GROUP_0"); },
+        [&] { return slurm_job(environment); },
         [&] { return hosts_in_file(environment, "PBS", "PBS_NODEFILE"); },
         [&] { return hosts_in_file(environment, "Cobalt", "COBALT_NODEFILE"); },
+        [&] { return hosts_in_file(environment, "Grid Engine", "PE_HOSTFILE"); },
         [&] { return lsf_hosts(environment); },
         [&] { return hosts_in_file(environment, "Open MPI", "OMPI_MCA_orte_default_hostfile"); },
         [&] { return hosts_in_file(environment, "Open MPI", "PRTE_MCA_prte_default_hostfile"); },

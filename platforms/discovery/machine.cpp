@@ -4,6 +4,7 @@
 #include "platforms/discovery/job_hosts.hpp"
 #include "platforms/discovery/registry.hpp"
 #include "platforms/discovery/site_network.hpp"
+#include "platforms/discovery/slurm_site.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/io/hosts/hostlist_size.hpp"
 #include "topomgr/support/checked.hpp"
@@ -12,7 +13,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <unordered_map>
 
 namespace topomgr {
@@ -94,12 +94,25 @@ void build(Machine& machine, const Settings& settings, std::span<const std::stri
     machine.network = is_file ? in_context(machine.sources.network, action) : action();
 }
 
-/// The hosts of the placement, where the nodes that were found are only a default that could not hold it.
-std::optional<JobHosts> hosts_of_placement(const std::function<JobHosts()>& placed_hosts, bool must_repeat) {
+std::optional<JobHosts> hosts_of_placement(const std::function<JobHosts()>& placed_hosts) {
     JobHosts job = placed_hosts ? placed_hosts() : JobHosts{};
-    const std::vector<std::string> names = job.names();
-    const bool repeats = std::set<std::string>(names.begin(), names.end()).size() < names.size();
-    return !names.empty() && (repeats || !must_repeat) ? std::optional(std::move(job)) : std::nullopt;
+    return job.mentions.empty() ? std::nullopt : std::optional(std::move(job));
+}
+
+/// A Slurm that lays tasks out by its topology takes hosts by their first leaf switch or block, as it lists
+/// those, and on a ring or torus by their place.
+void follow_slurms_topology(JobHosts& job, const Machine& machine, const Environment& environment) {
+    const Network& network = *machine.network;
+    const auto position = [&](const HostMention& host) {
+        const std::optional<NodeId> node = network.find_host(host.name);
+        return node ? int(network.router_of(*node)) : 0;
+    };
+    const bool is_slurms = network.kind() == "slurm" || machine.sources.network.starts_with("Slurm");
+    if (job.is_in_slurms_blocks && is_slurms && !std::ranges::is_sorted(job.mentions, {}, position) &&
+        SlurmSite(environment).lays_out_by_topology()) {
+        std::ranges::stable_sort(job.mentions, {}, position);
+        job.source += ", in the order of its topology";
+    }
 }
 
 /// The node of each mention, and the name that the launcher has for a node where the network's would not do.
@@ -163,7 +176,7 @@ Machine find_machine(const Settings& settings, const std::function<JobHosts()>& 
     MachineSources& sources = machine.sources;
     std::optional<JobHosts>& job = machine.hosts = given_hosts(settings);
     if (!job && !settings.has("machine") && !(job = discover_job_hosts(settings.environment())) &&
-        !(job = hosts_of_placement(placed_hosts, false))) {
+        !(job = hosts_of_placement(placed_hosts))) {
         job = mention_all({this_host_name()}, "this machine, outside any job");
         sources.is_this_machine = true;
     }
@@ -185,9 +198,13 @@ Machine find_machine(const Settings& settings, const std::function<JobHosts()>& 
     } else if (around) {
         sources.passed_over.push_back(around->source + " names no node of this machine");
     }
-    if (!job && !settings.has("ppn")) {
-        job = hosts_of_placement(placed_hosts, true);
+    if (job) {
+        follow_slurms_topology(*job, machine, settings.environment());
+    } else {
+        job = hosts_of_placement(placed_hosts);
     }
+    sources.is_batch_job = job && job->is_discovered;
+    sources.components = job ? job->components : 1;
     sources.is_whole_machine = !job;
     sources.hosts = job ? job->source : "all of the machine's compute nodes";
     return machine;

@@ -15,6 +15,10 @@ struct MachineSources {
     bool is_this_machine = false;
     /// Nothing names the job's hosts, so it has every compute node.
     bool is_whole_machine = false;
+    /// The hosts are those that a scheduler or launcher gave the job.
+    bool is_batch_job = false;
+    /// Of a heterogeneous Slurm job.
+    int components = 1;
     /// What was found and could not be used, and why.
     std::vector<std::string> passed_over;
 };

@@ -147,6 +147,9 @@ void refine_plan(MachinePlan& plan, const Settings& settings) {
             fail("--rails needs a machine with adapters or leaf switches, from Slurm or ibnetdiscover");
         }
         in_context("--rails", [&] { select_rails(*wiring, settings["rails"]); });
+    } else if (wiring != nullptr && (wiring->kind == "slurm" || wiring->kind == "infiniband") &&
+               std::ranges::count(wiring->facts, "rails", &Fact::name) == 0) {
+        leave_out_storage_rails(*wiring);
     }
 }
 

@@ -6,12 +6,14 @@
 #include "platforms/descriptions/slurm/slurm.hpp"
 #include "platforms/discovery/cray_libraries.hpp"
 #include "platforms/discovery/registry.hpp"
+#include "platforms/discovery/slurm_site.hpp"
 #include "topomgr/support/host_names.hpp"
+#include "topomgr/support/names.hpp"
 #include "topomgr/support/words.hpp"
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
+#include <exception>
 #include <fstream>
 #include <set>
 
@@ -19,10 +21,6 @@ namespace topomgr {
 namespace {
 namespace fs = std::filesystem;
 using slingshot::is_xname;
-
-fs::path system_path(const Environment& environment, const char* path) {
-    return environment["TOPOMGR_SYSTEM_ROOT"] + path;
-}
 
 bool is_there(const fs::path& path) {
     std::error_code unreadable;
@@ -51,18 +49,6 @@ struct Report {
     }
 };
 
-/// Slurm reads the first that has a slurm.conf, so those come first.
-std::vector<fs::path> slurm_folders(const Environment& environment) {
-    if (const std::string file = environment["SLURM_CONF"]; !file.empty()) {
-        return {fs::path(file).parent_path()};
-    }
-    std::vector folders{system_path(environment, "/etc/slurm"), system_path(environment, "/etc/slurm-llnl"),
-                        system_path(environment, "/run/slurm/conf")};
-    std::stable_partition(folders.begin(), folders.end(),
-                          [](const fs::path& at) { return is_there(at / "slurm.conf"); });
-    return folders;
-}
-
 class Search {
 public:
     Search(std::span<const std::string> hosts, std::span<const std::string> addresses,
@@ -85,32 +71,49 @@ public:
 
     std::optional<SiteNetwork> run() {
         using Source = std::optional<SiteNetwork> (Search::*)();
+        std::optional<SiteNetwork> partial;
         for (const Source source :
-             {&Search::cray_libraries, &Search::slurm_files, &Search::slingshot_names, &Search::aries_names,
-              &Search::slurm_controller, &Search::slurm_addresses}) {
+             {&Search::cray_libraries, &Search::slurm_nodes, &Search::slurm_files, &Search::slingshot_names,
+              &Search::aries_names, &Search::slurm_controller, &Search::slurm_addresses}) {
             if (std::optional<SiteNetwork> found = (this->*source)()) {
-                if (has_any_host(found->plan)) {
+                const std::size_t known = count_hosts(found->plan);
+                if (known == reports_.size()) {
                     return found;
                 }
-                passed_over_->push_back(found->source + " has none of the job's hosts");
+                passed_over_->push_back(fmt::format("{} has {} of the job's hosts", found->source,
+                                                    known > 0 ? "only some" : "none"));
+                partial = partial || known == 0 ? partial : std::move(found);
             }
         }
-        return std::nullopt;
+        // Using it names the host that it lacks.
+        if (!partial && file_failure_) {
+            std::rethrow_exception(file_failure_);
+        }
+        return partial;
     }
 
 private:
-    [[nodiscard]] bool has_any_host(const MachinePlan& plan) const {
+    [[nodiscard]] std::size_t count_hosts(const MachinePlan& plan) const {
         std::set<std::string> names;
-        for (const Report& report : reports_) {
-            names.insert(lower_case(without_domain(report.host)));
+        const auto add = [&](const auto& host) { names.insert(lower_case(without_domain(host.name))); };
+        if (const auto* wiring = std::get_if<Wiring>(&plan.network)) {
+            std::ranges::for_each(wiring->hosts, add);
+        } else if (const auto* listing = std::get_if<NodeListing>(&plan.network)) {
+            std::ranges::for_each(listing->nodes, add);
+        } else {
+            return reports_.size();
         }
-        const auto is_wanted = [&](const auto& host) {
-            return names.contains(lower_case(without_domain(host.name)));
-        };
-        const auto* wiring = std::get_if<Wiring>(&plan.network);
-        const auto* listing = std::get_if<NodeListing>(&plan.network);
-        return wiring != nullptr ? std::ranges::any_of(wiring->hosts, is_wanted)
-                                 : listing == nullptr || std::ranges::any_of(listing->nodes, is_wanted);
+        return std::ranges::count_if(reports_, [&](const Report& report) {
+            return names.contains(lower_case(without_domain(report.host)));
+        });
+    }
+
+    /// The name in --topology, or else that of the job's partition.
+    const std::string& topology() {
+        if (!topology_) {
+            topology_ = settings_.has("topology") ? settings_["topology"] : slurm_.partition_topology();
+        }
+        return *topology_;
     }
 
     /// Every host with the place that `place_of` gives it, unless one has none.
@@ -134,51 +137,55 @@ private:
                            fmt::format("Cray's {} library", found.library)};
     }
 
-    std::optional<SiteNetwork> slurm_files() {
-        for (const fs::path& folder : slurm_folders(environment_)) {
-            for (const char* name : {"topology.yaml", "topology.conf"}) {
+    /// With dynamic topology the file may have no nodes, which is an error only if nothing else knows them.
+    std::optional<SiteNetwork> slurm_files() try {
+        for (const fs::path& folder : slurm_.folders()) {
+            for (const std::string_view name : {"topology.yaml", "topology.conf"}) {
                 if (!is_there(folder / name)) {
                     continue;
                 }
                 const TextFile file(folder / name);
                 if (LineReader(file).next_row()) {
-                    return SiteNetwork{plan_machine_file(file, settings_),
+                    has_several_topologies_ = name == "topology.yaml";
+                    return SiteNetwork{plan_machine_file(file, has_several_topologies_
+                                                                   ? settings_.with("topology", topology())
+                                                                   : settings_),
                                        fmt::format("Slurm ({})", file.name())};
                 }
             }
         }
         return std::nullopt;
+    } catch (const InputError& error) {
+        passed_over_->emplace_back(error.what());
+        file_failure_ = std::current_exception();
+        return std::nullopt;
     }
 
-    /// Only inside a real job: elsewhere scontrol would search the network for a controller.
+    std::optional<SiteNetwork> slurm_nodes() {
+        has_several_topologies_ = slurm_.places_nodes_itself();
+        return has_several_topologies_ ? slurm_controller() : std::nullopt;
+    }
+
     std::optional<SiteNetwork> slurm_controller() {
-        const bool is_configured = !environment_["SLURM_CLUSTER_NAME"].empty() ||
-                                   std::ranges::any_of(slurm_folders(environment_), [](const fs::path& at) {
-                                       return is_there(at / "slurm.conf");
-                                   });
-        if (environment_["SLURM_JOB_ID"].empty() || !is_configured) {
-            return std::nullopt;
-        }
-        // These variables would cut its lines short, or change their format.
-        std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(
-            popen("unset SLURM_TOPO_LEN SLURM_JSON SLURM_YAML; scontrol show topology </dev/null 2>/dev/null",
-                  "re"),
-            &pclose);
-        if (!output) {
-            return std::nullopt;
-        }
         constexpr const char* source = "Slurm (scontrol show topology)";
         try {
-            const TextFile file(fmt::format("/dev/fd/{}", fileno(output.get())));
+            const std::string name = has_several_topologies_ && is_host_name(topology()) ? topology() : "";
+            const std::optional<std::string> answer = slurm_.ask("show topology " + name);
+            if (!answer && slurm_.has_controller()) {
+                fail("scontrol show topology failed");
+            }
+            const TextFile file(source, answer.value_or(""));
             if (LineReader lines(file); !lines.next_row() || !is_slurm_conf_line(lines.line())) {
                 return std::nullopt;
             }
-            if (pclose(output.release()) > 0) {
-                fail("it failed part of the way");
+            SiteNetwork found{read_slurm_conf(file, environment_), source};
+            if (auto* const wiring = std::get_if<Wiring>(&found.plan.network);
+                wiring != nullptr && !name.empty()) {
+                wiring->facts.push_back({"topology", name});
             }
-            return SiteNetwork{read_slurm_conf(file, environment_), source};
+            return found;
         } catch (const InputError& error) {
-            passed_over_->push_back(fmt::format("{}: {}", source, error.what()));
+            passed_over_->emplace_back(error.what());
             return std::nullopt;
         }
     }
@@ -244,6 +251,10 @@ private:
 
     const Settings& settings_;
     const Environment& environment_;
+    SlurmSite slurm_{environment_};
+    bool has_several_topologies_ = false;
+    std::optional<std::string> topology_;
+    std::exception_ptr file_failure_;
     Report own_;
     std::vector<Report> reports_;
     std::vector<std::string>* passed_over_;

@@ -16,8 +16,9 @@ struct SiteNetwork {
 /// line. Empty if it knows nothing.
 std::string local_network_address(const Environment& environment);
 
-/// The first description on this system of a network that has any of `hosts`. `addresses` is empty, or
-/// holds the local_network_address() of each. Adds to `passed_over` what it found and could not use.
+/// The first description on this system of a network that has all of `hosts`, or else any. `addresses` is
+/// empty, or holds the local_network_address() of each. Adds to `passed_over` what it found and could not
+/// use.
 ///
 /// System files are looked for below TOPOMGR_SYSTEM_ROOT, if that is set.
 std::optional<SiteNetwork> discover_network(std::span<const std::string> hosts,

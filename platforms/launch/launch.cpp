@@ -17,18 +17,6 @@
 
 namespace topomgr {
 namespace {
-bool is_nonzero(const std::string& value) {
-    return !value.empty() && value != "0";
-}
-
-/// A rankfile holds cores and nothing else.
-bool fits_rankfile(const Settings& job) {
-    return !is_nonzero(job["gpus-per-rank"]) && !is_nonzero(job["ranks-per-gpu"]) && job["nics"].empty() &&
-           job["nic-policy"].empty() && !is_nonzero(job["threads-per-rank"]) &&
-           !is_nonzero(job["threads-per-core"]) && job["cpu-list"].empty() &&
-           lower_case(job["binding"]) != "thread" && !leaves_policy_to_ranks(job);
-}
-
 bool is_open_mpi(LauncherKind launcher) {
     return launcher == LauncherKind::open_mpi_4 || launcher == LauncherKind::open_mpi_5;
 }
@@ -45,32 +33,36 @@ bool is_claimed(LauncherKind launcher, std::string_view word) {
     return word.ends_with("mca") || std::ranges::count(options, word) > 0;
 }
 
-/// In host files these are syntax: "host:4" gives slots, "user@host" a login, and "+n0" another host.
-void require_plain_host(const std::string& host) {
-    if (launchable_host(host).find_first_of(":@+") != host.npos) {
-        fail("a launcher would not take {} for a host's name; use names without ':', '@' and '+'",
-             quoted(host));
-    }
-}
-
 class Planner {
 public:
-    Planner(const Settings& job, const Allocation& allocation, const Mapping& mapping,
-            const LaunchOptions& options, std::filesystem::path folder)
-        : job_(job), allocation_(allocation), mapping_(mapping), options_(options),
-          folder_(std::move(folder)) {}
+    Planner(const Settings& job, const std::optional<PlacedRanks>& placed, const LaunchOptions& options,
+            std::filesystem::path folder)
+        : job_(job), placed_(placed), options_(options), folder_(std::move(folder)) {}
 
     Launch plan() {
         // Open MPI 5.0.11 refuses a rankfile with an absolute path, and the other launchers take one list of
-        // cores for all nodes.
-        const bool uses_rankfile =
-            !options_.hosts_only && options_.launcher == LauncherKind::open_mpi_4 && fits_rankfile(job_);
+        // cores for all nodes. Only a rank can tell which cores a scheduler left it.
+        const bool uses_rankfile = !options_.hosts_only && options_.launcher == LauncherKind::open_mpi_4 &&
+                                   placed_ && allocation().inside(0) != nullptr && !placed_->is_batch_job &&
+                                   fits_rankfile(job_);
         launch_.command = options_.launcher_words;
-        add({"-n", std::to_string(mapping_.task_count())});
-        uses_rankfile ? add_rankfile() : add_host_sequence();
+        if (const int ranks = placed_ ? mapping().task_count() : options_.ranks; ranks > 0) {
+            add({"-n", std::to_string(ranks)});
+        }
+        if (placed_) {
+            uses_rankfile ? add_rankfile() : add_host_sequence();
+        }
+        if (options_.launcher == LauncherKind::srun) {
+            pass_on_slurms_job();
+        }
         std::vector<std::string> program;
-        if (!uses_rankfile && !options_.hosts_only) {
-            turn_binding_off();
+        // A rank cannot tell mpirun's binding to a whole node from none, and would get only its share.
+        const bool has_choices =
+            placed_ || options_.launcher == LauncherKind::srun || job_.has_any(OptionGroup::node);
+        if (!uses_rankfile && !options_.hosts_only && has_choices) {
+            if (placed_) {
+                turn_binding_off();
+            }
             program = binder_words();
         }
         program.insert(program.end(), options_.program.begin(), options_.program.end());
@@ -82,6 +74,38 @@ public:
     }
 
 private:
+    [[nodiscard]] const Allocation& allocation() const { return placed_->allocation; }
+    [[nodiscard]] const Mapping& mapping() const { return placed_->mapping; }
+
+    /// Whether the user has passed the launcher an option that starts so.
+    [[nodiscard]] bool has_word(std::string_view start) const {
+        return std::ranges::any_of(options_.launcher_words,
+                                   [&](const std::string& word) { return word.starts_with(start); });
+    }
+
+    void pass_on_slurms_job() {
+        const Environment& environment = job_.environment();
+        const TaskGrant grant(environment);
+        // From 22.05 to 23.02, srun takes --cpus-per-task only from this variable.
+        if (grant.cpus > 0 && environment.find("SLURM_CPUS_PER_TASK") &&
+            !environment.find("SRUN_CPUS_PER_TASK") && options_.components == 1) {
+            launch_.environment["SRUN_CPUS_PER_TASK"] = std::to_string(grant.cpus);
+        }
+        // Ranks can be given cores beside their GPUs only if all see the same ones.
+        if (grant.gpus > 0 && !options_.hosts_only && !environment.find("SLURM_NTASKS_PER_GPU") &&
+            !environment.find("SLURM_GPU_BIND") && !has_word("--gpu-bind") && !has_word("--tres-bind")) {
+            add({"--gpu-bind=none"});
+        }
+        if (options_.components > 1 && !has_word("--het-group")) {
+            if (placed_) {
+                fail("srun keeps the ranks of each component of a heterogeneous job together, so it cannot "
+                     "launch a "
+                     "placement across them; name one component's nodes with --hosts");
+            }
+            add({fmt::format("--het-group=0-{}", options_.components - 1)});
+        }
+    }
+
     void add(const std::vector<std::string>& words) {
         launch_.command.insert(launch_.command.end(), words.begin(), words.end());
     }
@@ -89,13 +113,13 @@ private:
         return launch_.files.emplace(folder_ / name, std::move(content)).first->first.string();
     }
     std::string placement(const char* format) {
-        return file(format, format_placement(format, allocation_, mapping_));
+        return file(format, format_placement(format, allocation(), mapping()));
     }
 
     void add_rankfile() {
         std::string slots;
-        for (int node = 0; node < allocation_.node_count(); ++node) {
-            slots += fmt::format("{} slots={}\n", allocation_.host(node), allocation_.slots_on(node));
+        for (int node = 0; node < allocation().node_count(); ++node) {
+            slots += fmt::format("{} slots={}\n", allocation().host(node), allocation().slots_on(node));
         }
         add({"--hostfile", file("nodes", slots), "--rankfile", placement("rankfile")});
     }
@@ -124,27 +148,27 @@ private:
     /// -rankmap, which old versions lack, is added where ranks do not fill them in that order.
     void add_rank_map() {
         std::vector<int> nodes;
-        std::vector<int> ranks_on(allocation_.node_count(), 0);
-        for (const int slot : mapping_.slots()) {
-            if (ranks_on[allocation_.node_of(slot)]++ == 0) {
-                nodes.push_back(allocation_.node_of(slot));
+        std::vector<int> ranks_on(allocation().node_count(), 0);
+        for (const int slot : mapping().slots()) {
+            if (ranks_on[allocation().node_of(slot)]++ == 0) {
+                nodes.push_back(allocation().node_of(slot));
             }
         }
         // There Hydra starts its proxies with srun, which numbers them in the order of their hosts' names.
         if (job_.environment().find("SLURM_JOB_ID")) {
             std::ranges::sort(nodes, [&](int a, int b) {
-                return in_natural_order(allocation_.host(a), allocation_.host(b));
+                return in_natural_order(allocation().host(a), allocation().host(b));
             });
         }
         std::string hosts;
-        std::vector<int> line_of_node(allocation_.node_count());
+        std::vector<int> line_of_node(allocation().node_count());
         for (int line = 0; line < std::ssize(nodes); ++line) {
-            hosts += fmt::format("{}:{}\n", allocation_.host(nodes[line]), ranks_on[nodes[line]]);
+            hosts += fmt::format("{}:{}\n", allocation().host(nodes[line]), ranks_on[nodes[line]]);
             line_of_node[nodes[line]] = line;
         }
         std::vector<int> line_of_rank;
-        for (const int slot : mapping_.slots()) {
-            line_of_rank.push_back(line_of_node[allocation_.node_of(slot)]);
+        for (const int slot : mapping().slots()) {
+            line_of_rank.push_back(line_of_node[allocation().node_of(slot)]);
         }
         add({"-f", file("hostfile", hosts)});
         if (!std::ranges::is_sorted(line_of_rank)) {
@@ -152,12 +176,11 @@ private:
         }
     }
 
+    /// Not srun's, whose masks tell each rank which CPUs the job has on its node.
     void turn_binding_off() {
-        if (options_.launcher == LauncherKind::srun) {
-            add({"--cpu-bind=none"});
-        } else if (options_.launcher == LauncherKind::intel_mpi) {
+        if (options_.launcher == LauncherKind::intel_mpi) {
             launch_.environment["I_MPI_PIN"] = std::string("off");
-        } else {
+        } else if (options_.launcher != LauncherKind::srun) {
             add({"--bind-to", "none"});
         }
     }
@@ -173,44 +196,28 @@ private:
 
     /// Whether each rank's place is its local rank, on nodes that are all full.
     [[nodiscard]] bool places_follow_ranks() const {
-        std::vector<int> held(allocation_.node_count(), 0);
-        return mapping_.task_count() == allocation_.slot_count() &&
-               std::ranges::all_of(mapping_.slots(), [&](int slot) {
-                   return allocation_.place_of(slot) == held[allocation_.node_of(slot)]++;
+        std::vector<int> held(allocation().node_count(), 0);
+        return mapping().task_count() == allocation().slot_count() &&
+               std::ranges::all_of(mapping().slots(), [&](int slot) {
+                   return allocation().place_of(slot) == held[allocation().node_of(slot)]++;
                });
-    }
-
-    /// Whether the user's rankfile has replaced the policy's cores. Otherwise slots say more than a rankfile,
-    /// which cannot tell apart two on one core.
-    [[nodiscard]] bool has_cores_of_its_own() const {
-        if (job_["mapping"].empty() || job_["node-layout"].empty()) {
-            return false;
-        }
-        const Allocation by_policy = with_node_layouts(allocation_, job_);
-        for (int node = 0; node < allocation_.node_count(); ++node) {
-            if (allocation_.inside(node) != nullptr &&
-                !have_same_cpus(*allocation_.inside(node), *by_policy.inside(node))) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /// The command that each rank runs through, up to its "--".
     std::vector<std::string> binder_words() {
         Settings seen_by_ranks = job_.without(OptionGroup::machine).without(OptionGroup::job);
-        if (!job_.has("node-layout")) {
+        if (placed_ && options_.launcher != LauncherKind::srun && !job_.has("node-layout")) {
             seen_by_ranks.set("allowed-only", "1");
         }
-        if (!job_["mapping"].empty() || !places_follow_ranks()) {
+        if (placed_ && (job_.has("mapping") || !places_follow_ranks())) {
             launch_.ranks_read_files = true;
             std::string hosts;
-            for (int slot = 0; slot < allocation_.slot_count(); ++slot) {
-                hosts += allocation_.host(allocation_.node_of(slot)) + "\n";
+            for (int slot = 0; slot < allocation().slot_count(); ++slot) {
+                hosts += allocation().host(allocation().node_of(slot)) + "\n";
             }
             seen_by_ranks.set("machine", "switch:");
             seen_by_ranks.set("allocation", file("allocation", hosts));
-            seen_by_ranks.set("mapping", placement(has_cores_of_its_own() ? "rankfile" : "slots"));
+            seen_by_ranks.set("mapping", placement(placed_->has_cores_of_its_own ? "rankfile" : "slots"));
         }
         std::vector<std::string> words{options_.binder, "bind"};
         // Whether the ranks inherit the TOPOMGR_ variables, which describe the job in other terms, depends on
@@ -226,9 +233,6 @@ private:
             } else if (!option.is_flag() && (!value.empty() || cancels)) {
                 words.insert(words.end(), {"--" + option.name, value});
             }
-        }
-        if (!is_nonzero(job_["gpus-per-rank"]) && !is_nonzero(job_["ranks-per-gpu"])) {
-            words.insert(words.end(), {"--memory", "none"});
         }
         words.emplace_back("--");
         return words;
@@ -249,8 +253,7 @@ private:
     }
 
     const Settings& job_;
-    const Allocation& allocation_;
-    const Mapping& mapping_;
+    const std::optional<PlacedRanks>& placed_;
     const LaunchOptions& options_;
     std::filesystem::path folder_;
     Launch launch_;
@@ -261,11 +264,19 @@ bool leaves_policy_to_ranks(const Settings& job) {
     return !job.has("node-layout") && first_node_option(job) != nullptr;
 }
 
-Launch plan_launch(const Settings& job, const Allocation& allocation, const Mapping& mapping,
+bool fits_rankfile(const Settings& job) {
+    const BindingPolicy policy(job);
+    return policy.gpus_per_rank.value_or(0) == 0 && !job.has("nics") && !policy.even_nics &&
+           policy.threads_per_rank == 0 && policy.threads_per_core == 0 && policy.allowed_cpus.empty() &&
+           policy.shape != BindingPolicy::Shape::listed &&
+           policy.shape != BindingPolicy::Shape::hardware_thread && !leaves_policy_to_ranks(job);
+}
+
+Launch plan_launch(const Settings& job, const std::optional<PlacedRanks>& placed,
                    const LaunchOptions& options, const std::filesystem::path& folder) {
-    if (mapping.task_count() > allocation.slot_count()) {
-        fail("each rank needs a slot, but there are {} ranks for {}; raise --ppn", mapping.task_count(),
-             counted(allocation.slot_count(), "slot"));
+    if (placed && placed->mapping.task_count() > placed->allocation.slot_count()) {
+        fail("each rank needs a slot, but there are {} ranks for {}; raise --ppn",
+             placed->mapping.task_count(), counted(placed->allocation.slot_count(), "slot"));
     }
     if (options.launcher_words.empty() || options.program.empty()) {
         fail("a launch needs a launcher and a program");
@@ -273,9 +284,9 @@ Launch plan_launch(const Settings& job, const Allocation& allocation, const Mapp
     if (const std::string& name = options.program.front(); name.starts_with('-')) {
         fail("a launcher would take the program {} for an option; write ./ before it", quoted(name));
     }
-    for (int node = 0; node < allocation.node_count(); ++node) {
-        require_plain_host(allocation.host(node));
+    for (int node = 0; placed && node < placed->allocation.node_count(); ++node) {
+        launchable_host(placed->allocation.host(node));
     }
-    return Planner(job, allocation, mapping, options, folder).plan();
+    return Planner(job, placed, options, folder).plan();
 }
 } // namespace topomgr

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,12 @@ struct LaunchOptions {
     std::vector<std::string> program;
     /// The topomgr command on the job's nodes, which binds ranks where the launcher cannot.
     std::string binder = "topomgr";
+    /// For a launch that is not placed; 0 for the launcher's own number.
+    int ranks = 0;
     /// Leave cores and devices to the launcher.
     bool hosts_only = false;
+    /// The components of a heterogeneous Slurm job.
+    int components = 1;
     /// Unless empty, where Open MPI's monitoring is to write the traffic.
     std::filesystem::path record;
 };
@@ -40,9 +45,23 @@ struct Launch {
 /// finds itself on.
 TOPOMGR_API bool leaves_policy_to_ranks(const Settings& job);
 
-/// `allocation` is that of `job`. Changes nothing. Throws InputError with more tasks than slots.
-TOPOMGR_API Launch plan_launch(const Settings& job, const Allocation& allocation, const Mapping& mapping,
+/// Where the ranks are to go.
+struct PlacedRanks {
+    Allocation allocation;
+    Mapping mapping;
+    /// A rankfile gave them other cores than the options would.
+    bool has_cores_of_its_own = false;
+    /// A scheduler granted the hosts, and perhaps only some of their cores.
+    bool is_batch_job = false;
+};
+
+/// Without `placed`, the launcher decides how many ranks there are and on which hosts, as on the user's own
+/// launch line. Changes nothing. Throws InputError with more tasks than slots.
+TOPOMGR_API Launch plan_launch(const Settings& job, const std::optional<PlacedRanks>& placed,
                                const LaunchOptions& options, const std::filesystem::path& folder);
+
+/// A rankfile holds cores and nothing else.
+TOPOMGR_API bool fits_rankfile(const Settings& job);
 
 /// Which launcher printed this for --version; throws InputError for any other.
 TOPOMGR_API LauncherKind identify_launcher(const std::string& version_text);

@@ -16,12 +16,13 @@ struct Launcher {
 };
 
 /// A launcher comes before those that it may run under, whose variables it passes on.
-constexpr std::array<Launcher, 8> launchers{{
+constexpr std::array<Launcher, 9> launchers{{
     {"RANK", "LOCAL_RANK", "LOCAL_WORLD_SIZE"},
     {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
     {"PMI_RANK", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
     {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"},
     {"PALS_RANKID", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
+    {"PMI_RANK", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"},
     {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE"},
     {"FLUX_TASK_RANK", "FLUX_TASK_LOCAL_ID", nullptr},
     {"SLURM_PROCID", "SLURM_LOCALID", nullptr},
@@ -57,17 +58,39 @@ std::optional<int> slurm_local_size(const Environment& environment) {
     }
     return std::nullopt;
 }
+
+/// As torch.distributed.launch does, which then has more ranks than the step has tasks.
+bool starts_ranks_inside_a_task(const Environment& environment) {
+    const auto world = to_integer(environment["WORLD_SIZE"]);
+    return world && to_integer(environment["SLURM_STEP_NUM_TASKS"]).value_or(*world) != world;
+}
 } // namespace
 
 LaunchedRank launched_rank(const Environment& environment) {
+    LaunchedRank process;
     for (const Launcher& launcher : launchers) {
-        if (const std::optional<int> local_rank = number_in(environment, launcher.local_rank)) {
-            return {number_in(environment, launcher.rank), local_rank,
-                    &launcher == &launchers.back() ? slurm_local_size(environment)
-                                                   : number_in(environment, launcher.local_size)};
+        const std::optional<int> local_rank = number_in(environment, launcher.local_rank);
+        if (!local_rank || process.local_size) {
+            continue;
+        }
+        const bool is_slurm = &launcher == &launchers.back();
+        const std::optional<int> rank = number_in(environment, launcher.rank);
+        // A container's hook or Slurm's MPI plug-in copies some of a launcher's numbers under other names.
+        const bool is_copied = process.local_rank == local_rank &&
+                               (!rank || process.rank.value_or(*rank) == rank) &&
+                               !(is_slurm && starts_ranks_inside_a_task(environment));
+        if (!process.local_rank || is_copied) {
+            process = {rank ? rank : process.rank, local_rank,
+                       is_slurm ? slurm_local_size(environment)
+                                : number_in(environment, launcher.local_size)};
         }
     }
-    return {number_in(environment, "ALPS_APP_PE"), std::nullopt, std::nullopt};
+    return process.local_rank ? process : LaunchedRank{number_in(environment, "ALPS_APP_PE"), {}, {}};
+}
+
+bool is_slurm_task(const LaunchedRank& process, const Environment& environment) {
+    return process.local_rank && number_in(environment, "SLURM_LOCALID") == process.local_rank &&
+           slurm_local_size(environment) == process.local_size && !starts_ranks_inside_a_task(environment);
 }
 
 LaunchedRank LaunchedRank::from_environment() {

@@ -48,7 +48,7 @@ void use(const NodeLayout& layout, const NodeOptions& options) {
         bind_slots(std::make_shared<NodeLayout>(layout), ranks_per_node, options));
     const TopoManager job(two_nodes.with_insides({node, node}));
     for (int place = 0; place < ranks_per_node; ++place) {
-        setup_of_slot(*node, place);
+        setup_of_slot(*node, place, BindingPolicy(settings_from(Environment())), {});
         static_cast<void>(node->nic_hops(place));
     }
     path_between_ranks(job, 0, 2);

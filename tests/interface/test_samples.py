@@ -16,7 +16,7 @@ JOB = ("--machine", "torus:4x4x2x2x2", "--hosts", "0,3,10", "--ppn", 2)
 LAYOUT = ("--node-layout", "pack:1 core:2 pu:1")
 PLACEMENT_FORMATS = ["slots", "hostfile", "rankfile", "cray", "bgq", "lammps"]
 SLOTS = [4, 0, 2, 5, 1, 3]
-NAMES_BOTH_VERSIONS = r"version\D{1,6}99\b.*\b1\b"
+NAMES_BOTH_VERSIONS = r"version\D{1,6}99\b.*\b[12]\b"
 
 
 @pytest.mark.parametrize(

@@ -183,7 +183,7 @@ def test_a_stencil_in_order_on_its_own_torus_is_not_made_worse(topomgr, stencil,
 @pytest.mark.parametrize(
     "text, cpus",
     [
-        ("b\na\nb\n", [[0], [0], [1]]),
+        ("b\na\nb\n", [[0], [0], [2]]),
         ("rank 0=b slot=3\nrank 1=a slot=1-2\nrank 2=b slot=0\n", [[3], [1, 2], [0]]),
     ],
     ids=["hostfile", "rankfile"],

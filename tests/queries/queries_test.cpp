@@ -205,7 +205,7 @@ TEST(Queries, ASubsetKeepsItsRanksCoordinatesAndBindings) {
     }
     EXPECT_EQ(part.rank_at(job.coordinates(6)), std::nullopt);
     EXPECT_EQ(part.rank_at(job.coordinates(4)), std::nullopt);
-    EXPECT_THAT(part.allocation().inside(0)->bindings[0].cores, ElementsAre(3));
+    EXPECT_THAT(part.allocation().inside(0)->bindings[0].cores, ElementsAre(12));
     EXPECT_EQ(part.allocation().host(2), "nid00007");
 }
 } // namespace

@@ -80,7 +80,8 @@ topomgr_status topomgr_locate(const topomgr_job* handle, int rank, topomgr_locat
     return ask(handle, [&](const TopoManager& job) {
         const Location at = job.locate(rank);
         required(location) = {at.node, at.port, at.t, -1, -1, -1};
-        if (const BoundNode* inside = job.allocation().inside(at.node)) {
+        if (const BoundNode* inside = job.allocation().inside(at.node);
+            inside != nullptr && inside->is_bound(at.place)) {
             const Die& die = inside->layout->dies[inside->die_of(at.place)];
             *location = {at.node,     at.port,  at.t,
                          die.package, die.numa, inside->bindings[at.place].cores.front()};

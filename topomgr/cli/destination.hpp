@@ -1,7 +1,7 @@
 #pragma once
 #include "topomgr/cli/arguments.hpp"
 
-#include <string_view>
+#include <string>
 
 namespace topomgr::cli {
 /// Where a command's result goes: the file that -o names, or standard output.
@@ -13,9 +13,14 @@ public:
 
     [[nodiscard]] bool is_file() const { return !path_.empty(); }
     [[nodiscard]] const std::string& path() const { return path_; }
-    void write(std::string_view content) const;
+    /// A file is left as it is until finish_output().
+    void write(std::string content) const;
 
 private:
     std::string path_;
 };
+
+/// A command's last step: flushes standard output and then writes its files, so that a command which fails
+/// leaves the old ones.
+void finish_output();
 } // namespace topomgr::cli

@@ -1,3 +1,4 @@
+#include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/help.hpp"
 #include "topomgr/cli/output.hpp"
 #include "topomgr/cli/parser.hpp"
@@ -57,7 +58,7 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, [](int) {});
     try {
         const int status = run(std::vector<std::string>(argv + 1, argv + argc));
-        flush_output();
+        finish_output();
         return status;
     } catch (const topomgr::UsageError& error) {
         print_error(error);

@@ -32,7 +32,14 @@ Json describe_step(const Step& step) {
             {"assumed", step.assumed}};
 }
 
-Json describe_score(const Score& score, const Network& network, std::int64_t lower_bound) {
+void print_doubts(const Job& job) {
+    for (const std::string& doubt : job.doubts()) {
+        print_note("topomgr: {}", doubt);
+    }
+}
+
+Json describe_score(const Score& score, const Job& job, std::int64_t lower_bound) {
+    const Network& network = job.network();
     Json hottest = Json::array();
     for (const LinkBytes& load : score.links->hottest) {
         const Link link = *network.link(load.link);
@@ -45,6 +52,7 @@ Json describe_score(const Score& score, const Network& network, std::int64_t low
     }
     const Prediction& prediction = *score.time;
     return {{"tasks", score.tasks},
+            {"network_known", job.knows_network()},
             {"hop_bytes", score.hops.hop_bytes},
             {"lower_bound", lower_bound},
             {"off_node_bytes", score.hops.off_node_bytes},

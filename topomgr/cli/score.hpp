@@ -6,8 +6,10 @@
 
 namespace topomgr::cli {
 /// Needs a score in full detail.
-Json describe_score(const Score& score, const Network& network, std::int64_t lower_bound);
+Json describe_score(const Score& score, const Job& job, std::int64_t lower_bound);
 Json describe_step(const Step& step);
 /// A label and a value for each figure that the score has, hop-bytes first.
 Table score_rows(const Score& score);
+/// To standard error.
+void print_doubts(const Job& job);
 } // namespace topomgr::cli

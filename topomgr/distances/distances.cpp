@@ -11,6 +11,7 @@ using topomgr::DeviceDistances;
 using Addresses = std::vector<std::optional<topomgr::PciAddress>>;
 
 static_assert(DeviceDistances::unknown == TOPOMGR_UNKNOWN_DEVICE_DISTANCE);
+static_assert(DeviceDistances::default_device == TOPOMGR_DEFAULT_DEVICE);
 
 std::atomic<const DeviceDistances*> listed{nullptr};
 

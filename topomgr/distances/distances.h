@@ -9,6 +9,8 @@ extern "C" {
 
 /* The distance to a device whose place is unknown. */
 #define TOPOMGR_UNKNOWN_DEVICE_DISTANCE 20
+/* OpenMP's omp_default_device, with GCC's value. */
+#define TOPOMGR_DEFAULT_DEVICE (-5)
 
 /* Sets distances[i] to the distance from the calling thread's CPU to device devs[i]: 0 for the host (-1, or
  * the number of devices), -1 for any other number that is no device, and otherwise above 0. The first call

@@ -6,7 +6,7 @@ module topomgr_distances
     private
     public :: topomgr_get_device_distances, topomgr_get_num_devices, topomgr_set_device_addresses
 
-    integer(c_int), parameter, public :: topomgr_unknown_device_distance = 20
+    integer(c_int), parameter, public :: topomgr_unknown_device_distance = 20, topomgr_default_device = -5
 
     interface
         subroutine topomgr_get_device_distances(ndevs, devs, distances) bind(c)

@@ -1,17 +1,44 @@
 #include "topomgr/job/engine.hpp"
 
 #include "platforms/descriptions/saved/machine_file.hpp"
+#include "platforms/discovery/registry.hpp"
+#include "platforms/launch/rank_variables.hpp"
 #include "platforms/node/binding/bound_nodes.hpp"
 #include "topomgr/io/exports/export_file.hpp"
 #include "topomgr/io/models/model_file.hpp"
 #include "topomgr/io/placements/placement_hosts.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/plural.hpp"
+#include "topomgr/support/strings.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <mutex>
 
 namespace topomgr {
+namespace {
+/// Whether an option about the inside of nodes is stored beside their layouts, and is not one that chose
+/// those.
+bool goes_with_layouts(const Option& option) {
+    return option.group == OptionGroup::node && option.name != "node-layout" && option.name != "allowed-only";
+}
+
+/// The saved options hang together, so they apply only if no other is given.
+void add_saved_options(const SavedNodes& saved, Settings& settings) {
+    const bool is_overridden = std::ranges::any_of(settings.options(), [&](const Option& option) {
+        return goes_with_layouts(option) && option.name != "share-cores" && settings.has(option.name);
+    });
+    for (const auto& [name, text] : saved.options) {
+        if (!goes_with_layouts(settings.option(name))) {
+            fail("nodes.options: {} does not choose cores, GPUs or NICs", quoted(name));
+        }
+        if (!is_overridden) {
+            settings.set(name, text);
+        }
+    }
+}
+} // namespace
+
 template <class Value>
 class Job::Lazy {
 public:
@@ -29,11 +56,14 @@ private:
 };
 
 struct Job::Reading {
+    Settings settings;
     Machine machine;
     Allocation allocation;
     std::optional<Mapping> placement = {};
+    std::shared_ptr<LayoutSource> layouts = {};
+    bool has_cores_of_its_own = false;
 
-    static Reading of(const Settings& settings, Depth depth) {
+    static Reading of(Settings settings, Depth depth, const SlotChoice& choose) {
         const std::optional<PlacementSource> source =
             settings.has("mapping") ? std::optional(read_placement_source(settings["mapping"]))
                                     : std::nullopt;
@@ -42,32 +72,76 @@ struct Job::Reading {
         });
         Allocation allocation = allocate_slots(machine, settings);
         machine.hosts.reset();
-        if (depth == Depth::insides) {
-            const bool is_local = machine.sources.is_this_machine && !settings.has("node-layout");
-            const Settings inside = is_local ? settings.with("node-layout", "local") : settings;
-            allocation = with_node_layouts(allocation, inside);
-            if (source) {
-                allocation =
-                    with_devices_near_cores(with_placement_cores(*source, allocation), allocation, inside);
-            }
+        if (choose) {
+            allocation = choose(allocation, machine.sources);
         }
-        return {std::move(machine), allocation,
-                source ? std::optional(read_placement(*source, allocation)) : std::nullopt};
+        const SavedNodes& saved = machine.plan->saved_nodes;
+        in_context(settings["machine"], [&] { add_saved_options(saved, settings); });
+        Reading reading{settings, machine, allocation};
+        if (depth != Depth::nodes) {
+            const bool is_saved = !settings.has("node-layout") && !saved.layouts.empty();
+            if (machine.sources.is_this_machine && !settings.has("node-layout")) {
+                settings.set("node-layout", "local");
+            }
+            LayoutRequest request(settings);
+            request.allowed_only |= depth == Depth::allowed_insides;
+            request.is_shared = launched_rank(settings.environment()).local_rank.has_value();
+            reading.layouts = std::make_shared<LayoutSource>(
+                request, is_saved ? saved.layouts : std::vector<SavedNodes::Layout>());
+            allocation = with_node_layouts(allocation, settings, *reading.layouts);
+            const Allocation moved = source ? with_placement_cores(*source, allocation) : allocation;
+            reading.has_cores_of_its_own = moved.inside(0) != allocation.inside(0);
+            reading.allocation = with_devices_near_cores(moved, allocation, settings);
+        }
+        if (source) {
+            reading.placement = read_placement(*source, reading.allocation);
+        }
+        return reading;
     }
 };
 
-Job::Job(const Settings& settings, Reading reading)
-    : settings_(std::make_shared<Settings>(settings)),
+Job::Job(Reading reading)
+    : settings_(std::make_shared<Settings>(std::move(reading.settings))),
       machine_(std::make_shared<Machine>(std::move(reading.machine))),
       allocation_(std::move(reading.allocation)), placement_(std::move(reading.placement)),
       ranks_(std::make_shared<Lazy<TopoManager>>()), model_(std::make_shared<Lazy<TimeModel>>()),
-      has_own_model_(settings.has("model") || !machine_->plan->saved_model.empty()) {}
+      layouts_(std::move(reading.layouts)),
+      has_own_model_(settings().has("model") || !machine_->plan->saved_model.empty()),
+      has_cores_of_its_own_(reading.has_cores_of_its_own) {}
 
-Job::Job(const Settings& settings, Depth depth) : Job(settings, Reading::of(settings, depth)) {}
+Job::Job(const Settings& settings, Depth depth, const SlotChoice& choose)
+    : Job(Reading::of(settings, depth, choose)) {}
 
 Job::Job(const Settings& settings, Machine machine, TopoManager ranks)
-    : Job(settings, Reading{std::move(machine), ranks.allocation()}) {
+    : Job(Reading{settings, std::move(machine), ranks.allocation()}) {
     ranks_ = std::make_shared<Lazy<TopoManager>>(std::move(ranks));
+}
+
+Job Job::to_save(const Settings& settings) {
+    // A launched rank's own CPUs are not the job's.
+    const bool is_launched = launched_rank(settings.environment()).local_rank.has_value();
+    const bool is_local = lower_case(LayoutRequest(settings).layout) == "local";
+    return Job(settings, is_launched && is_local ? Depth::insides : Depth::allowed_insides);
+}
+
+bool Job::knows_network() const {
+    const bool is_stated = settings().has("machine") && is_machine_spec(settings()["machine"]);
+    return is_stated || !std::holds_alternative<FlatNetwork>(machine_->plan->network) ||
+           allocation_.node_count() == 1;
+}
+
+std::vector<std::string> Job::doubts() const {
+    std::vector<std::string> found;
+    if (!knows_network()) {
+        found.emplace_back(
+            "no network is known, so all hosts count as equally near. Slurm's topology.conf, the "
+            "output of ibnetdiscover or a spec would tell it, as --machine");
+    }
+    if (sources().is_whole_machine && !sources().passed_over.empty()) {
+        found.push_back(sources().passed_over.back() +
+                        ", so the job is taken to have all of them; see --hosts");
+    }
+    return found;
 }
 
 Mapping Job::placement() const {
@@ -168,8 +242,17 @@ std::string Job::save() const {
     for (int slot = 0; slot < slots; ++slot) {
         host_of_slot.push_back(names[allocation_.node_of(slot)]);
     }
+    SavedNodes nodes = machine_->plan->saved_nodes;
+    if (layouts_) {
+        nodes = {layouts_->to_save(allocation_), {}};
+    }
+    for (const Option& option : settings().options()) {
+        if (goes_with_layouts(option) && settings().has(option.name) && !nodes.layouts.empty()) {
+            nodes.options[option.name] = settings()[option.name];
+        }
+    }
     return format_machine_file(machine_->plan->network, host_of_slot,
-                               has_own_model_ ? format_model(model()) : "");
+                               has_own_model_ ? format_model(model()) : "", nodes);
 }
 
 TimeModel time_model_of(const Settings& settings, const Network& network, const MachinePlan& plan) {

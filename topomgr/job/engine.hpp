@@ -5,12 +5,15 @@
 #include "topomgr/scoring/prediction.hpp"
 #include "topomgr/start_up.hpp"
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace topomgr {
+class LayoutSource;
+
 /// Each costs more than the one before, and includes it.
 enum class Detail { hops, links, time };
 
@@ -29,22 +32,36 @@ public:
     enum class Depth {
         /// Hosts and slots. The options about the inside of nodes play no part.
         nodes,
-        insides
+        insides,
+        /// As with the option "allowed-only".
+        allowed_insides
     };
 
-    explicit Job(const Settings& settings, Depth depth = Depth::insides);
+    /// Picks the slots that the job is to have from those that were found.
+    using SlotChoice = std::function<Allocation(const Allocation&, const MachineSources&)>;
+
+    explicit Job(const Settings& settings, Depth depth = Depth::insides, const SlotChoice& choose = {});
     /// A job whose ranks are known already, because it is running or was stored.
     Job(const Settings& settings, Machine machine, TopoManager ranks);
+    /// With only the CPUs that the job may use.
+    static Job to_save(const Settings& settings);
     /// Collective: see start_up().
     static Job live(const Settings& settings, int rank, const AllGather& all_gather,
                     const std::string& host = {});
 
+    /// With the options that were saved with the machine, where none overrides them.
     [[nodiscard]] const Settings& settings() const { return *settings_; }
     [[nodiscard]] const MachineSources& sources() const { return machine_->sources; }
     [[nodiscard]] const Allocation& allocation() const { return allocation_; }
     [[nodiscard]] const Network& network() const { return allocation_.network(); }
     /// Whether a placement was given or found. Otherwise ranks are in the launcher's order.
     [[nodiscard]] bool is_placed() const { return placement_.has_value(); }
+    /// Whether a rankfile has put slots on other cores than the options would.
+    [[nodiscard]] bool has_cores_of_its_own() const { return has_cores_of_its_own_; }
+    /// False where the job's nodes are on one switch only because nothing says how they are joined.
+    [[nodiscard]] bool knows_network() const;
+    /// What the answers rest on that is a guess, each with what would settle it.
+    [[nodiscard]] std::vector<std::string> doubts() const;
     /// Its own, or else a rank in every slot.
     [[nodiscard]] Mapping placement() const;
     /// Its own, which must be of just these tasks, or else the launcher's order.
@@ -67,14 +84,15 @@ public:
     [[nodiscard]] Job map(const Pattern& traffic, MapOptions options) const;
     /// See format_export().
     [[nodiscard]] std::string export_as(std::string_view format, const std::optional<Pattern>& traffic) const;
-    /// The text of a machine file with the network, the job's slots, and any parameters that were set.
+    /// The text of a machine file with the network, the job's slots and layouts, and any parameters that were
+    /// set.
     [[nodiscard]] std::string save() const;
 
 private:
     template <class Value>
     class Lazy;
     struct Reading;
-    Job(const Settings& settings, Reading reading);
+    explicit Job(Reading reading);
 
     std::shared_ptr<const Settings> settings_;
     std::shared_ptr<const Machine> machine_;
@@ -82,7 +100,10 @@ private:
     std::optional<Mapping> placement_;
     std::shared_ptr<Lazy<TopoManager>> ranks_;
     std::shared_ptr<Lazy<TimeModel>> model_;
+    /// Null where the layouts were not read for this job.
+    std::shared_ptr<const LayoutSource> layouts_;
     bool has_own_model_ = false;
+    bool has_cores_of_its_own_ = false;
 };
 
 /// The network's default parameters, changed by those saved with the machine, and then by the "model" option.

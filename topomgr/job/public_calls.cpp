@@ -125,12 +125,11 @@ DeviceInventory device_inventory(const NodeOptions& options, AskRuntimes ask, co
 }
 
 RankSetup setup_of_process(const JobOptions& options, const LaunchedRank& process) {
-    return setup_of_rank(settings_from(options), process);
+    return plan_rank(settings_from(options), process, false).setup;
 }
 
 void apply_setup(const RankSetup& setup) {
     bind_cpus(setup.cpus);
-    bind_memory(setup.numa_nodes);
     set_variables(setup);
 }
 } // namespace topomgr

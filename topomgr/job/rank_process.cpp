@@ -1,10 +1,18 @@
 #include "topomgr/job/rank_process.hpp"
 
+#include "platforms/launch/given_cpus.hpp"
+#include "platforms/launch/rank_variables.hpp"
 #include "platforms/launch/slot_setup.hpp"
 #include "platforms/node/binding/bound_nodes.hpp"
 #include "platforms/node/layout/layout_source.hpp"
+#include "platforms/node/runtimes/runtime_view.hpp"
+#include "topomgr/device_inventory.hpp"
 #include "topomgr/job/engine.hpp"
+#include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/fail.hpp"
+
+#include <algorithm>
+#include <utility>
 
 namespace topomgr {
 namespace {
@@ -24,31 +32,152 @@ void require_on_its_node(const TopoManager& job, int rank) {
         }
     }
 }
-} // namespace
 
-RankSetup setup_of_rank(const Settings& given, const LaunchedRank& process) {
-    const Settings settings = given.has("node-layout") ? given : given.with("node-layout", "local");
-    if (settings.has("mapping")) {
-        if (!process.rank) {
-            fail("no launcher says which rank this is; give --rank");
-        }
-        const TopoManager job = Job(settings).ranks();
-        require_on_its_node(job, *process.rank);
-        const Location location = job.locate(*process.rank);
-        return setup_of_slot(*job.allocation().inside(location.node), location.place);
+/// A rank's node, and its slot there.
+struct Place {
+    BindingPolicy policy;
+    std::shared_ptr<const NodeLayout> layout;
+    int place = 0;
+    /// 0 if the launcher does not say.
+    int slots = 0;
+    /// Only where a rankfile has chosen the cores.
+    std::optional<BoundNode> bound = {};
+};
+
+Place place_by_mapping(const Settings& settings, const LaunchedRank& process) {
+    if (!process.rank) {
+        fail("no launcher says which rank this is; give --rank");
     }
+    const Settings here = settings.has("node-layout") ? settings : settings.with("node-layout", "local");
+    const Job job(BindingPolicy(settings).chooses_cpus ? here : here.with("share-cores", "1"));
+    require_on_its_node(job.ranks(), *process.rank);
+    const Location at = job.ranks().locate(*process.rank);
+    const BoundNode& inside = *job.allocation().inside(at.node);
+    return {BindingPolicy(job.settings()), inside.layout, at.place, job.allocation().slots_on(at.node),
+            job.has_cores_of_its_own() ? std::optional(inside) : std::nullopt};
+}
+
+Place place_by_local_rank(const Settings& settings, const LaunchedRank& process) {
     const bool is_alone = !process.rank && !process.local_rank;
     const int slots = settings.count("ppn", process.local_size.value_or(is_alone ? 1 : 0));
-    if (slots == 0) {
+    // A launcher that gives no local rank fills one node after the other.
+    if (slots == 0 && !process.local_rank) {
         fail("the launcher does not say how many ranks this node has; give --ppn");
     }
-    // A launcher that gives no local rank fills one node after the other.
-    const int place = process.local_rank.value_or(process.rank.value_or(0) % slots);
-    if (place < 0 || place >= slots) {
+    const int place = process.local_rank ? *process.local_rank : process.rank.value_or(0) % slots;
+    if (slots > 0 && place >= slots) {
         fail("this is local rank {}, but the node has {} slots; raise --ppn", place, slots);
     }
-    return setup_of_slot(
-        bind_node(LayoutSource(LayoutRequest(settings)).layout_of(""), slots, BindingPolicy(settings)),
-        place);
+    const BindingPolicy policy(settings);
+    LayoutRequest request(settings);
+    request.is_shared = slots != 1;
+    request.needs_gpus = policy.gpus_per_rank.value_or(policy.grant.gpus) > 0;
+    return {policy, LayoutSource(request).layout_of(""), place, slots};
+}
+
+/// The layout's CPUs that are in both lists, of which an empty one holds all.
+std::vector<int> usable_cpus(const NodeLayout& layout, const std::vector<int>& a, const std::vector<int>& b) {
+    std::vector<int> cpus;
+    for (const Core& core : layout.cores) {
+        std::ranges::copy_if(core.cpus, std::back_inserter(cpus), [&](int cpu) {
+            return (a.empty() || std::ranges::binary_search(a, cpu)) &&
+                   (b.empty() || std::ranges::binary_search(b, cpu));
+        });
+    }
+    if (cpus.empty()) {
+        fail("{} has none of the CPUs that this rank may use, which are {}", quoted(layout.name),
+             format_cpu_list(b.empty() ? a : b));
+    }
+    std::ranges::sort(cpus);
+    return cpus;
+}
+
+/// Whether Slurm has given the task its GPUs already, and hides those of the node's other tasks.
+bool has_gpus_of_its_own(const Place& at, const Environment& environment) {
+    const bool is_bound =
+        at.policy.grant.gpus > 0 || environment.find("SLURM_GPU_BIND") || environment.find("SLURM_TRES_BIND");
+    const auto visible = std::ssize(visible_accelerators(*at.layout));
+    return is_bound && visible > 0 && visible <= at.policy.gpus_per_rank.value_or(at.policy.grant.gpus);
+}
+
+/// Lets the launcher's choice of CPUs stand, unless it gives fewer than the job asks for or the rank has a
+/// reason to move. Otherwise the policy is made to ask for at least as many.
+void follow_launcher(Place& at, const GivenCpus& given, bool has_reason_to_move) {
+    BindingPolicy& policy = at.policy;
+    const auto cores_of = [&](const std::vector<int>& cpus) {
+        return cpus.empty() ? 0 : static_cast<int>(binding_of_cpus(*at.layout, cpus).cores.size());
+    };
+    const int share = cores_of(policy.allowed_cpus) / at.slots;
+    const int wanted = std::max(policy.grant.cpus, policy.grant.threads);
+    int widest = cores_of(given.own);
+    std::size_t fewest = given.own.size();
+    for (const std::vector<int>& cpus : given.of_ranks) {
+        widest = std::max(widest, cores_of(cpus));
+        fewest = std::min(fewest, cpus.size());
+    }
+    const bool is_enough = widest > 0 && (std::cmp_greater_equal(fewest, wanted) || widest >= share);
+    // Ranks that were bound to a socket each can be moved only by dividing it among them.
+    const bool could_move = given.of_ranks.empty() || widest <= share;
+    policy.keeps_cpus = given.is_fixed || (is_enough && !(has_reason_to_move && could_move));
+    // The launch line worked, however many ranks it put on a core.
+    policy.share_cores = true;
+    if (widest > 0 && (wanted > 0 || !given.of_ranks.empty())) {
+        policy.cores_per_rank = std::min(std::max(wanted, widest), std::max(share, 1));
+    } else if (policy.grant.cpus == 0) {
+        policy.cores_per_rank = BindingPolicy::even_share;
+    }
+}
+
+/// With the rank on the CPUs that it has, and its devices chosen as well as is known of the other ranks.
+BoundNode bind_in_place(Place& at, const GivenCpus& given, const LaunchedRank& process, bool picks_gpus) {
+    BindingPolicy policy = at.policy;
+    const std::vector<int>& own = given.own.empty() ? policy.allowed_cpus : given.own;
+    const bool knows_all = std::ssize(given.of_ranks) == at.slots;
+    // Ranks that knew only their own CPUs would not agree on who has which GPU.
+    if (knows_all || !picks_gpus) {
+        policy.shape = BindingPolicy::Shape::listed;
+        policy.listed_cpus = knows_all ? given.of_ranks : std::vector(at.slots, own);
+        policy.grant.threads_per_core = 0;
+        at.place = knows_all ? *process.local_rank : at.place;
+    }
+    BoundNode node = bind_node(at.layout, at.slots, policy);
+    Binding kept = binding_of_cpus(*at.layout, own);
+    node.bindings[at.place].cores = std::move(kept.cores);
+    node.bindings[at.place].cpus = std::move(kept.cpus);
+    return node;
+}
+} // namespace
+
+RankPlan plan_rank(const Settings& settings, const LaunchedRank& process, bool will_bind) {
+    const Environment& environment = settings.environment();
+    Place at = settings.has("mapping") ? place_by_mapping(settings, process)
+                                       : place_by_local_rank(settings, process);
+    BindingPolicy& policy = at.policy;
+    if (at.bound) {
+        return {setup_of_slot(*at.bound, at.place, policy, environment)};
+    }
+    const NodeLayout& layout = *at.layout;
+    const int visible = static_cast<int>(visible_accelerators(layout).size());
+    policy.keeps_gpus = is_slurm_task(process, environment) && has_gpus_of_its_own(at, environment);
+    const int gpus =
+        policy.keeps_gpus ? 0 : policy.gpus_per_rank.value_or(std::min(policy.grant.gpus, visible));
+    const bool is_real = will_bind || is_this_machine(layout);
+    GivenCpus given(process, environment, is_real ? ProcessCpus::of_this_process() : ProcessCpus(),
+                    layout.cpu_count());
+    policy.allowed_cpus = usable_cpus(layout, policy.allowed_cpus, given.allowed);
+    if (at.slots == 0) {
+        if (policy.chooses_cpus) {
+            fail("the launcher does not say how many ranks this node has; give --ppn");
+        }
+        // GPUs can still be dealt out, as if there were a rank for each.
+        at.slots = std::max(at.place + 1, gpus > 0 ? visible / gpus : 0);
+        given.is_fixed = true;
+    }
+    if (!policy.chooses_cpus) {
+        follow_launcher(at, given, gpus > 0 || settings.has("mapping"));
+    }
+    const BoundNode node = policy.keeps_cpus ? bind_in_place(at, given, process, gpus > 0)
+                                             : bind_node(at.layout, at.slots, policy);
+    return {setup_of_slot(node, at.place, policy, environment), policy.keeps_cpus};
 }
 } // namespace topomgr

@@ -4,6 +4,13 @@
 #include "topomgr/support/settings.hpp"
 
 namespace topomgr {
-/// See setup_of_process().
-TOPOMGR_API RankSetup setup_of_rank(const Settings& settings, const LaunchedRank& process);
+struct RankPlan {
+    RankSetup setup;
+    /// Its CPUs are those that it has already.
+    bool keeps_cpus = false;
+};
+
+/// See setup_of_process(). On a layout that is not this node's, the process's real CPUs count only if it
+/// `will_bind`.
+TOPOMGR_API RankPlan plan_rank(const Settings& settings, const LaunchedRank& process, bool will_bind);
 } // namespace topomgr

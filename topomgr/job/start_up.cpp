@@ -97,7 +97,8 @@ BoundNode discover_inside(const std::vector<RankReport>& ranks, const Settings& 
     if (options.has("node-layout") && lower_case(options["node-layout"]) != "local") {
         const Allocation node(make_single_switch({&ranks.front().host, 1}),
                               std::vector(ranks.size(), NodeId{0}));
-        return *with_node_layouts(node, options).inside(0);
+        LayoutSource source{LayoutRequest(options)};
+        return *with_node_layouts(node, options, source).inside(0);
     }
     BoundNode inside{local_node_layout(true, LayoutRequest(options)), {}};
     std::set<int> granted;
@@ -395,16 +396,14 @@ std::vector<std::string> caveats(const TopoManager& job) {
     for (int rank = 0; rank < job.rank_count(); ++rank) {
         const Location at = job.locate(rank);
         const BoundNode* inside = allocation.inside(at.node);
-        if (inside != nullptr && inside->layout->cores.size() > 1 &&
-            inside->bindings[at.place].cores.size() == inside->layout->cores.size() && unbound++ == 0) {
+        if (inside != nullptr && !inside->is_bound(at.place) && unbound++ == 0) {
             first = rank;
         }
     }
     if (unbound > 0) {
-        sentences.push_back(
-            fmt::format("rank {} is not bound ({} of {} ranks are not), so it counts as being on its "
-                        "node's first core",
-                        first, unbound, job.rank_count()));
+        sentences.push_back(fmt::format(
+            "rank {} is not bound ({} of {} ranks are not), so its place inside its node is not known", first,
+            unbound, job.rank_count()));
     }
     return sentences;
 }

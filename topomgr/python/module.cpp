@@ -184,6 +184,7 @@ void bind_job(py::class_<Job>& job) {
                     return self.placed({std::move(slots), self.allocation().slot_count(), {}, any_imbalance});
                 });
             })
+        .def("doubts", &Job::doubts)
         .def_property_readonly("is_placed", &Job::is_placed);
     bind_queries(job);
     bind_modelling(job);

@@ -44,9 +44,12 @@ py::dict describe(const BoundNode& inside, int place) {
     for (const int gpu : binding.gpus) {
         gpus.append(inside.layout->devices[gpu].id);
     }
-    return py::dict("package"_a = die.package, "die"_a = inside.die_of(place), "numa"_a = die.numa,
-                    "cpus"_a = py::tuple(py::cast(binding.cpus)), "nic_hops"_a = inside.nic_hops(place),
-                    "gpus"_a = py::tuple(gpus),
+    const auto if_bound = [&](int value) {
+        return inside.is_bound(place) ? std::optional(value) : std::nullopt;
+    };
+    return py::dict("package"_a = if_bound(die.package), "die"_a = if_bound(inside.die_of(place)),
+                    "numa"_a = if_bound(die.numa), "cpus"_a = py::tuple(py::cast(binding.cpus)),
+                    "nic_hops"_a = if_bound(inside.nic_hops(place)), "gpus"_a = py::tuple(gpus),
                     "nic"_a =
                         binding.nic ? std::optional(inside.layout->devices[*binding.nic].id) : std::nullopt);
 }

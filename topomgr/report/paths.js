@@ -89,8 +89,10 @@ class Paths {
   endAt(slot) {
     const node = this.job.nodeOfSlot[slot];
     const host = this.job.hosts[node];
-    const inside = this.job.insides[this.job.insideOf[node]];
-    const place = inside?.places[this.job.placeOfSlot[slot]];
+    const layout = this.job.insides[this.job.insideOf[node]];
+    const place = layout?.places[this.job.placeOfSlot[slot]];
+    // A rank that is not bound is on no core, so its way starts at the host.
+    const inside = place?.cpu === null ? undefined : layout;
     const way = (from, to) => (inside?.ways[from + 1][to + 1] ?? []).map((index) => {
       const step = inside.steps[index];
       return {...step, from: host + step.from, to: host + step.to};

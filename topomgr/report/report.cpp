@@ -124,7 +124,7 @@ Json describe_inside(const Allocation& allocation, int node) {
         }
         result["places"].push_back({{"cores", binding.cores},
                                     {"devices", devices},
-                                    {"cpu", binding.cpus.front()},
+                                    {"cpu", inside.is_bound(place) ? Json(binding.cpus.front()) : Json()},
                                     {"die", inside.die_of(place)},
                                     {"site", ways.site_of(place)}});
     }
@@ -210,6 +210,9 @@ std::string format_report(const Job& job, const std::optional<Pattern>& given,
     const RouteTable routes(allocation, graph);
     Json data;
     data["machine"] = describe_machine(network, graph, model);
+    for (const std::string& doubt : job.doubts()) {
+        data["machine"]["assumptions"].push_back(doubt);
+    }
     data["job"] = describe_job(allocation);
     data["routes"] = {{"method", routes.method}, {"ties", routes.ties}, {"rowOfNode", routes.row_of_node}};
     data["placements"].push_back(

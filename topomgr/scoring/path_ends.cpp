@@ -46,7 +46,7 @@ std::optional<int> to_rank(std::string_view text) {
 
 /// `part` is "gpu" or "nic".
 PathEnd device_of_rank(const TopoManager& job, int rank, std::string_view part) {
-    PathEnd end = rank_end(job, rank);
+    PathEnd end = rank_end(job, rank, true);
     const Location location = job.locate(rank);
     if (part == "nic") {
         end.device = end.nic;
@@ -104,11 +104,13 @@ PathEnd part_end(const Allocation& allocation, NodeId node, std::string_view nam
 }
 } // namespace
 
-PathEnd rank_end(const TopoManager& job, int rank) {
+PathEnd rank_end(const TopoManager& job, int rank, bool for_device) {
     const Location location = job.locate(rank);
     const Allocation& allocation = job.allocation();
     PathEnd end{allocation.nodes()[location.node], allocation.host(location.node)};
-    if (const BoundNode* inside = allocation.inside(location.node)) {
+    // A rank that is not bound is somewhere on its node, as a host is.
+    if (const BoundNode* inside = allocation.inside(location.node);
+        inside != nullptr && (inside->is_bound(location.place) || for_device)) {
         const Binding& binding = inside->bindings[location.place];
         end.layout = inside->layout.get();
         end.cpu = binding.cpus.front();

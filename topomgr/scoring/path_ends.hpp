@@ -21,7 +21,7 @@ struct PathEnd {
     [[nodiscard]] bool is_xeon_phi() const { return device && layout->devices[*device].is_xeon_phi(); }
 };
 
-PathEnd rank_end(const TopoManager& job, int rank);
+PathEnd rank_end(const TopoManager& job, int rank, bool for_device = false);
 /// From any name that path_between() takes.
 PathEnd named_end(const TopoManager& job, std::string_view name);
 } // namespace topomgr

@@ -14,9 +14,10 @@ void require_host_characters(std::string_view part, std::string_view name) {
 
 std::string launchable_host(std::string name) {
     require_host_characters(name, name);
-    // To Open MPI, "+n3" is the job's fourth host.
-    if (name.empty() || name.front() == '-' || name.front() == '+') {
-        fail("a launcher would not take {} for a host's name", quoted(name));
+    // In host files "host:4" gives slots, "user@host" a login, and "+n3" the job's fourth host.
+    if (name.empty() || name.front() == '-' || name.find_first_of(":@+") != name.npos) {
+        fail("a launcher would not take {} for a host's name; use names without ':', '@' and '+'",
+             quoted(name));
     }
     return name;
 }

@@ -26,6 +26,15 @@ public:
             }
         }
     }
+    [[nodiscard]] std::vector<std::string> keys() const {
+        expect(json_->is_object(), "an object");
+        std::vector<std::string> all;
+        for (const auto& entry : json_->items()) {
+            all.push_back(entry.key());
+        }
+        return all;
+    }
+
     [[nodiscard]] bool has(const char* key) const { return json_->contains(key); }
     [[nodiscard]] bool is_text() const { return json_->is_string(); }
     [[nodiscard]] JsonValue operator[](const char* key) const {

@@ -40,7 +40,7 @@ void read_remarks(const JsonValue& root, Description& description) {
 }
 
 NodeListing read_listing(const JsonValue& root) {
-    root.allow({"format", "version", "spec", "hosts", "assumptions", "facts", "job", "model"});
+    root.allow({"format", "version", "spec", "hosts", "assumptions", "facts", "job", "model", "nodes"});
     NodeListing listing{root["spec"].text(), {}, {}, {}};
     read_remarks(root, listing);
     root.each("hosts", [&](const JsonValue& each) {
@@ -63,7 +63,7 @@ public:
 
     explicit WiringReader(const JsonValue& root) {
         root.allow({"format", "version", "kind", "axes", "counts_host_links", "spreads_traffic", "switches",
-                    "cables", "hosts", "assumptions", "facts", "job", "model"});
+                    "cables", "hosts", "assumptions", "facts", "job", "model", "nodes"});
         wiring.kind = "fabric";
         root.read("kind", wiring.kind);
         root.read("counts_host_links", wiring.counts_host_links);
@@ -209,6 +209,24 @@ std::vector<std::string> read_job(const JsonValue& job) {
     return slots;
 }
 
+SavedNodes read_nodes(const JsonValue& nodes) {
+    nodes.allow({"options", "layouts"});
+    SavedNodes saved;
+    std::int64_t hosts = 0;
+    nodes.each("layouts", [&](const JsonValue& each) {
+        each.allow({"hosts", "layout"});
+        const bool has_hosts = each.has("hosts");
+        hosts = within_limit(hosts + (has_hosts ? each["hosts"].host_count() : 0), limits::nodes, "hosts");
+        saved.layouts.push_back({has_hosts ? each["hosts"].text() : "", each["layout"].dump()});
+    });
+    if (nodes.has("options")) {
+        for (const std::string& name : nodes["options"].keys()) {
+            saved.options[name] = nodes["options"][name.c_str()].sentence();
+        }
+    }
+    return saved;
+}
+
 /// The parser would build every level before anything is checked.
 void require_shallow(std::string_view json) {
     constexpr int deepest = 32;
@@ -229,8 +247,8 @@ MachinePlan read_plan(const JsonValue& root) {
     if (!root.has("format") || root["format"].text() != machine_format_name) {
         fail("a machine file in JSON has \"format\": \"{}\"", machine_format_name);
     }
-    if (const auto version = root["version"].whole(1, INT32_MAX); version != machine_format_version) {
-        fail("this is version {} of the format, and this topomgr reads version {}", version,
+    if (const auto version = root["version"].whole(1, INT32_MAX); version > machine_format_version) {
+        fail("this is version {} of the format, and this topomgr reads up to version {}", version,
              machine_format_version);
     }
     MachinePlan plan;
@@ -239,13 +257,16 @@ MachinePlan read_plan(const JsonValue& root) {
     } else if (root.has("switches") || root.has("hosts")) {
         plan.network = std::move(WiringReader(root).wiring);
     } else {
-        root.allow({"format", "version", "spec", "switches", "job", "model"});
+        root.allow({"format", "version", "spec", "switches", "job", "model", "nodes"});
     }
     if (root.has("job")) {
         plan.job_hosts = read_job(root["job"]);
     }
     if (root.has("model")) {
         plan.saved_model = root["model"].dump();
+    }
+    if (root.has("nodes")) {
+        plan.saved_nodes = read_nodes(root["nodes"]);
     }
     return plan;
 }

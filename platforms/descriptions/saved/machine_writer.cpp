@@ -15,6 +15,9 @@ std::string compact(const Json& value) {
 /// Writes an object with a line for each key and for each item of a list, so that two files can be compared.
 class Writer {
 public:
+    explicit Writer(int version)
+        : text_(fmt::format("{{\n  \"format\": \"{}\",\n  \"version\": {}", machine_format_name, version)) {}
+
     void field(const char* key, const Json& value) {
         text_ += fmt::format(",\n  \"{}\": {}", key, compact(value));
     }
@@ -36,8 +39,7 @@ public:
     [[nodiscard]] std::string finish() const { return text_ + "\n}\n"; }
 
 private:
-    std::string text_ = fmt::format("{{\n  \"format\": \"{}\",\n  \"version\": {}", machine_format_name,
-                                    machine_format_version);
+    std::string text_;
 };
 
 template <class T>
@@ -142,14 +144,23 @@ Json describe_job(const std::vector<std::string>& slots) {
 } // namespace
 
 std::string format_machine_file(const NetworkPlan& network, const std::vector<std::string>& job_hosts,
-                                const std::string& saved_model) {
-    Writer out;
+                                const std::string& saved_model, const SavedNodes& saved_nodes) {
+    const bool has_nodes = !saved_nodes.layouts.empty() || !saved_nodes.options.empty();
+    Writer out(has_nodes ? 2 : 1);
     if (!job_hosts.empty()) {
         out.field("job", describe_job(job_hosts));
     }
     std::visit([&](const auto& plan) { write_network(plan, out); }, network);
     if (!saved_model.empty()) {
         out.object("model", Json::parse(saved_model));
+    }
+    if (has_nodes) {
+        Json nodes{{"options", saved_nodes.options}, {"layouts", Json::array()}};
+        for (const SavedNodes::Layout& layout : saved_nodes.layouts) {
+            set_unless(nodes["layouts"].emplace_back(Json{{"layout", Json::parse(layout.text)}}), "hosts",
+                       layout.hosts, "");
+        }
+        out.field("nodes", nodes);
     }
     return out.finish();
 }

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
 #include <map>
 #include <set>
 
@@ -26,6 +28,73 @@ namespace {
          names.size() == most_shown ? ", ..." : "");
 }
 } // namespace
+
+void leave_out_storage_rails(Wiring& wiring) {
+    const auto has_several = [](const Wiring::Host& host) { return host.adapters.size() > 1; };
+    if (std::ranges::none_of(wiring.hosts, has_several)) {
+        return;
+    }
+    std::vector<std::set<const Wiring::Host*>> hosts_on(wiring.switches.size());
+    for (const Wiring::Host& host : wiring.hosts) {
+        for (const Wiring::Adapter& adapter : host.adapters) {
+            hosts_on[adapter.at_switch].insert(&host);
+        }
+    }
+    // A leaf is suspect if each of its hosts also has an adapter on a smaller leaf that is faster, or on a
+    // much smaller one that is as fast: rails for the job's traffic are alike.
+    std::vector<int> shared_hosts(wiring.switches.size());
+    for (std::size_t leaf = 0; leaf < hosts_on.size(); ++leaf) {
+        shared_hosts[leaf] = static_cast<int>(
+            std::ranges::count_if(hosts_on[leaf], [&](const auto* host) { return has_several(*host); }));
+    }
+    const auto is_outdone = [&](const Wiring::Host& host, const Wiring::Adapter& adapter) {
+        return std::ranges::any_of(host.adapters, [&](const Wiring::Adapter& other) {
+            return other.speed.bandwidth >= adapter.speed.bandwidth && hosts_on[other.at_switch].size() > 1 &&
+                   (other.speed.bandwidth > adapter.speed.bandwidth
+                        ? shared_hosts[other.at_switch] < shared_hosts[adapter.at_switch]
+                        : 3 * hosts_on[other.at_switch].size() <= 2U * shared_hosts[adapter.at_switch]);
+        });
+    };
+    std::vector<bool> is_suspect(wiring.switches.size());
+    for (int leaf = 0; leaf < std::ssize(hosts_on); ++leaf) {
+        is_suspect[leaf] =
+            shared_hosts[leaf] > 1 && std::ranges::all_of(hosts_on[leaf], [&](const Wiring::Host* host) {
+                return !has_several(*host) ||
+                       is_outdone(*host,
+                                  *std::ranges::find(host->adapters, leaf, &Wiring::Adapter::at_switch));
+            });
+    }
+    // It goes only if its hosts still reach each other without it.
+    boost::disjoint_sets_with_storage<> joined(wiring.switches.size());
+    for (const Wiring::Cable& cable : wiring.cables) {
+        joined.union_set(cable.from, cable.to);
+    }
+    std::vector<std::string> names;
+    for (int leaf = 0; leaf < std::ssize(hosts_on); ++leaf) {
+        std::set<std::size_t> islands;
+        for (const Wiring::Host* host : is_suspect[leaf] ? hosts_on[leaf] : std::set<const Wiring::Host*>()) {
+            const auto other = std::ranges::find_if(
+                host->adapters, [&](const auto& adapter) { return !is_suspect[adapter.at_switch]; });
+            if (other != host->adapters.end()) {
+                islands.insert(joined.find_set(other->at_switch));
+            }
+        }
+        if ((is_suspect[leaf] = islands.size() == 1)) {
+            names.push_back(wiring.switches[leaf].name);
+        }
+    }
+    for (Wiring::Host& host : wiring.hosts) {
+        const auto goes = [&](const Wiring::Adapter& adapter) { return bool(is_suspect[adapter.at_switch]); };
+        if (!std::ranges::all_of(host.adapters, goes)) {
+            std::erase_if(host.adapters, goes);
+        }
+    }
+    if (!names.empty()) {
+        wiring.assumptions.push_back(
+            fmt::format("{} {} storage or management and not the job's traffic (--rails)",
+                        quoted(names.front()), names.size() > 1 ? "and leaves like it carry" : "carries"));
+    }
+}
 
 void select_rails(Wiring& wiring, std::string_view rails) {
     const bool leaves_out = rails.starts_with('^');

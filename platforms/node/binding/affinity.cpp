@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
+#include <numeric>
 #include <system_error>
 
 namespace topomgr {
@@ -47,11 +48,9 @@ int set_affinity(const std::vector<int>& cpus) {
 }
 } // namespace
 
-std::vector<int> local_cpu_binding() {
+std::vector<int> cpu_binding_of(int process) {
     auto mask = mask_of({}, cpu_number_limit);
-    if (sched_getaffinity(0, cpu_number_limit / CHAR_BIT, reinterpret_cast<cpu_set_t*>(mask.data())) != 0) {
-        refused("read this thread's CPU affinity");
-    }
+    sched_getaffinity(process, cpu_number_limit / CHAR_BIT, reinterpret_cast<cpu_set_t*>(mask.data()));
     std::vector<int> cpus;
     for (int cpu = 0; cpu < cpu_number_limit; ++cpu) {
         if (has(mask, cpu)) {
@@ -59,6 +58,25 @@ std::vector<int> local_cpu_binding() {
         }
     }
     return cpus;
+}
+
+std::vector<int> local_cpu_binding() {
+    std::vector<int> cpus = cpu_binding_of(0);
+    if (cpus.empty()) {
+        refused("read this thread's CPU affinity");
+    }
+    return cpus;
+}
+
+std::vector<int> reachable_cpus() {
+    // Asked for all, the kernel grants those of the control group.
+    const std::vector<int> before = local_cpu_binding();
+    std::vector<int> all(cpu_number_limit);
+    std::iota(all.begin(), all.end(), 0);
+    set_affinity(all);
+    all = local_cpu_binding();
+    set_affinity(before);
+    return all;
 }
 
 void bind_cpus(const std::vector<int>& cpus) {

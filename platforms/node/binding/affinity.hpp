@@ -7,6 +7,10 @@
 namespace topomgr {
 /// The CPUs that the calling thread may run on, ascending.
 std::vector<int> local_cpu_binding();
+/// The same of another process; empty if the system will not tell.
+std::vector<int> cpu_binding_of(int process);
+/// The CPUs that the calling thread could be bound to, ascending.
+std::vector<int> reachable_cpus();
 
 enum class MemoryPolicy { bind, preferred, interleave };
 

@@ -3,6 +3,7 @@
 #include "platforms/node/binding/device_assignment.hpp"
 #include "platforms/node/binding/seats.hpp"
 #include "platforms/node/layout/layout_source.hpp"
+#include "topomgr/device_inventory.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 
@@ -12,12 +13,27 @@
 
 namespace topomgr {
 namespace {
-/// With GPUs, this also picks `slots` of the bindings, if there are more.
-void assign_devices(BoundNode& node, int slots, const BindingPolicy& policy) {
+/// The GPUs that the job gives each task count only on a node that shows some.
+BindingPolicy with_granted_gpus(BindingPolicy policy, const NodeLayout& layout) {
+    const auto visible = std::ranges::count_if(layout.devices, [](const Device& device) {
+        return device.kind == DeviceKind::gpu && device.visible_as;
+    });
+    if (policy.keeps_gpus) {
+        policy.gpus_per_rank = 0;
+        policy.even_nics = policy.even_nics.value_or(false);
+    } else if (!policy.gpus_per_rank) {
+        policy.gpus_per_rank = std::min(policy.grant.gpus, static_cast<int>(visible));
+    }
+    return policy;
+}
+
+/// For cores that are settled.
+void assign_devices(BoundNode& node, const BindingPolicy& policy) {
     for (Binding& binding : node.bindings) {
-        binding.gpus.clear();
+        binding.gpus = policy.keeps_gpus ? visible_accelerators(*node.layout) : std::vector<int>();
     }
     if (policy.gpus_per_rank > 0) {
+        const int slots = static_cast<int>(node.bindings.size());
         node.bindings = assign_gpus(*node.layout, std::move(node.bindings), slots, policy);
     }
     assign_nics(*node.layout, policy, node.bindings);
@@ -37,15 +53,20 @@ const Option* first_node_option(const Settings& settings) {
     return nullptr;
 }
 
-BoundNode bind_node(std::shared_ptr<const NodeLayout> layout, int slots, const BindingPolicy& policy) {
+BoundNode bind_node(std::shared_ptr<const NodeLayout> layout, int slots, const BindingPolicy& asked) {
+    const BindingPolicy policy = with_granted_gpus(asked, *layout);
     if (slots < 1) {
         fail("a node needs at least 1 slot, got {}", slots);
     }
     within_limit(slots, cpu_number_limit, "ranks on a node of known layout");
-    const bool follow_gpus = policy.gpus_per_rank > 0 && policy.shape == BindingPolicy::Shape::automatic;
     BoundNode bound{std::move(layout), {}};
-    bound.bindings = (follow_gpus ? offer_seats : choose_seats)(*bound.layout, slots, policy);
-    assign_devices(bound, slots, policy);
+    if (policy.gpus_per_rank > 0 && policy.shape == BindingPolicy::Shape::automatic) {
+        bound.bindings = seats_near_gpus(*bound.layout, slots, policy);
+        assign_nics(*bound.layout, policy, bound.bindings);
+    } else {
+        bound.bindings = choose_seats(*bound.layout, slots, policy);
+        assign_devices(bound, policy);
+    }
     for (Binding& binding : bound.bindings) {
         const int one_per_cpu = policy.threads_per_core > 0 ? static_cast<int>(binding.cpus.size()) : 0;
         binding.threads = policy.threads_per_rank > 0 ? policy.threads_per_rank : one_per_cpu;
@@ -53,17 +74,16 @@ BoundNode bind_node(std::shared_ptr<const NodeLayout> layout, int slots, const B
     return bound;
 }
 
-Allocation with_node_layouts(const Allocation& allocation, const Settings& settings) {
+Allocation with_node_layouts(const Allocation& allocation, const Settings& settings, LayoutSource& source) {
     const Option* const asking = first_node_option(settings);
-    if (asking == nullptr) {
+    if (!source.is_saved() && asking == nullptr) {
         return allocation;
     }
-    if (!settings.has("node-layout") &&
+    if (!source.is_saved() && !settings.has("node-layout") &&
         (allocation.node_count() > 1 || allocation.host(0) != this_host_name())) {
         fail("--{} needs to know the inside of the nodes; give --node-layout", asking->name);
     }
     const BindingPolicy policy(settings);
-    LayoutSource source{LayoutRequest(settings)};
     std::map<std::pair<const NodeLayout*, int>, std::shared_ptr<const BoundNode>> alike;
     std::vector<std::shared_ptr<const BoundNode>> insides;
     for (int node = 0; node < allocation.node_count(); ++node) {
@@ -77,10 +97,6 @@ Allocation with_node_layouts(const Allocation& allocation, const Settings& setti
     return allocation.with_insides(std::move(insides));
 }
 
-bool have_same_cpus(const BoundNode& a, const BoundNode& b) {
-    return std::ranges::equal(a.bindings, b.bindings, {}, &Binding::cpus, &Binding::cpus);
-}
-
 Allocation with_devices_near_cores(const Allocation& moved, const Allocation& before,
                                    const Settings& settings) {
     if (moved.inside(0) == before.inside(0)) {
@@ -90,8 +106,9 @@ Allocation with_devices_near_cores(const Allocation& moved, const Allocation& be
     std::vector<std::shared_ptr<const BoundNode>> insides;
     for (int node = 0; node < moved.node_count(); ++node) {
         BoundNode bound = *moved.inside(node);
-        if (!have_same_cpus(bound, *before.inside(node))) {
-            assign_devices(bound, moved.slots_on(node), policy);
+        if (!std::ranges::equal(bound.bindings, before.inside(node)->bindings, {}, &Binding::cpus,
+                                &Binding::cpus)) {
+            assign_devices(bound, with_granted_gpus(policy, *bound.layout));
         }
         insides.push_back(std::make_shared<const BoundNode>(std::move(bound)));
     }

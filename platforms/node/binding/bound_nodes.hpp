@@ -1,5 +1,6 @@
 #pragma once
 #include "platforms/node/binding/policy.hpp"
+#include "platforms/node/layout/layout_source.hpp"
 #include "topomgr/allocation.hpp"
 
 #include <span>
@@ -12,9 +13,8 @@ const Option* first_node_option(const Settings& settings);
 BoundNode bind_node(std::shared_ptr<const NodeLayout> layout, int slots, const BindingPolicy& policy);
 
 /// The allocation with a layout and bindings for each node; unchanged if no layout is given.
-Allocation with_node_layouts(const Allocation& allocation, const Settings& settings);
+Allocation with_node_layouts(const Allocation& allocation, const Settings& settings, LayoutSource& source);
 
-bool have_same_cpus(const BoundNode& a, const BoundNode& b);
 /// `moved` is `before` with other cores for some slots. On those nodes, GPUs and NICs are chosen again.
 Allocation with_devices_near_cores(const Allocation& moved, const Allocation& before,
                                    const Settings& settings);

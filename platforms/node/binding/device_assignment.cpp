@@ -2,6 +2,7 @@
 
 #include "platforms/node/binding/flow_network.hpp"
 #include "platforms/node/binding/gpu_groups.hpp"
+#include "platforms/node/layout/limits.hpp"
 #include "topomgr/scoring/inside_routes.hpp"
 #include "topomgr/support/checked.hpp"
 
@@ -46,7 +47,8 @@ std::int64_t seat_distance(const Binding& seat, const std::vector<int>& distance
     return (16 * sum + std::ssize(seat.cores) - 1) / std::ssize(seat.cores);
 }
 
-/// A vertex for each card, package or die, joined to another by rising arcs when it is first needed.
+/// A vertex for each card, package, NUMA node or cache, joined to another by rising arcs when it is first
+/// needed.
 class Hubs {
 public:
     Hubs(FlowNetwork& network, int ranks, std::int64_t step)
@@ -127,12 +129,16 @@ std::vector<Binding> assign_gpus(const NodeLayout& layout, std::vector<Binding> 
     const int first_seat = network.add_vertices(static_cast<int>(seats.size()));
     const int first_group = network.add_vertices(static_cast<int>(groups.size()));
     Hubs packages(network, ranks, fourth_aim);
-    Hubs dies(network, ranks, fifth_aim);
+    Hubs memories(network, ranks, fourth_aim);
+    Hubs caches(network, ranks, fifth_aim);
     Hubs cards(network, ranks, third_aim);
     for (int seat = 0; seat < std::ssize(seats); ++seat) {
         const int die = layout.cores[seats[seat].cores.front()].die;
         const int package = packages.fed_by(layout.dies[die].package, FlowNetwork::source);
-        network.add_arc(dies.fed_by(die, package), first_seat + seat, seat);
+        const int memory =
+            memories.fed_by(layout.dies[die].numa * limits::packages + layout.dies[die].package, package);
+        const int cache = layout.cores[seats[seat].cores.front()].cache * limits::dies + die;
+        network.add_arc(caches.fed_by(cache, memory), first_seat + seat, seat);
     }
     std::vector<std::vector<std::int64_t>> cost(seats.size(), std::vector<std::int64_t>(groups.size()));
     const int most_on_a_group = (ranks - 1) / static_cast<int>(groups.size()) + 1;
@@ -180,13 +186,14 @@ void assign_nics(const NodeLayout& layout, const BindingPolicy& policy, std::vec
     for (int rank = 0; rank < ranks; ++rank) {
         network.add_arc(FlowNetwork::source, first_rank + rank, 0);
     }
+    const bool is_even = policy.even_nics.value_or(!bindings.front().gpus.empty());
     Hubs cards(network, ranks, 1);
     std::vector<std::vector<std::int64_t>> cost(ranks);
     for (int column = 0; column < std::ssize(nics); ++column) {
         const int nic = nics[column];
         network.add_rising_arcs(first_nic + column, cards.toward(layout.devices[nic].card, FlowNetwork::sink),
-                                policy.even_nics ? (ranks - 1) / static_cast<int>(nics.size()) + 1 : ranks,
-                                policy.even_nics ? first_aim : fifth_aim);
+                                is_even ? (ranks - 1) / static_cast<int>(nics.size()) + 1 : ranks,
+                                is_even ? first_aim : fifth_aim);
         for (int rank = 0; rank < ranks; ++rank) {
             const int die = layout.cores[bindings[rank].cores.front()].die;
             std::int64_t distance = die_distance(layout, die, layout.die_of_device(nic, die));

@@ -6,7 +6,7 @@
 
 namespace topomgr {
 /// Picks `ranks` of the seats, keeping their order, and gives each its GPUs. The result is the best by these
-/// aims in turn: GPUs evenly loaded, cores near their GPUs, and ranks spread over cards, packages and dies.
+/// aims in turn: GPUs evenly loaded, cores near their GPUs, and ranks spread over cards, memory and caches.
 std::vector<Binding> assign_gpus(const NodeLayout& layout, std::vector<Binding> seats, int ranks,
                                  const BindingPolicy& policy);
 

@@ -82,7 +82,7 @@ std::vector<int> order_in_runs(const std::vector<std::vector<int>>& distances, i
 } // namespace
 
 std::vector<GpuGroup> gpu_groups(const NodeLayout& layout, int ranks, const BindingPolicy& policy) {
-    const int size = policy.gpus_per_rank;
+    const int size = policy.gpus_per_rank.value();
     const std::vector<int> gpus = usable_gpus(layout, size);
     const int count = static_cast<int>(gpus.size());
     const int sharing = (ranks * size + count - 1) / count;

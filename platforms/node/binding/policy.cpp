@@ -57,12 +57,16 @@ int parse_cores_per_rank(const Settings& settings, const BindingPolicy& policy) 
 BindingPolicy::BindingPolicy(const Settings& settings)
     : shape(parse_shape(settings)), ranks_per_die(settings.count("ranks-per-die", 0)),
       threads_per_rank(settings.count("threads-per-rank", 0)),
-      threads_per_core(settings.count("threads-per-core", 0)),
       reserved_cores_per_die(settings.count("reserve-cores", 0)),
       performance_cores_only(settings.is_on("performance-cores")), share_cores(settings.is_on("share-cores")),
-      most_ranks_per_gpu(settings.count("ranks-per-gpu", 0)) {
+      grant(settings.environment()), most_ranks_per_gpu(settings.count("ranks-per-gpu", 0)) {
+    threads_per_core = settings.count("threads-per-core", 0);
+    chooses_cpus = shape != Shape::automatic || settings.has("cores-per-rank") || threads_per_rank > 0 ||
+                   threads_per_core > 0 || reserved_cores_per_die > 0 || settings.has("reserve-cpus") ||
+                   performance_cores_only;
     cores_per_rank = parse_cores_per_rank(settings, *this);
-    gpus_per_rank = settings.count("gpus-per-rank", most_ranks_per_gpu > 0 ? 1 : 0);
+    gpus_per_rank =
+        settings.has("gpus-per-rank") || most_ranks_per_gpu == 0 ? settings.whole("gpus-per-rank") : 1;
     if (shape == Shape::listed) {
         listed_cpus = in_context("--cpu-list", [&] { return parse_cpu_groups(settings["cpu-list"]); });
     }
@@ -71,6 +75,8 @@ BindingPolicy::BindingPolicy(const Settings& settings)
             in_context("--reserve-cpus", [&] { return parse_cpu_list(settings["reserve-cpus"]); });
         std::sort(reserved_cpus.begin(), reserved_cpus.end());
     }
-    even_nics = settings.chosen("nic-policy", gpus_per_rank > 0 ? "even" : "nearest") == "even";
+    if (settings.has("nic-policy")) {
+        even_nics = settings.chosen("nic-policy") == "even";
+    }
 }
 } // namespace topomgr

@@ -1,13 +1,15 @@
 #pragma once
+#include "platforms/node/binding/task_grant.hpp"
 #include "topomgr/support/settings.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace topomgr {
 /// The node options that say what each rank gets, parsed and checked against one another.
-struct BindingPolicy {
+struct TOPOMGR_API BindingPolicy {
     enum class Shape {
-        /// Next to the rank's GPUs, or else packed.
+        /// Next to the rank's GPUs, or else spread.
         automatic,
         packed,
         spread,
@@ -34,11 +36,21 @@ struct BindingPolicy {
     std::vector<int> reserved_cpus;
     bool performance_cores_only = false;
     bool share_cores = false;
+    /// Ascending; empty for all of the layout's.
+    std::vector<int> allowed_cpus;
+    /// Whether an option says which cores or how many. Otherwise the launcher's choice stands.
+    bool chooses_cpus = false;
+    /// Each is what the launcher gave the rank, so its variables are left alone.
+    bool keeps_cpus = false;
+    bool keeps_gpus = false;
+    /// It decides where the options do not, as far as the node has room.
+    TaskGrant grant;
 
-    int gpus_per_rank = 0;
+    /// Empty to take the grant's.
+    std::optional<int> gpus_per_rank;
     /// 0 for no limit.
     int most_ranks_per_gpu = 0;
-    /// Loading all NICs alike comes before nearness.
-    bool even_nics = false;
+    /// Whether loading all NICs alike comes before nearness. By default it does with GPUs.
+    std::optional<bool> even_nics;
 };
 } // namespace topomgr

@@ -1,10 +1,13 @@
 #include "platforms/node/binding/seats.hpp"
 
 #include "platforms/node/binding/bound_nodes.hpp"
+#include "platforms/node/binding/device_assignment.hpp"
+#include "topomgr/scoring/inside_routes.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <tuple>
@@ -18,7 +21,7 @@ using Seats = std::vector<Binding>;
 constexpr int most_shared_cpus = 1 << 20;
 
 /// What no seat may straddle, finest first.
-enum class Border { locality, die, package, none };
+enum class Border { cache, die, numa, package, none };
 
 class SeatCutter {
 public:
@@ -31,7 +34,7 @@ public:
                 return std::binary_search(policy.reserved_cpus.begin(), policy.reserved_cpus.end(), cpu);
             });
             if (seen_on[core.die]++ >= policy.reserved_cores_per_die && !reserved &&
-                !(policy.performance_cores_only && core.efficiency)) {
+                !(policy.performance_cores_only && core.efficiency) && !seat_of({index}).cpus.empty()) {
                 usable_.push_back(index);
             }
         }
@@ -43,22 +46,76 @@ public:
                                                                               : policy.cores_per_rank;
     }
 
-    /// Seats of cores_per_rank cores, within the finest border from `finest` on that leaves one for each
-    /// rank.
-    [[nodiscard]] Seats enough_seats(Border finest) const {
+    [[nodiscard]] int width() const { return width_; }
+    /// Whether no core need be shared.
+    [[nodiscard]] bool has_room() const { return std::int64_t{width_} * ranks_ <= std::ssize(usable_); }
+
+    /// At least a seat for each rank, in core order. As many as can be lie within the finest border, and the
+    /// rest are made of the cores that this leaves over. With `by_device`, the accelerators' localities are
+    /// borders too.
+    [[nodiscard]] Seats enough_seats(int width, bool by_device) const {
         Seats seats;
-        for (int border = static_cast<int>(finest); border <= static_cast<int>(Border::none); ++border) {
-            seats = cut(static_cast<Border>(border), width_);
-            if (std::ssize(seats) >= ranks_) {
-                break;
+        std::vector<int> left = usable_;
+        for (const Border border :
+             {Border::cache, Border::die, Border::numa, Border::package, Border::none}) {
+            if (std::ssize(seats) < ranks_) {
+                std::ranges::move(cut(left, border, width, by_device && border <= Border::numa),
+                                  std::back_inserter(seats));
+            }
+            if (std::ssize(seats) < ranks_ && by_device && border == Border::numa) {
+                std::ranges::move(cut(left, border, width), std::back_inserter(seats));
             }
         }
-        return shared(std::move(seats), width_ == 1 ? "a core" : fmt::format("{} cores", width_),
+        std::ranges::sort(seats, {}, [](const Binding& seat) { return seat.cores.front(); });
+        return shared(std::move(seats), width == 1 ? "a core" : fmt::format("{} cores", width),
                       std::ssize(usable_));
     }
 
+    /// How many usable cores are next to the device.
+    [[nodiscard]] int cores_near(int device) const {
+        return static_cast<int>(
+            std::ranges::count_if(usable_, [&](int core) { return is_near(core, device); }));
+    }
+
+    [[nodiscard]] bool is_near(int core, int device) const {
+        return std::ranges::binary_search(layout_.devices[device].cpus, layout_.cores[core].cpus.front());
+    }
+
+    /// Adds free cores to each seat until it has the full width: those next to its GPU first, for every seat,
+    /// and then the nearest.
+    void widen(Seats& seats) const {
+        std::set<int> free(usable_.begin(), usable_.end());
+        for (const Binding& seat : seats) {
+            std::ranges::for_each(seat.cores, [&](int core) { free.erase(core); });
+        }
+        for (const bool only_near : {true, false}) {
+            for (Binding& seat : seats) {
+                const Core& home = layout_.cores[seat.cores.front()];
+                std::vector<std::tuple<bool, int, int>> offers;
+                for (const int core : free) {
+                    const Core& other = layout_.cores[core];
+                    if (!only_near || is_near(core, seat.gpus.front())) {
+                        offers.emplace_back(layout_.dies[other.die].numa != layout_.dies[home.die].numa,
+                                            2 * die_distance(layout_, home.die, other.die) +
+                                                int{other.cache != home.cache},
+                                            core);
+                    }
+                }
+                std::ranges::sort(offers);
+                for (auto offer = offers.begin(); offer != offers.end() && std::ssize(seat.cores) < width_;
+                     ++offer) {
+                    free.erase(seat.cores.emplace_back(std::get<2>(*offer)));
+                }
+            }
+        }
+        for (Binding& seat : seats) {
+            std::ranges::sort(seat.cores);
+            seat.cpus = seat_of(seat.cores).cpus;
+        }
+    }
+
     [[nodiscard]] Seats whole_dies() const {
-        const Seats seats = cut(Border::die, 0);
+        const Seats seats = cut_all(Border::die, 0);
         return shared(seats, "a die", std::ssize(seats));
     }
 
@@ -73,7 +130,7 @@ public:
     }
 
     [[nodiscard]] Seats first_on_each_die() const {
-        Seats seats = cut(Border::die, width_);
+        Seats seats = cut_all(Border::die, width_);
         std::vector<int> taken(layout_.dies.size());
         Seats kept;
         for (Binding& seat : seats) {
@@ -110,32 +167,40 @@ public:
         return seats;
     }
 
-    /// Deals ranks to packages, then to dies, and spaces them out within each die.
+    /// Deals ranks to NUMA nodes, so that all memory channels work, then to packages, dies and caches, and
+    /// spaces them out within each cache.
     [[nodiscard]] Seats spread(const Seats& seats) const {
-        std::map<int, std::vector<const Binding*>> on_die;
+        constexpr std::array borders{Border::numa, Border::package, Border::die, Border::cache};
+        std::map<std::pair<Border, std::vector<int>>, std::size_t> loads;
+        struct Group {
+            std::vector<const Binding*> offered;
+            /// Of what it lies in, for each border.
+            std::array<std::size_t*, borders.size()> load;
+        };
+        std::map<std::vector<int>, Group> groups;
         for (const Binding& seat : seats) {
-            on_die[die_of(seat)].push_back(&seat);
+            Group& group = groups[side_of(seat.cores.front(), Border::cache)];
+            group.offered.push_back(&seat);
+            std::ranges::transform(borders, group.load.begin(), [&](Border border) {
+                return &loads[{border, side_of(seat.cores.front(), border)}];
+            });
         }
-        std::map<int, std::size_t> die_load;
-        std::map<int, std::size_t> package_load;
-        const auto fullness = [&](const auto& entry) {
-            const auto& [die, offered] = entry;
-            return std::tuple(die_load[die] == offered.size(), package_load[layout_.dies[die].package],
-                              die_load[die]);
+        const auto fullness = [](const auto& entry) {
+            const auto& [offered, load] = entry.second;
+            return std::tuple(*load[3] == offered.size(), *load[0], *load[1], *load[2], *load[3]);
         };
         for (int rank = 0; rank < ranks_; ++rank) {
-            const int die = std::min_element(on_die.begin(), on_die.end(), [&](const auto& a, const auto& b) {
-                                return fullness(a) < fullness(b);
-                            })->first;
-            ++die_load[die];
-            ++package_load[layout_.dies[die].package];
-        }
-        Seats chosen;
-        for (const auto& [die, offered] : on_die) {
-            for (std::size_t index = 0; index < die_load[die]; ++index) {
-                chosen.push_back(*offered[index * offered.size() / die_load[die]]);
+            for (std::size_t* load : std::ranges::min_element(groups, {}, fullness)->second.load) {
+                ++*load;
             }
         }
+        Seats chosen;
+        for (const auto& [side, group] : groups) {
+            for (std::size_t index = 0, count = *group.load.back(); index < count; ++index) {
+                chosen.push_back(*group.offered[index * group.offered.size() / count]);
+            }
+        }
+        std::ranges::stable_sort(chosen, {}, [](const Binding& seat) { return seat.cores.front(); });
         return chosen;
     }
 
@@ -145,7 +210,7 @@ private:
     [[nodiscard]] int even_share() const {
         int share = static_cast<int>(usable_.size()) / ranks_;
         if (policy_.shape == Shape::ranks_per_die) {
-            for (const Binding& die : cut(Border::die, 0)) {
+            for (const Binding& die : cut_all(Border::die, 0)) {
                 share = std::min(share, static_cast<int>(die.cores.size()) / policy_.ranks_per_die);
             }
         }
@@ -158,53 +223,74 @@ private:
         for (const int core : usable_) {
             per_core = std::min(per_core, static_cast<int>(layout_.cores[core].cpus.size()));
         }
-        return (std::max(policy_.threads_per_rank, 1) + per_core - 1) / per_core;
+        if (policy_.threads_per_rank > 0) {
+            return (policy_.threads_per_rank + per_core - 1) / per_core;
+        }
+        // A site's Slurm may count cores or hardware threads, so a rank gets a core for each if there is
+        // room.
+        const int granted = std::max({policy_.grant.cpus, policy_.grant.threads, 1});
+        return std::min((granted + per_core - 1) / per_core, even_share());
     }
 
     [[nodiscard]] Binding seat_of(std::vector<int> cores) const {
         Binding seat{std::move(cores), {}};
         for (const int core : seat.cores) {
-            const std::vector<int>& cpus = layout_.cores[core].cpus;
-            const auto count = policy_.threads_per_core > 0
-                                   ? std::min<std::ptrdiff_t>(policy_.threads_per_core, std::ssize(cpus))
-                                   : std::ssize(cpus);
-            seat.cpus.insert(seat.cpus.end(), cpus.begin(), cpus.begin() + count);
+            std::vector<int> cpus = layout_.cores[core].cpus;
+            std::erase_if(cpus, [&](int cpu) {
+                return !policy_.allowed_cpus.empty() &&
+                       !std::ranges::binary_search(policy_.allowed_cpus, cpu);
+            });
+            const int most =
+                policy_.threads_per_core > 0 ? policy_.threads_per_core : policy_.grant.threads_per_core;
+            cpus.resize(most > 0 ? std::min<std::size_t>(most, cpus.size()) : cpus.size());
+            seat.cpus.insert(seat.cpus.end(), cpus.begin(), cpus.end());
         }
         std::sort(seat.cpus.begin(), seat.cpus.end());
         return seat;
     }
 
-    /// Equal for cores on the same side of every border.
-    [[nodiscard]] std::vector<int> side_of(int index, Border border) const {
+    /// Equal for cores on the same side of the border.
+    [[nodiscard]] std::vector<int> side_of(int index, Border border, bool by_device = false) const {
         const Core& core = layout_.cores[index];
-        std::vector<int> side{border == Border::none      ? 0
-                              : border == Border::package ? layout_.dies[core.die].package
-                                                          : core.die};
-        for (int device = 0; border == Border::locality && device < std::ssize(layout_.devices); ++device) {
-            const std::vector<int>& near = layout_.devices[device].cpus;
-            if (layout_.devices[device].is_accelerator() &&
-                std::binary_search(near.begin(), near.end(), core.cpus.front())) {
+        const Die& die = layout_.dies[core.die];
+        std::vector<int> side = border == Border::cache     ? std::vector{core.die, core.cache}
+                                : border == Border::die     ? std::vector{core.die}
+                                : border == Border::numa    ? std::vector{die.numa, die.package}
+                                : border == Border::package ? std::vector{die.package}
+                                                            : std::vector<int>{};
+        for (int device = 0; by_device && device < std::ssize(layout_.devices); ++device) {
+            if (layout_.devices[device].is_accelerator() && is_near(index, device)) {
                 side.push_back(device);
             }
         }
         return side;
     }
 
-    /// A `width` of 0 takes all cores of each side.
-    [[nodiscard]] Seats cut(Border border, int width) const {
+    /// Takes seats out of `cores`. A `width` of 0 takes all cores of each side.
+    [[nodiscard]] Seats cut(std::vector<int>& cores, Border border, int width, bool by_device = false) const {
         Seats seats;
         std::map<std::vector<int>, std::vector<int>> open;
-        for (const int core : usable_) {
-            std::vector<int>& cores = open[side_of(core, border)];
-            cores.push_back(core);
-            if (std::ssize(cores) == width) {
-                seats.push_back(seat_of(std::exchange(cores, {})));
+        for (const int core : std::exchange(cores, {})) {
+            std::vector<int>& together = open[side_of(core, border, by_device)];
+            together.push_back(core);
+            if (std::ssize(together) == width) {
+                seats.push_back(seat_of(std::exchange(together, {})));
             }
         }
-        for (auto side = open.begin(); width == 0 && side != open.end(); ++side) {
-            seats.push_back(seat_of(side->second));
+        for (const auto& [side, rest] : open) {
+            if (width == 0) {
+                seats.push_back(seat_of(rest));
+            } else {
+                cores.insert(cores.end(), rest.begin(), rest.end());
+            }
         }
+        std::ranges::sort(cores);
         return seats;
+    }
+
+    [[nodiscard]] Seats cut_all(Border border, int width) const {
+        std::vector<int> cores = usable_;
+        return cut(cores, border, width);
     }
 
     /// Repeats seats evenly if there are too few and ranks may share them.
@@ -241,8 +327,9 @@ Seats choose_seats(const NodeLayout& layout, int ranks, const BindingPolicy& pol
     const SeatCutter cutter(layout, ranks, policy);
     Seats seats;
     switch (policy.shape) {
+    case Shape::automatic:
     case Shape::spread:
-        return cutter.spread(cutter.enough_seats(Border::die));
+        return cutter.spread(cutter.enough_seats(cutter.width(), false));
     case Shape::whole_die:
         return cutter.spread(cutter.whole_dies());
     case Shape::listed:
@@ -253,17 +340,37 @@ Seats choose_seats(const NodeLayout& layout, int ranks, const BindingPolicy& pol
     case Shape::ranks_per_die:
         seats = cutter.first_on_each_die();
         break;
-    case Shape::automatic:
     case Shape::packed:
-        seats = cutter.enough_seats(Border::die);
+        seats = cutter.enough_seats(cutter.width(), false);
         break;
     }
     seats.resize(ranks);
     return seats;
 }
 
-Seats offer_seats(const NodeLayout& layout, int ranks, const BindingPolicy& policy) {
-    return SeatCutter(layout, ranks, policy).enough_seats(Border::locality);
+Seats seats_near_gpus(const NodeLayout& layout, int ranks, const BindingPolicy& policy) {
+    const SeatCutter cutter(layout, ranks, policy);
+    const auto assign = [&](int width) {
+        return assign_gpus(layout, cutter.enough_seats(width, true), ranks, policy);
+    };
+    Seats seats = assign(cutter.width());
+    // Where a GPU's own cores are too few for its ranks, each gets its part of them, and the rest from
+    // elsewhere.
+    std::map<std::vector<int>, int> ranks_near;
+    for (const Binding& seat : seats) {
+        ++ranks_near[layout.devices[seat.gpus.front()].cpus];
+    }
+    int part = cutter.width();
+    for (const Binding& seat : seats) {
+        if (const int near = cutter.cores_near(seat.gpus.front()); near > 0) {
+            part = std::clamp(near / ranks_near[layout.devices[seat.gpus.front()].cpus], 1, part);
+        }
+    }
+    if (part < cutter.width() && cutter.has_room()) {
+        seats = assign(part);
+        cutter.widen(seats);
+    }
+    return seats;
 }
 
 Binding binding_of_cpus(const NodeLayout& layout, std::span<const int> cpus) {

@@ -9,7 +9,6 @@ namespace topomgr {
 /// A seat for each rank, by the policy's shape. InputError if they do not fit.
 std::vector<Binding> choose_seats(const NodeLayout& layout, int ranks, const BindingPolicy& policy);
 
-/// At least `ranks` seats to choose from, in core order, cut along the borders of the devices' localities
-/// where that leaves enough.
-std::vector<Binding> offer_seats(const NodeLayout& layout, int ranks, const BindingPolicy& policy);
+/// A seat for each rank, chosen together with its GPUs.
+std::vector<Binding> seats_near_gpus(const NodeLayout& layout, int ranks, const BindingPolicy& policy);
 } // namespace topomgr

@@ -11,8 +11,18 @@
 #include <iterator>
 #include <sstream>
 
+/// Null in a program without an OpenMP runtime.
+extern "C" TOPOMGR_API int omp_get_default_device() __attribute__((weak));
+
 namespace topomgr {
 namespace {
+int default_device_number() {
+    static const std::int64_t given = to_integer(Environment::of_process()["OMP_DEFAULT_DEVICE"]).value_or(0);
+    return omp_get_default_device != nullptr
+               ? omp_get_default_device()
+               : static_cast<int>(std::clamp<std::int64_t>(given, -2, INT32_MAX));
+}
+
 std::vector<std::optional<PciAddress>> visible_addresses() {
     const NodeLayout layout = take_inventory({}, AskRuntimes::cuda_and_hsa).layout;
     std::vector<std::optional<PciAddress>> addresses;
@@ -68,6 +78,7 @@ DeviceDistances::DeviceDistances(std::span<const std::optional<PciAddress>> devi
 }
 
 int DeviceDistances::from_cpu(int cpu, int device) const {
+    device = device == default_device ? default_device_number() : device;
     if (device < 0 || device >= device_count_) {
         return device == host || device == device_count_ ? 0 : invalid;
     }

@@ -1,6 +1,7 @@
 #include "platforms/node/devices/nic_choice.hpp"
 
 #include "platforms/node/devices/device_list.hpp"
+#include "platforms/node/devices/nic_variables.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
 
@@ -29,17 +30,34 @@ void mark_wanted_nics(NodeLayout& layout, std::string_view wanted) {
     }
 }
 
-/// Without a fast fabric, those with RDMA, or else the wired ones in the widest slots.
-void mark_best_ethernet(std::vector<Device>& devices) {
-    const auto merit = [](const Device& nic) {
-        const bool has_rdma = !verbs_port(nic).empty();
-        return std::tuple(nic.kind == DeviceKind::nic, has_rdma, !nic.name.starts_with("wl"),
-                          has_rdma ? 0 : nic.bandwidth);
+/// The bridge through which an HGX board's NVSwitches are managed shows as a ConnectX with active InfiniBand
+/// ports, which reach no other host. Unlike an adapter, it has four ports, or a PCIe link too thin for one.
+bool only_manages_switches(const Device& nic, const std::vector<Device>& devices) {
+    constexpr int connectx_7 = 0x1021;
+    constexpr double thinnest_adapter = 7.8e9; // PCIe 3 x8
+    const auto is_its_port = [&](const Device& other) {
+        return other.card == nic.card && other.product == nic.product && other.carries_traffic;
     };
-    const auto best = std::max_element(devices.begin(), devices.end(),
-                                       [&](const Device& a, const Device& b) { return merit(a) < merit(b); });
-    for (Device& device : devices) {
-        device.carries_traffic = device.kind == DeviceKind::nic && merit(device) == merit(*best);
+    return nic.carries_traffic && nic.product == connectx_7 &&
+           ((nic.bandwidth > 0 && nic.bandwidth < thinnest_adapter) ||
+            std::ranges::count_if(devices, is_its_port) >= 4);
+}
+
+/// Of the NICs that may be used: a fast fabric's, or else those with RDMA, or else the wired ones in the
+/// widest slots.
+void mark_best_nics(std::vector<Device>& devices, const Environment& environment) {
+    std::vector<std::tuple<bool, bool, bool, bool, double>> merits;
+    for (const Device& nic : devices) {
+        const bool is_usable = nic.kind == DeviceKind::nic && !only_manages_switches(nic, devices) &&
+                               is_allowed_by_variables(nic, environment);
+        const bool is_fast = nic.carries_traffic;
+        const bool has_rdma = is_fast || !verbs_port(nic).empty();
+        merits.emplace_back(is_usable, is_fast, has_rdma, !nic.name.starts_with("wl"),
+                            has_rdma ? 0 : nic.bandwidth);
+    }
+    const auto best = std::ranges::max_element(merits);
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+        devices[index].carries_traffic = std::get<0>(*best) && merits[index] == *best;
     }
 }
 
@@ -66,13 +84,8 @@ void move_nics(NodeLayout& layout, int die) {
 }
 } // namespace
 
-std::string verbs_port(const Device& nic) {
-    const auto port = std::find_if(nic.os_names.begin(), nic.os_names.end(),
-                                   [&](const std::string& name) { return name.starts_with(nic.name + ":"); });
-    return port != nic.os_names.end() ? *port : "";
-}
-
-void choose_nics(NodeLayout& layout, std::string_view wanted, std::optional<int> die) {
+void choose_nics(NodeLayout& layout, std::string_view wanted, std::optional<int> die,
+                 const Environment& environment) {
     std::vector<Device>& devices = layout.devices;
     const auto first_carrier = [&] {
         return std::find_if(devices.begin(), devices.end(),
@@ -80,8 +93,8 @@ void choose_nics(NodeLayout& layout, std::string_view wanted, std::optional<int>
     };
     if (!wanted.empty()) {
         mark_wanted_nics(layout, wanted);
-    } else if (first_carrier() == devices.end()) {
-        mark_best_ethernet(devices);
+    } else {
+        mark_best_nics(devices, environment);
     }
     if (die) {
         move_nics(layout, *die);

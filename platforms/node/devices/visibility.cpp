@@ -139,8 +139,11 @@ void apply_nvidia(NodeLayout& layout, const Environment& environment) {
 
 void apply_amd(NodeLayout& layout, const Environment& environment) {
     Devices gpus = offered_gpus(layout, Vendor::amd);
-    if (!order_as_recorded(gpus, "kfd")) {
-        order_as_recorded(gpus, "rsmi");
+    // ROCr follows the kernel driver, and OpenCL follows ROCr. The SMI's numbers are only PCI order again.
+    if (!order_as_recorded(gpus, "kfd") && !order_as_recorded(gpus, "opencl0d") && gpus.size() > 1) {
+        layout.assumptions.emplace_back(
+            "ROCm numbers the GPUs in PCI order, though its kernel driver may not; "
+            "--node-layout local has the real order");
     }
     select_by_position(gpus);
     number_for_hip(follow_list(gpus, environment, "ROCR_VISIBLE_DEVICES", Runtime::rocr), environment);

@@ -40,6 +40,7 @@ void check_cores(const NodeLayout& layout) {
         require(is_below(core.die, std::ssize(layout.dies)), "a core is on a die that it lacks");
         require(!core.cpus.empty() && ascend_below(core.cpus, cpu_number_limit),
                 "a core's CPUs do not ascend");
+        require(is_below(core.cache, limits::layout_parts), "a core's cache is out of range");
         seen.insert(core.cpus.begin(), core.cpus.end());
     }
     require(std::ssize(seen) == layout.cpu_count(), "a CPU appears twice");

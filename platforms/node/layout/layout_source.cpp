@@ -10,6 +10,7 @@
 #include "platforms/node/layout/presets.hpp"
 #include "platforms/node/layout/sysfs.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/node_options.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
@@ -44,10 +45,17 @@ LayoutRequest::LayoutRequest(const Settings& settings)
       allowed_only(settings.is_on("allowed-only")), nics(trim(settings["nics"])),
       nic_die(settings.whole("nic-die")), environment(settings.environment()) {}
 
-LayoutSource::LayoutSource(LayoutRequest request)
-    : request_(std::move(request)), is_local_(lower_case(trim(request_.layout)) == local_layout_name) {
+LayoutSource::LayoutSource(LayoutRequest request, const std::vector<SavedNodes::Layout>& saved)
+    : request_(std::move(request)),
+      is_local_(saved.empty() && lower_case(trim(request_.layout)) == local_layout_name) {
+    for (const auto& [hosts, text] : saved) {
+        const auto layout = std::make_shared<const NodeLayout>(deserialize_node_layout(text));
+        for (const std::string& host : hosts.empty() ? std::vector{hosts} : expand_hostlist(hosts)) {
+            saved_[short_host_name(host)] = layout;
+        }
+    }
     std::error_code not_a_path;
-    is_folder_ = !is_local_ && fs::is_directory(request_.layout, not_a_path);
+    is_folder_ = !is_local_ && saved.empty() && fs::is_directory(request_.layout, not_a_path);
     if (!is_folder_) {
         return;
     }
@@ -78,7 +86,7 @@ NodeLayout LayoutSource::read(const std::string& host) const {
         return std::move(*preset);
     }
     if (is_local_) {
-        NodeLayout layout = discover_layout(true, request_.environment);
+        NodeLayout layout = discover_layout(true, request_.environment, request_.is_shared);
         if (request_.allowed_only) {
             const std::vector<int> cpus = local_cpu_binding();
             keep_cpus(layout, [&](int cpu) { return std::binary_search(cpus.begin(), cpus.end(), cpu); });
@@ -117,33 +125,68 @@ fs::path LayoutSource::file_of(const std::string& host) const {
     return matches.front();
 }
 
+const NodeLayout& LayoutSource::saved_layout(const std::string& host) const {
+    auto found = saved_.find(short_host_name(host));
+    if (found = found != saved_.end() ? found : saved_.find(""); found == saved_.end()) {
+        fail("the machine was saved without a layout for {}; give --node-layout", quoted(host));
+    }
+    return *found->second;
+}
+
 std::shared_ptr<const NodeLayout> LayoutSource::layout_of(const std::string& host) {
+    if (is_saved()) {
+        const NodeLayout& saved = saved_layout(host);
+        auto& completed = completed_saved_[&saved];
+        return completed ? completed : completed = complete(saved);
+    }
     if (!is_folder_ && !by_content_.empty()) {
         return by_content_.begin()->second;
     }
     NodeLayout layout = read(host);
-    if (is_local_) {
+    if (is_local_ && request_.needs_gpus) {
         add_nvidia_details(layout);
     }
+    return complete(std::move(layout));
+}
+
+std::shared_ptr<const NodeLayout> LayoutSource::complete(NodeLayout layout) {
+    NodeLayout as_read = layout;
     complete_layout(layout, request_);
     std::string name = std::exchange(layout.name, "");
-    auto& shared = by_content_[is_folder_ ? serialize(layout) : ""];
+    auto& shared = by_content_[is_per_host() ? serialize(layout) : ""];
     if (!shared) {
         layout.name = std::move(name);
         shared = std::make_shared<const NodeLayout>(std::move(layout));
+        as_read_[shared.get()] = std::move(as_read);
     }
     return shared;
 }
 
+std::vector<SavedNodes::Layout> LayoutSource::to_save(const Allocation& allocation) const {
+    std::map<const NodeLayout*, std::vector<std::string>> hosts_with;
+    for (int node = 0; node < allocation.node_count() && allocation.inside(node) != nullptr; ++node) {
+        hosts_with[allocation.inside(node)->layout.get()].push_back(allocation.host(node));
+    }
+    std::vector<SavedNodes::Layout> saved;
+    for (const auto& [layout, hosts] : hosts_with) {
+        NodeLayout as_read = as_read_.at(layout);
+        // Under its own name it would be taken for the node that reads it.
+        as_read.name = as_read.name == local_layout_name ? "saved on " + this_host_name() : as_read.name;
+        saved.push_back({hosts_with.size() > 1 ? fold_hostlist(hosts) : "", serialize(as_read)});
+    }
+    std::ranges::sort(saved, {}, &SavedNodes::Layout::hosts);
+    return saved;
+}
+
 void complete_layout(NodeLayout& layout, const LayoutRequest& request) {
     name_devices(layout);
-    choose_nics(layout, request.nics, request.nic_die);
+    choose_nics(layout, request.nics, request.nic_die, request.environment);
     note_unknown_places(layout);
     apply_visibility(layout, request.environment);
 }
 
 std::shared_ptr<const NodeLayout> local_node_layout(bool allowed_only, const LayoutRequest& request) {
-    NodeLayout layout = discover_layout(allowed_only, request.environment);
+    NodeLayout layout = discover_layout(allowed_only, request.environment, false);
     complete_layout(layout, request);
     return std::make_shared<const NodeLayout>(std::move(layout));
 }

@@ -22,7 +22,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, id, name, kind, vendor, product, mode
                                    partition, numa, dies, cpus, bridge, bandwidth, links, carries_traffic,
                                    selector, visible_as, hidden_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Die, package, numa)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Core, die, cpus, efficiency)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Core, die, cpus, efficiency, cache)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DieLink, a, b, bandwidth)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeLayout, name, packages, numa_nodes, dies, cores, die_links,
                                    link_medium, nic_die, nic_bandwidth, nic_hops_assumed, assumptions,
@@ -30,7 +30,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NodeLayout, name, packages, numa_nodes, dies,
 
 namespace {
 constexpr const char* format_key = "topomgr_node_layout";
-constexpr int layout_version = 1;
+constexpr int layout_version = 2;
 
 /// Before any conversion, which would wrap or truncate a number that does not fit.
 void require_plain_numbers(const Json& value, std::string_view key, int depth) {
@@ -51,9 +51,15 @@ NodeLayout parse_layout(std::string_view text) try {
     within_limit(
         std::count_if(text.begin(), text.end(), [](char c) { return c == '[' || c == '{' || c == ':'; }),
         limits::layout_parts, "lists and keys");
-    const auto document = Json::parse(text);
-    if (const double version = document.at(format_key); version != layout_version) {
-        fail("it is of version {}, but this library reads version {}", version, layout_version);
+    auto document = Json::parse(text);
+    const double version = document.at(format_key);
+    if (version != 1 && version != layout_version) {
+        fail("it is of version {}, but this library reads versions 1 and {}", version, layout_version);
+    }
+    if (version == 1) {
+        for (Json& core : document.at("cores")) {
+            core["cache"] = 0U;
+        }
     }
     require_plain_numbers(document, "", 0);
     return document.get<NodeLayout>();

@@ -224,15 +224,17 @@ def test_long_and_short_names_match_when_unique(topomgr, machine):
 def test_a_storage_rail_does_not_flatten_the_tree(topomgr, machine, text, rails):
     job = machine(text)
     assert topomgr.json("info", *job)["nodes"] == 4
-    assert hops(topomgr, job, "a b", "a c") == [2, 2]
     near, far = hops(topomgr, [*job, "--rails", rails], "a b", "a c")
     assert near == 2 < far
+    assert hops(topomgr, job, "a b", "a c") == [near, far]
+    assert "'st' carries storage" in " ".join(topomgr.json("info", *job)["assumed"])
+    assert hops(topomgr, [*job, "--rails", "s1,s2,st"], "a b", "a c") == [2, 2]
     assert "named 'mlx9'" in topomgr("info", *job, "--rails", "mlx9", status=1).stderr
 
 
 def test_equally_near_rails_share_the_load(topomgr, machine, tmp_path):
     (tmp_path / "sends").write_text("0 1 1000\n")
-    job = [*machine(port_list()), "--graph", "sends", "--graph-format", "edges"]
+    job = [*machine(port_list()), "--rails", "mlx5_[0-1]", "--graph", "sends", "--graph-format", "edges"]
     assert topomgr.json("eval", *job, "--hosts", "a,b")["max_link_load"] == 500
     assert topomgr.json("eval", *job, "--hosts", "a,c")["max_link_load"] == 1000
 
@@ -305,6 +307,8 @@ def test_every_platform_saves_and_reads_back(topomgr, tmp_path, job):
     original = [topomgr.json(*command, *job) for command in commands]
     topomgr("save", *job, "-o", "saved")
     (tmp_path / "table").unlink()
+    # A file does not tell a switch that was stated from one that was guessed.
+    original[1]["network_known"] = "switch:" not in job
     assert [topomgr.json(*command, "--machine", "saved") for command in commands] == original
     assert topomgr("save", "--machine", "saved").stdout == (tmp_path / "saved").read_text()
 
@@ -375,7 +379,7 @@ def test_a_saved_machine_holds_only_the_topology_it_was_saved_from(topomgr, mach
             "machine:3: port 1 of 'S-1' already leads",
         ),
         ('Switch 8 "S-1"\n', "machine: no host"),
-        (OURS + "2}", "machine: this is version 2"),
+        (OURS + "3}", "machine: this is version 3"),
         (OURS + '1,\n"switches": [', "line 2"),
         (
             OURS + '1, "switches": ["s"], "hosts": [{"name": "a", "switch": "t"}]}',

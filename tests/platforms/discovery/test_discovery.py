@@ -44,8 +44,12 @@ def system(topomgr, tmp_path):
             "Slurm",
         ),
         (
-            {f"{name}_HET_GROUP_0": value for name, value in JOB.items()}
-            | {"SLURM_JOB_NODELIST_HET_GROUP_1": "n2", "SLURM_TASKS_PER_NODE_HET_GROUP_1": "2"},
+            {
+                "SLURM_JOB_NODELIST_HET_GROUP_0": "n[1,3]",
+                "SLURM_TASKS_PER_NODE_HET_GROUP_0": "2(x2)",
+                "SLURM_JOB_NODELIST_HET_GROUP_1": "n4",
+                "SLURM_TASKS_PER_NODE_HET_GROUP_1": "1",
+            },
             "",
             "Slurm (SLURM_JOB_NODELIST_HET_GROUP_0",
         ),
@@ -248,3 +252,67 @@ def test_a_build_with_crays_headers_asks_its_library(tmp_path, name, header, pre
         subprocess.run(command, cwd=tmp_path, check=True)
     env = {"LD_LIBRARY_PATH": "."} if name == "RCA" else {"LD_PRELOAD": "./librca.so.0"}
     assert subprocess.check_output(["./ask"], cwd=tmp_path, env=env, text=True) == f"{name} 8 6 2"
+
+
+@pytest.mark.parametrize(
+    "distribution, hosts",
+    [
+        ({"SLURM_DISTRIBUTION": "block:cyclic"}, "111224"),
+        ({"SLURM_DISTRIBUTION": "cyclic"}, "124121"),
+        ({"SLURM_DISTRIBUTION": "plane", "SLURM_DIST_PLANESIZE": "2"}, "112241"),
+        ({"SLURM_DISTRIBUTION": "arbitrary", "SLURM_ARBITRARY_NODELIST": "n4,n1,n2,n1,n1,n2"}, "412112"),
+    ],
+)
+def test_slots_follow_slurms_distribution(system, distribution, hosts):
+    job = {"SLURM_JOB_NODELIST": "n[1-2,4]", "SLURM_TASKS_PER_NODE": "3,2,1"} | distribution
+    assert "".join(rank["host"][1] for rank in system(job, {}, "ranks")) == hosts
+
+
+def scontrol(topology, version="slurm 25.05.1"):
+    script = f'case "$*" in --version) echo {version};; "show topology"*) echo "{topology}";; esac'
+    return {"bin/scontrol": f"#!/bin/sh\n{script}\n"}
+
+
+def test_nodes_that_only_the_controller_has_placed(system):
+    files = scontrol(TREE) | {
+        "etc/slurm/slurm.conf": "TopologyPlugin=topology/tree\n",
+        "etc/slurm/topology.conf": "SwitchName=s1 Nodes=n[1-2]\n",
+    }
+    assert system(JOB | {"SLURM_JOB_ID": "7"}, files, "path", "n1", "n3")["hops"] == 4
+
+
+@pytest.mark.parametrize("version, hosts", [("25.11.2", "123"), ("26.05.0", "132")])
+def test_a_newer_slurm_lays_tasks_out_by_its_topology(system, version, hosts):
+    tree = "SwitchName=a Nodes=n[1,3]\nSwitchName=b Nodes=n2\nSwitchName=top Switches=a,b\n"
+    files = scontrol(tree, f"slurm {version}") | {"etc/slurm/slurm.conf": "", "etc/slurm/topology.conf": tree}
+    job = {"SLURM_JOB_ID": "7", "SLURM_JOB_NODELIST": "n[1-3]", "SLURM_TASKS_PER_NODE": "1(x3)"}
+    assert "".join(rank["host"][1] for rank in system(job, files, "ranks")) == hosts
+
+
+@pytest.mark.parametrize("partition, hops", [("usual", 2), ("far", 4)])
+def test_a_partition_has_its_own_topology(system, partition, hops):
+    files = {
+        "etc/slurm/slurm.conf": "PartitionName=usual Nodes=ALL\nPartitionName=far Topology=deep\n",
+        "etc/slurm/topology.yaml": """
+- topology: shallow
+  cluster_default: true
+  tree: {switches: [{switch: s, nodes: "n[1-4]"}]}
+- topology: deep
+  tree:
+    switches:
+      - {switch: a, nodes: "n[1-2]"}
+      - {switch: b, nodes: "n[3-4]"}
+      - {switch: top, children: "a,b"}
+""",
+    }
+    assert system(JOB | {"SLURM_JOB_PARTITION": partition}, files, "path", "n1", "n3")["hops"] == hops
+
+
+def test_without_a_network_nothing_is_called_optimal(topomgr, tmp_path):
+    job, env = ("--hosts", "a,b,c,d"), {"TOPOMGR_SYSTEM_ROOT": str(tmp_path)}
+    for words in ("map", "--pattern", "ring:4"), ("select", "--nodes", 2):
+        said = topomgr(*words, *job, env=env).stderr
+        assert "no network is known" in said and "--machine" in said and "optimal" not in said
+        stated = topomgr(*words, *job, "--machine", "switch:", env=env).stderr
+        assert "(optimal)" in stated and "no network" not in stated
+    assert topomgr.json("eval", "--pattern", "ring:4", *job, env=env)["network_known"] is False

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 JOB = ["--machine", "switch:", "--hosts", "a,b", "--ppn", "2"]
+LAYOUT = ["--node-layout", "core:4 pu:1"]
 OPEN_MPI_4 = "mpirun (Open MPI) 4.1.4"
 WHERE = [
     "sh",
@@ -54,6 +55,7 @@ def test_a_dry_run_speaks_the_launchers_language(topomgr, stand_in, tmp_path, ve
     done = topomgr(
         "run",
         *JOB,
+        *LAYOUT,
         *stand_in("touch started", version),
         "--launcher-arg=-q",
         "--dry-run",
@@ -126,12 +128,12 @@ def test_options_from_variables_are_spelled_out(topomgr, stand_in):
 
 def test_a_switch_that_is_off_stays_off_and_cpu_0_counts(topomgr, stand_in):
     def command(*words, **variables):
-        words = ["run", *JOB, *stand_in(), *words, "--dry-run", "--", "app"]
+        words = ["run", *JOB, *LAYOUT, *stand_in(), *words, "--dry-run", "--", "app"]
         return topomgr.json(*words, env=variables)["command"]
 
     assert "bind" not in command(TOPOMGR_PERFORMANCE_CORES="false")
-    assert "--share-cores" not in command("--gpus-per-rank", 1, TOPOMGR_SHARE_CORES="no")
-    assert "--reserve-cpus 0" in " ".join(command("--reserve-cpus", 0))
+    assert "--share-cores" not in command("--threads-per-rank", 1, TOPOMGR_SHARE_CORES="no")
+    assert "--reserve-cpus 0" in " ".join(command("--reserve-cpus", 0, "--threads-per-rank", 1))
 
 
 @pytest.mark.parametrize(
@@ -260,3 +262,18 @@ done
             assert [set(row[2].replace("-", ",").split(",")) for row in seen] == [
                 cpus[slot % 2] for slot in slots
             ]
+
+
+def test_the_jobs_gpus_and_cpus_for_each_task_reach_bind(topomgr, tmp_path):
+    job = {"SLURM_JOB_ID": "7", "SLURM_JOB_NODELIST": "n[1-2]", "SLURM_TASKS_PER_NODE": "2(x2)"}
+    job |= {"SLURM_GPUS_PER_TASK": "1", "SLURM_CPUS_PER_TASK": "4", "TOPOMGR_SYSTEM_ROOT": str(tmp_path)}
+    launch = topomgr.json("run", "--dry-run", "--", "app", env=job)
+    assert launch["command"] == ["srun", "--gpu-bind=none", topomgr.program, "bind", "--", "app"]
+    assert launch["environment"] == {"SRUN_CPUS_PER_TASK": "4"}
+
+
+def test_fewer_tasks_than_slots_use_every_node_as_srun_would(topomgr, tmp_path):
+    job = {"SLURM_JOB_ID": "7", "SLURM_JOB_NODELIST": "n[1-3]", "SLURM_TASKS_PER_NODE": "4(x3)"}
+    words = "run", "--pattern", "ring:4", "--launch-dir", tmp_path, "--dry-run", "--", "app"
+    launch = topomgr.json(*words, env=job | {"TOPOMGR_SYSTEM_ROOT": str(tmp_path)})
+    assert sorted(Path(launch["environment"]["SLURM_HOSTFILE"]).read_text().split()) == ["n1", "n1", "n2", "n3"]

@@ -88,15 +88,20 @@ TEST(InsideNodes, NothingMovesWithoutALayoutOrAGain) {
 
 TEST(InsideNodes, SmallCasesEqualExhaustiveSearch) {
     const Allocation allocation = job("a", 7, "pack:3 [numa] core:3 pu:1");
+    // The packages have three, two and two of the slots.
+    const auto cut_by_package = [](const std::vector<Edge>& edges, Slots slots) {
+        std::ranges::transform(slots, slots.begin(), [](int slot) { return slot < 5 ? slot : slot + 1; });
+        return cut(edges, slots, 3);
+    };
     std::mt19937 random(1);
     for (int trial = 0; trial < 20; ++trial) {
         const std::vector<Edge> edges = random_edges(7, 14, random);
         Slots slots = in_order(7);
         std::int64_t least = INT64_MAX;
         do {
-            least = std::min(least, cut(edges, slots, 3));
+            least = std::min(least, cut_by_package(edges, slots));
         } while (std::next_permutation(slots.begin(), slots.end()));
-        EXPECT_EQ(cut(edges, arranged(allocation, edges, slots), 3), least);
+        EXPECT_EQ(cut_by_package(edges, arranged(allocation, edges, slots)), least);
     }
 }
 
@@ -143,9 +148,9 @@ TEST(NodeLayouts, SurviveSerialization) {
     NodeLayout broken = copy;
     broken.cores[3].die = 2;
     EXPECT_THAT([&] { deserialize_node_layout(serialize(broken)); }, test::Refuses("that it lacks"));
-    EXPECT_THAT([] { deserialize_node_layout(R"({"topomgr_node_layout": 2})"); }, test::Refuses("version 2"));
+    EXPECT_THAT([] { deserialize_node_layout(R"({"topomgr_node_layout": 3})"); }, test::Refuses("version 3"));
     const std::string nested = std::string(100000, '[') + std::string(100000, ']');
-    EXPECT_THAT([&] { deserialize_node_layout(R"({"topomgr_node_layout": 1, "name": )" + nested + "}"); },
+    EXPECT_THAT([&] { deserialize_node_layout(R"({"topomgr_node_layout": 2, "name": )" + nested + "}"); },
                 test::Refuses("nesting"));
     EXPECT_THAT([] { deserialize_node_layout(std::string(1 << 20, '[')); }, test::Refuses("too many"));
 }

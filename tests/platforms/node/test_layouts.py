@@ -60,12 +60,14 @@ def test_cores_may_differ(topomgr, saved):
         ("--ranks-per-die 2 --cores-per-rank all", 3, [[0, 1], [2, 3], [4, 5]]),
         ("--cpu-list 9,0-4/4", 3, [[9], [0], [4]]),
         ("--cpu-list 0-2:7,5", 2, [[0, 1, 2], [5, 7]]),
-        ("--cores-per-rank 3", 2, [[0, 1, 2], [4, 5, 6]]),
-        ("--cores-per-rank 5", 3, [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9], [10, 11, 12, 13, 14]]),
+        ("--cores-per-rank 3", 2, [[0, 1, 2], [8, 9, 10]]),
+        ("--cores-per-rank 3 --binding packed", 2, [[0, 1, 2], [4, 5, 6]]),
+        # One in each package, and the third on what they leave.
+        ("--cores-per-rank 5", 3, [[0, 1, 2, 3, 4], [5, 6, 7, 13, 14], [8, 9, 10, 11, 12]]),
         ("--cores-per-rank all", 2, [list(range(8)), list(range(8, 16))]),
-        ("--threads-per-rank 2", 2, [[0, 1], [2, 3]]),
-        ("--reserve-cores 1", 4, [[1], [2], [3], [5]]),
-        ("--reserve-cpus 0,2", 2, [[1], [3]]),
+        ("--threads-per-rank 2", 2, [[0, 1], [8, 9]]),
+        ("--reserve-cores 1", 4, [[1], [5], [9], [13]]),
+        ("--reserve-cpus 0,2 --binding packed", 2, [[1], [3]]),
         ("--reserve-cpus 2-15 --share-cores", 4, [[0], [0], [1], [1]]),
     ],
 )
@@ -81,7 +83,7 @@ def test_threads_get_more_cores_where_cores_have_fewer_threads_than_asked(topomg
 def test_hardware_threads(topomgr):
     layout = "pack:1 core:4 pu:2"
     assert cpus(topomgr, layout, 3, "--binding", "thread") == [[0], [1], [2]]
-    assert cpus(topomgr, layout, 2, "--threads-per-core", 1) == [[0], [2]]
+    assert cpus(topomgr, layout, 2, "--threads-per-core", 1) == [[0], [4]]
     assert cpus(topomgr, layout, 2, "--threads-per-core", 2, "--threads-per-rank", 4) == [
         [0, 1, 2, 3],
         [4, 5, 6, 7],

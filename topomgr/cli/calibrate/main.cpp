@@ -72,7 +72,7 @@ void run(int rank, int ranks, const std::vector<std::string>& words) {
     if (words[3].empty() || output.is_file()) {
         (words[2] == "json" ? print_json : print_text)(job, measurements, fit);
     }
-    cli::flush_output();
+    cli::finish_output();
 }
 } // namespace
 } // namespace topomgr::calibrate

@@ -58,8 +58,9 @@ struct Eval final : Command {
         const Job job(settings);
         const Score score = job.evaluate(traffic, Detail::time);
         const std::int64_t bound = hop_bytes_lower_bound(traffic.total(), job.allocation());
-        json ? print_json(describe_score(score, job.network(), bound))
-             : print_score(score, job.network(), bound);
+        json ? print_json(describe_score(score, job, bound))
+             : print_score(score, job.network(), job.knows_network() ? bound : 0);
+        print_doubts(job);
         return 0;
     }
 

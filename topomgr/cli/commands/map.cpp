@@ -85,11 +85,12 @@ struct Map final : Command {
         const std::int64_t bound = hop_bytes_lower_bound(traffic.total(), allocation);
         output.write(format_placement(format, allocation, mapping));
         if (json) {
-            print_json({{"before", describe_score(before, job.network(), bound)},
-                        {"after", describe_score(after, job.network(), bound)}});
+            print_json({{"before", describe_score(before, job, bound)},
+                        {"after", describe_score(after, job, bound)}});
         } else {
-            print_summary(allocation, before, after, bound);
+            print_summary(allocation, before, after, job.knows_network() ? bound : 0);
         }
+        print_doubts(job);
         point_out_slips(job, mapping);
         if (only_renumbers_ranks(format) && job.is_placed() &&
             std::ranges::max(current.slots()) >= mapping.task_count()) {

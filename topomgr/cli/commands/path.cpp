@@ -65,6 +65,7 @@ struct PathCommand final : Command {
         const Path path = path_between(job.ranks(), from, to);
         const MessageTime time = predict_message(path, bytes, job.model());
         json ? print_json(describe_path(path, bytes, time)) : print_path(path, bytes, time);
+        print_doubts(job);
         return 0;
     }
 

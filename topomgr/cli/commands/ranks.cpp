@@ -29,15 +29,17 @@ Json describe_rank(const TopoManager& job, int rank) {
              {"nic", nullptr},
              {"nic_name", nullptr}};
     if (const BoundNode* inside = allocation.inside(at.node)) {
-        const int die = inside->die_of(at.place);
         const Binding& binding = inside->bindings[at.place];
-        row["package"] = inside->layout->dies[die].package;
-        row["die"] = die;
-        row["numa"] = inside->layout->dies[die].numa;
         row["cores"] = binding.cores;
         row["cpus"] = binding.cpus;
-        row["nic_hops"] = inside->nic_hops(at.place);
-        row["nic_hops_assumed"] = inside->layout->nic_hops_assumed;
+        if (inside->is_bound(at.place)) {
+            const int die = inside->die_of(at.place);
+            row["package"] = inside->layout->dies[die].package;
+            row["die"] = die;
+            row["numa"] = inside->layout->dies[die].numa;
+            row["nic_hops"] = inside->nic_hops(at.place);
+            row["nic_hops_assumed"] = inside->layout->nic_hops_assumed;
+        }
         const std::vector<Device>& devices = inside->layout->devices;
         for (const int gpu : binding.gpus) {
             row["gpus"].push_back(devices[gpu].id);
@@ -107,11 +109,12 @@ void print_ranks(std::size_t ranks, const std::function<Json(std::size_t)>& row_
 }
 
 /// What `bind` sets; null for a variable that it removes.
-Json variables_of(const TopoManager& job, int rank) {
+Json variables_of(const TopoManager& job, int rank, const Settings& settings) {
     const Location at = job.locate(rank);
     Json variables = Json::object();
     if (const BoundNode* inside = job.allocation().inside(at.node)) {
-        for (const auto& [name, value] : setup_of_slot(*inside, at.place).variables) {
+        for (const auto& [name, value] :
+             setup_of_slot(*inside, at.place, BindingPolicy(settings), settings.environment()).variables) {
             variables[name] = or_null(value);
         }
     }
@@ -129,7 +132,7 @@ struct Ranks final : Command {
         const auto row_of = [&](std::size_t rank) {
             Json row = describe_rank(ranks, static_cast<int>(rank));
             if (with_variables) {
-                row["variables"] = variables_of(ranks, static_cast<int>(rank));
+                row["variables"] = variables_of(ranks, static_cast<int>(rank), settings);
             }
             return row;
         };

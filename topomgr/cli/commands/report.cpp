@@ -2,6 +2,7 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/progress.hpp"
+#include "topomgr/cli/score.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -21,6 +22,7 @@ struct Report final : Command {
                                ? std::optional(job.map(*traffic, search_with_progress(settings)))
                                : std::nullopt;
         output.write(format_report(job, traffic, after));
+        print_doubts(job);
         return 0;
     }
 

@@ -5,8 +5,10 @@
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/launch_folder.hpp"
 #include "topomgr/cli/progress.hpp"
+#include "topomgr/cli/score.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/io/text/output_file.hpp"
+#include "topomgr/job/launch_job.hpp"
 
 #include <cstdlib>
 
@@ -38,7 +40,8 @@ void require_room_for_profiles(const fs::path& folder) {
 struct Run final : Command {
     void declare(Arguments& arguments) override {
         arguments.integer("-n,--ranks",
-                          "Without traffic or --mapping: how many to start (default: every slot)", ranks, 1);
+                          "Without traffic or --mapping: how many to start (default: as the launcher would)",
+                          ranks, 1);
         arguments.text("--launcher", "PROGRAM",
                        "srun, mpirun or a path (default: srun in a Slurm job, else mpirun)", launcher);
         arguments.list("--launcher-arg", "WORD",
@@ -58,18 +61,18 @@ struct Run final : Command {
         arguments.group(OptionGroup::search);
     }
 
-    [[nodiscard]] Mapping find_mapping(const Job& job) const {
-        if (!job.settings().has_any(OptionGroup::traffic)) {
+    [[nodiscard]] Mapping find_mapping(const Job& job, const std::optional<Pattern>& traffic) const {
+        if (!traffic) {
             return ranks > 0 ? Mapping::launcher_order(ranks, job.allocation().slot_count())
                              : job.placement();
         }
-        const Pattern traffic = load_traffic(job.settings());
-        const Job mapped = job.map(traffic, search_with_progress(job.settings()));
+        print_doubts(job);
+        const Job mapped = job.map(*traffic, search_with_progress(job.settings()));
         print_note("topomgr: {} on {}; hop-bytes {} before, {} after",
-                   counted(traffic.total().task_count(), "rank"),
+                   counted(traffic->total().task_count(), "rank"),
                    counted(job.allocation().node_count(), "node"),
-                   with_thousands(job.evaluate(traffic, Detail::hops).hops.hop_bytes),
-                   with_thousands(mapped.evaluate(traffic, Detail::hops).hops.hop_bytes));
+                   with_thousands(job.evaluate(*traffic, Detail::hops).hops.hop_bytes),
+                   with_thousands(mapped.evaluate(*traffic, Detail::hops).hops.hop_bytes));
         return mapped.placement();
     }
 
@@ -89,6 +92,8 @@ struct Run final : Command {
                                       launcher_arguments.end());
         options.program = program;
         options.binder = fs::read_symlink("/proc/self/exe");
+        options.ranks = ranks;
+        options.components = batch_components(settings);
         options.hosts_only = hosts_only;
         options.record = record.empty() ? fs::path() : fs::absolute(record);
         return options;
@@ -107,9 +112,10 @@ struct Run final : Command {
     }
 
     /// Returns the launcher's wait status, with its files gone.
-    [[nodiscard]] int start(const Job& job, const Mapping& mapping, const LaunchOptions& options) const {
+    [[nodiscard]] int start(const Settings& settings, const std::optional<PlacedRanks>& placed,
+                            const LaunchOptions& options) const {
         const auto plan_in = [&](const fs::path& folder) {
-            return plan_launch(job.settings(), job.allocation(), mapping, options, folder);
+            return plan_launch(settings, placed, options, folder);
         };
         const fs::path usual = plan_in("").ranks_read_files ? fs::current_path() : fs::temp_directory_path();
         HeldSignals signals;
@@ -162,8 +168,13 @@ struct Run final : Command {
     int run(const Settings& settings) override {
         prepare(settings);
         const LaunchOptions options = launch_options(settings);
-        const Job job(settings, leaves_policy_to_ranks(settings) ? Job::Depth::nodes : Job::Depth::insides);
-        const int status = start(job, find_mapping(job), options);
+        const auto traffic =
+            settings.has_any(OptionGroup::traffic) ? std::optional(load_traffic(settings)) : std::nullopt;
+        const auto tasks = traffic ? std::optional(traffic->total().task_count()) : std::nullopt;
+        const std::optional<Job> job = job_to_launch(settings, options.launcher, tasks);
+        const int status =
+            job ? start(job->settings(), placed_ranks(job->placed(find_mapping(*job, traffic))), options)
+                : start(settings, std::nullopt, options);
         if (!record.empty() && !dry_run && holds_profiles(record)) {
             print_note("topomgr: the traffic is recorded; map for it with --graph {}", record);
         } else if (!record.empty() && !dry_run) {
@@ -189,8 +200,8 @@ const bool has_run = register_command<Run>({
     .order = 80,
     .name = "run",
     .summary = "Map, then start a program through srun or mpirun with every rank in place",
-    .details = "Without traffic it launches the placement in --mapping, or else the launcher's order. The "
-               "exit status is the launcher's.",
+    .details = "Without traffic it launches the placement in --mapping, or else the ranks that the launcher "
+               "would start. The exit status is the launcher's.",
     .example = "topomgr run --stencil 8x8x8 -- ./app input",
 });
 } // namespace

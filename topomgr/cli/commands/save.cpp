@@ -7,7 +7,7 @@ struct Save final : Command {
     void declare(Arguments& arguments) override { output.declare(arguments); }
 
     int run(const Settings& settings) override {
-        output.write(Job(settings, Job::Depth::nodes).save());
+        output.write(Job::to_save(settings).save());
         return 0;
     }
 

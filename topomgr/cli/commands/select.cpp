@@ -1,6 +1,7 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/json.hpp"
+#include "topomgr/cli/score.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/queries/selection.hpp"
 
@@ -21,8 +22,10 @@ struct Select final : Command {
         if (count == 0) {
             throw UsageError("say how many nodes to pick with --nodes N");
         }
-        const Allocation free_nodes = Job(settings, Job::Depth::nodes).allocation();
+        const Job job(settings, Job::Depth::nodes);
+        const Allocation& free_nodes = job.allocation();
         const Selection selection = select_compact_nodes(free_nodes, count);
+        const bool is_optimal = selection.is_optimal && job.knows_network();
         std::vector<std::string> hosts;
         for (const int node : selection.nodes) {
             hosts.push_back(free_nodes.host(node));
@@ -35,12 +38,13 @@ struct Select final : Command {
             print_json({{"hosts", hosts},
                         {"hostlist", fold_hostlist(hosts)},
                         {"mean_hops", selection.mean_hops},
-                        {"optimal", selection.is_optimal}});
+                        {"optimal", is_optimal}});
         } else {
             print_note("{} of {}, {:.3g} {} apart on average{}", with_thousands(count),
                        counted(free_nodes.node_count(), "node"), selection.mean_hops,
-                       selection.mean_hops == 1 ? "hop" : "hops", selection.is_optimal ? " (optimal)" : "");
+                       selection.mean_hops == 1 ? "hop" : "hops", is_optimal ? " (optimal)" : "");
         }
+        print_doubts(job);
         return 0;
     }
 

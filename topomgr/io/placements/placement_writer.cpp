@@ -1,6 +1,7 @@
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/model/mapping_fit.hpp"
+#include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
 #include "topomgr/support/plural.hpp"
@@ -54,8 +55,15 @@ void write_rankfile(const Allocation& allocation, const Mapping& mapping, std::s
         const int place = allocation.place_of(mapping.slot_of(rank));
         const BoundNode* inside = allocation.inside(node);
         const std::vector<int> cores = inside != nullptr ? inside->bindings[place].cores : std::vector{place};
-        out += fmt::format("rank {}={} slot={}\n", rank, launchable_host(allocation.host(node)),
-                           fmt::join(cores, ","));
+        // Open MPI 4 overruns a buffer on a longer list, and 5 cuts it short.
+        constexpr std::size_t longest_list = 63;
+        const std::string list = format_cpu_list(cores);
+        if (list.size() > longest_list) {
+            fail(
+                "the cores of rank {}, {}, are too scattered for a rankfile; launch with topomgr run or bind",
+                rank, quoted(list));
+        }
+        out += fmt::format("rank {}={} slot={}\n", rank, launchable_host(allocation.host(node)), list);
     }
 }
 

@@ -1,6 +1,7 @@
 """A job: its machine, nodes, placement and time model."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -275,6 +276,8 @@ class TopoManager:
         if pins:
             options["pin"] = [f"{task}={slot}" for task, slot in pins.items()]
         search = _options.settings("search", options)
+        for doubt in self._core.doubts():
+            warnings.warn(doubt, stacklevel=2)
         return self._changed(self._core.map(Traffic(traffic)._core, search, launcher_slots_only))
 
     map.__doc__ = (map.__doc__ or "") + _options.described("search")

@@ -1,10 +1,13 @@
 #include "platforms/node/layout/hwloc/discovery.hpp"
 
+#include "platforms/node/binding/affinity.hpp"
+#include "platforms/node/layout/hwloc/shared_discovery.hpp"
 #include "platforms/node/layout/hwloc/synthetic.hpp"
 #include "platforms/node/layout/hwloc/topology.hpp"
 #include "platforms/node/layout/hwloc/xml_reader.hpp"
 #include "platforms/node/layout/sysfs.hpp"
 #include "platforms/node/runtimes/drivers.hpp"
+#include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/environment.hpp"
 #include "topomgr/support/fail.hpp"
 
@@ -33,7 +36,7 @@ void add_slingshot_names(NodeLayout& layout) {
 }
 } // namespace
 
-NodeLayout discover_layout(bool allowed_only, const Environment& environment) {
+NodeLayout discover_layout(bool allowed_only, const Environment& environment, bool with_other_ranks) {
     if (const auto root = stand_in_root()) {
         if (std::error_code absent;
             root->empty() || !std::filesystem::is_directory(sysfs_path("devices/system/cpu"), absent)) {
@@ -45,7 +48,13 @@ NodeLayout discover_layout(bool allowed_only, const Environment& environment) {
     } else if (const auto path = environment.find("HWLOC_XMLFILE"); path && !path->empty()) {
         return in_context("HWLOC_XMLFILE", [&] { return read_hwloc_file(*path, allowed_only); });
     }
-    NodeLayout layout = read_hwloc_xml(describe_this_node(), std::string(local_layout_name), allowed_only);
+    const auto shared = [] {
+        const std::string key = fmt::format("{} {} {}", HWLOC_VERSION, format_cpu_list(reachable_cpus()),
+                                            sysfs_path("").string());
+        return discover_once(key, describe_this_node);
+    };
+    NodeLayout layout = read_hwloc_xml(with_other_ranks ? shared() : describe_this_node(),
+                                       std::string(local_layout_name), allowed_only);
     add_slingshot_names(layout);
     add_amd_details(layout);
     add_intel_details(layout);

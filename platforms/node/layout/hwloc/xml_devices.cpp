@@ -86,6 +86,9 @@ void adopt(const OsDevice& os, Device& device) {
     }
 }
 
+/// The state of an InfiniBand port that works.
+constexpr std::string_view active = "4";
+
 class DeviceReader {
 public:
     DeviceReader(const HwlocDocument& document, NodeLayout& layout) : document_(document), layout_(layout) {}
@@ -211,15 +214,14 @@ private:
         add(object, std::move(device));
     }
 
-    /// Adds a name such as "mlx5_0:1". Ports that are down rule a NIC out on this node, but not in a saved
-    /// file, which only shows how they were.
+    /// Adds a name such as "mlx5_0:1". Ports that are down rule a NIC out, except in a saved file where all
+    /// are, which only shows how they were.
     void choose_port(const OsDevice& os, Device& nic) {
-        constexpr std::string_view active = "4";
         const std::string first = info_of(os.object, "Port1State");
         const bool first_is_down = !first.empty() && first != active;
         const bool second_is_up = info_of(os.object, "Port2State") == active;
         if (first_is_down && !second_is_up) {
-            if (layout_.name == local_layout_name) {
+            if (layout_.name == local_layout_name || has_active_port_) {
                 nic.carries_traffic = false;
                 return;
             }
@@ -303,6 +305,12 @@ private:
     }
 
     const HwlocDocument& document_;
+    const bool has_active_port_ =
+        !document_.topology()
+             .find_node([](pugi::xml_node node) {
+                 return info_of(node, "Port1State") == active || info_of(node, "Port2State") == active;
+             })
+             .empty();
     NodeLayout& layout_;
     /// The one that is being read.
     const Attachment* here_ = nullptr;

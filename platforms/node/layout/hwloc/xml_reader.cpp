@@ -127,6 +127,7 @@ private:
     struct Around {
         int package = -1;
         int silicon = -1;
+        int cache = -1;
         int numa = -1;
         /// Version 1 keeps a NUMA node without memory, which then only groups cores.
         int memoryless = -1;
@@ -147,6 +148,10 @@ private:
             package_of_object_[object.attribute("gp_index").as_llong(-1)] = around.package;
         } else if (type == HWLOC_OBJ_DIE) {
             around.silicon = silicon_++;
+        } else if (type == HWLOC_OBJ_L3CACHE ||
+                   (type == HWLOC_OBJ_GROUP && document_.version() == 1 &&
+                    object.attribute("depth").as_int() == 3 && object.attribute("cache_size"))) {
+            around.cache = caches_++;
         } else if (type == HWLOC_OBJ_CORE) {
             around.core = first_core;
         } else if (type == HWLOC_OBJ_NUMANODE) {
@@ -222,7 +227,7 @@ private:
                 layout_.dies.push_back({std::max(around.package, 0), around.numa});
             }
             document_.require_within(object, layout_.dies.size(), limits::dies, "dies");
-            layout_.cores.push_back({die->second, {}});
+            layout_.cores.push_back({die->second, {}, false, std::max(around.cache, 0)});
         }
         std::vector<int>& cpus = layout_.cores.back().cpus;
         cpus.insert(std::upper_bound(cpus.begin(), cpus.end(), cpu), cpu);
@@ -264,6 +269,7 @@ private:
     NodeLayout layout_;
     int packages_ = 0;
     int silicon_ = 0;
+    int caches_ = 0;
     std::vector<Memory> memory_;
     std::vector<int> numa_in_file_order_;
     std::set<int> numa_seen_;

@@ -67,7 +67,9 @@ TEST(RankSetup, BindsTheCallingThreadOrLeavesItAlone) {
         const std::vector<int> before = local_cpu_binding();
         EXPECT_THROW(bind_cpus({before.front(), 60000}), Error);
         EXPECT_EQ(local_cpu_binding(), before);
-        const RankSetup setup = setup_of_process({}, {0, 0, 1});
+        JobOptions one_core;
+        one_core.cores_per_rank = "1";
+        const RankSetup setup = setup_of_process(one_core, {0, 0, 1});
         apply_setup(setup);
         EXPECT_EQ(local_cpu_binding(), setup.cpus);
         EXPECT_STREQ(std::getenv("OMP_NUM_THREADS"), "1");

@@ -336,5 +336,6 @@ def test_direct_links_of_real_nodes(topomgr, machine):
     steps = path(topomgr, machine("dgx2-nvswitch-v3"), "gpu0", "gpu15")["steps"]
     assert [(step["medium"], step["bandwidth"]) for step in steps] == [("nvswitch", 150e9)] * 2
     assert kinds(path(topomgr, machine("power8"), "cpu0", "gpu2")) == "core die nvlink"
-    across = path(topomgr, machine("h100"), "0/gpu", "1/gpu", "--gpus-per-rank", 1)
+    # Only mlx5_0 is up, and it shares a switch with the first GPU.
+    across = path(topomgr, machine("h100"), "a/gpu0", "b/gpu0")
     assert kinds(across) == "pcie nic link link nic pcie"

@@ -32,7 +32,9 @@ def mapped(topomgr, edges, *options):
 
 @pytest.mark.parametrize(
     "name, ranks, nics",
-    [("lassen", 4, 4), ("tioga", 8, 4), ("tuolumne", 24, 4), ("tuolumne", 4, 4), ("h100", 4, 4)]
+    [("lassen", 4, 4), ("tioga", 8, 4), ("tuolumne", 24, 4), ("tuolumne", 4, 4)]
+    # Three of its four InfiniBand adapters are down.
+    + [("h100", 4, 1)]
     # The file keeps only 4 of this machine's cores, and no NIC.
     + [("dgx2-nvswitch-v2", 4, 1), ("dgx2-nvswitch-v3", 4, 1)],
 )
@@ -108,8 +110,9 @@ def test_equally_near_nics_are_all_used(topomgr, written):
     assert nics(written(pair), 2) == ["0", "1"]
     assert sorted(nics(written(loose=pair), 4)) == ["0", "0", "1", "1"]
     apart = written(nic("0000:01:00.0", "mlx5_0"), nic("0000:02:00.0", "mlx5_1"))
-    assert nics(apart, 2) == ["0", "0"]
-    assert sorted(nics(apart, 2, "--nic-policy", "even")) == ["0", "1"]
+    assert nics(apart, 2) == ["0", "1"]
+    assert nics(apart, 2, "--binding", "packed") == ["0", "0"]
+    assert sorted(nics(apart, 2, "--binding", "packed", "--nic-policy", "even")) == ["0", "1"]
     assert nics(apart, 2, "--nics", "mlx5_1") == ["1", "1"]
 
 

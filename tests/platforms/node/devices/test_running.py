@@ -52,6 +52,13 @@ def test_distances(print_distances, on_fake_sysfs, stand_ins):
 
 
 @needs_cpus_0_and_1
+@pytest.mark.parametrize("device, distance", [("0", "10"), ("1", "21"), ("2", "0")])
+def test_the_default_device_has_its_own_distance(build_dir, on_fake_sysfs, device, distance):
+    words = "taskset", "-c", 0, build_dir / "bin/print-distances"
+    assert on_fake_sysfs(*words, DEFAULT="1", OMP_DEFAULT_DEVICE=device).split() == [distance] * 2
+
+
+@needs_cpus_0_and_1
 def test_a_runtime_may_list_its_own_devices(build_dir, on_fake_sysfs):
     program = build_dir / "bin/print-distances"
     addresses = ("00000000:81:00.0", "", "01:00.3", "0000:77:00.0")
@@ -140,9 +147,9 @@ def test_bind_passes_words_and_status_through(topomgr):
 def test_bind_refuses_before_the_program_starts(topomgr, tmp_path):
     (tmp_path / "app.slots").write_text("0\n1\n")
     for options, cause in (
-        ("--local-rank 1", "give --ppn"),
+        ("--local-rank 1 --binding packed", "give --ppn"),
         ("--local-rank 1 --ppn 1", "the node has 1 slots"),
-        ("--node-layout pu:2(indexes=0,9000) --cpu-list 9000", "cannot bind to CPUs 9000"),
+        ("--node-layout pu:2(indexes=0,9000) --cpu-list 9000", "has no CPU 9000 for ranks"),
         ("--hosts a,b --mapping app.slots", "give --rank"),
         (f"--hosts a,{os.uname().nodename} --mapping app.slots --rank 0", "puts rank 0 on 'a'"),
     ):

@@ -1,0 +1,71 @@
+#include "topomgr/job/launch_job.hpp"
+
+#include "platforms/discovery/registry.hpp"
+#include "platforms/node/binding/policy.hpp"
+
+namespace topomgr {
+namespace {
+bool names_slots(const Settings& settings) {
+    return settings.has("hosts") || settings.has("allocation") || settings.has("ppn");
+}
+
+/// srun spreads fewer tasks than slots over all of the job's nodes, where the mapper would crowd them onto
+/// the nearest few and leave the others' memory and cores idle.
+Allocation slots_of_spread_tasks(const Allocation& allocation, int tasks) {
+    std::vector<int> kept(allocation.node_count(), 0);
+    for (int round = 0; tasks > 0; ++round) {
+        for (int node = 0; node < allocation.node_count() && tasks > 0; ++node) {
+            const int gets = int{round < allocation.slots_on(node)};
+            kept[node] += gets;
+            tasks -= gets;
+        }
+    }
+    std::vector<NodeId> nodes;
+    std::vector<std::string> hosts;
+    for (int slot = 0; slot < allocation.slot_count(); ++slot) {
+        if (const int node = allocation.node_of(slot); allocation.place_of(slot) < kept[node]) {
+            nodes.push_back(allocation.nodes()[node]);
+            if (allocation.place_of(slot) == 0) {
+                hosts.push_back(allocation.host(node));
+            }
+        }
+    }
+    return Allocation(allocation.shared_network(), nodes).with_host_names(hosts);
+}
+} // namespace
+
+PlacedRanks placed_ranks(const Job& job) {
+    return {job.allocation(), job.placement(), job.has_cores_of_its_own(), job.sources().is_batch_job};
+}
+
+int batch_components(const Settings& settings) {
+    const auto job = names_slots(settings) ? std::nullopt : discover_job_hosts(settings.environment());
+    return job ? job->components : 1;
+}
+
+std::optional<Job> job_to_launch(const Settings& given, LauncherKind launcher, std::optional<int> tasks) {
+    const bool has_placement = tasks || given.has("mapping");
+    if (!has_placement && !names_slots(given) && !given.has("machine")) {
+        return std::nullopt;
+    }
+    Settings settings = given;
+    const BindingPolicy policy(settings);
+    const bool in_slurm = settings.environment().find("SLURM_JOB_ID").has_value();
+    // Unbound, a rank could have used any core. Under Slurm only the rank can tell which the job has.
+    if (settings.has("node-layout") && !policy.chooses_cpus && !in_slurm && !settings.has("mapping")) {
+        settings.set("cores-per-rank", "all");
+        settings.set("share-cores", "1");
+    }
+    const auto has_launchers_slots = [&](const MachineSources& sources) {
+        return sources.is_batch_job && !names_slots(settings) && !settings.has("mapping") &&
+               !settings.has("pin");
+    };
+    const auto choose = [&](const Allocation& all, const MachineSources& sources) {
+        const bool spreads = has_launchers_slots(sources) && launcher == LauncherKind::srun && tasks &&
+                             *tasks < all.slot_count();
+        return spreads ? slots_of_spread_tasks(all, *tasks) : all;
+    };
+    Job job(settings, leaves_policy_to_ranks(settings) ? Job::Depth::nodes : Job::Depth::insides, choose);
+    return !tasks && has_launchers_slots(job.sources()) ? std::nullopt : std::optional(std::move(job));
+}
+} // namespace topomgr
