@@ -58,6 +58,7 @@ std::vector<Option> make_option_table() {
         {"threads-per-rank", node, whole(1), "Give each rank the cores for this many threads"},
         {"threads-per-core", node, whole(1),
          "Run a thread on each of the first N hardware threads of a core"},
+        {"allowed-cpus", node, text("CPUS"), "Keep ranks on these CPUs"},
         {"reserve-cores", node, whole(0), "Keep ranks off the first N cores of each die"},
         {"reserve-cpus", node, text("CPUS"), "Keep ranks off the cores that hold these CPUs"},
         {"performance-cores", node, flag,

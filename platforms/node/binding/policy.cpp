@@ -40,6 +40,15 @@ std::vector<std::vector<int>> parse_cpu_groups(std::string_view text) {
     return groups;
 }
 
+std::vector<int> sorted_cpus(const Settings& settings, const std::string& option) {
+    std::vector<int> cpus;
+    if (settings.has(option)) {
+        cpus = in_context("--" + option, [&] { return parse_cpu_list(settings[option]); });
+    }
+    std::ranges::sort(cpus);
+    return cpus;
+}
+
 int parse_cores_per_rank(const Settings& settings, const BindingPolicy& policy) {
     const bool sizes_itself = policy.shape == Shape::listed || policy.shape == Shape::whole_die ||
                               policy.shape == Shape::hardware_thread;
@@ -63,18 +72,15 @@ BindingPolicy::BindingPolicy(const Settings& settings)
     threads_per_core = settings.count("threads-per-core", 0);
     chooses_cpus = shape != Shape::automatic || settings.has("cores-per-rank") || threads_per_rank > 0 ||
                    threads_per_core > 0 || reserved_cores_per_die > 0 || settings.has("reserve-cpus") ||
-                   performance_cores_only;
+                   settings.has("allowed-cpus") || performance_cores_only;
     cores_per_rank = parse_cores_per_rank(settings, *this);
     gpus_per_rank =
         settings.has("gpus-per-rank") || most_ranks_per_gpu == 0 ? settings.whole("gpus-per-rank") : 1;
     if (shape == Shape::listed) {
         listed_cpus = in_context("--cpu-list", [&] { return parse_cpu_groups(settings["cpu-list"]); });
     }
-    if (settings.has("reserve-cpus")) {
-        reserved_cpus =
-            in_context("--reserve-cpus", [&] { return parse_cpu_list(settings["reserve-cpus"]); });
-        std::sort(reserved_cpus.begin(), reserved_cpus.end());
-    }
+    reserved_cpus = sorted_cpus(settings, "reserve-cpus");
+    allowed_cpus = sorted_cpus(settings, "allowed-cpus");
     if (settings.has("nic-policy")) {
         even_nics = settings.chosen("nic-policy") == "even";
     }

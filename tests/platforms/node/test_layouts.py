@@ -66,6 +66,7 @@ def test_cores_may_differ(topomgr, saved):
         ("--cores-per-rank 5", 3, [[0, 1, 2, 3, 4], [5, 6, 7, 13, 14], [8, 9, 10, 11, 12]]),
         ("--cores-per-rank all", 2, [list(range(8)), list(range(8, 16))]),
         ("--threads-per-rank 2", 2, [[0, 1], [8, 9]]),
+        ("--allowed-cpus 12-13,2-3", 2, [[2], [12]]),
         ("--reserve-cores 1", 4, [[1], [5], [9], [13]]),
         ("--reserve-cpus 0,2 --binding packed", 2, [[1], [3]]),
         ("--reserve-cpus 2-15 --share-cores", 4, [[0], [0], [1], [1]]),
