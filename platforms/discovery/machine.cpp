@@ -94,6 +94,16 @@ void build(Machine& machine, const Settings& settings, std::span<const std::stri
     machine.network = is_file ? in_context(machine.sources.network, action) : action();
 }
 
+/// A step that was launched from a placement's host file has its ranks in that order, but not its slots.
+std::optional<JobHosts> batch_job(const Settings& settings) {
+    Environment environment = settings.environment();
+    if (settings.has("mapping") && environment.find("SLURM_STEP_NUM_TASKS") &&
+        environment["SLURM_DISTRIBUTION"].starts_with("arbitrary")) {
+        environment.set("SLURM_DISTRIBUTION", "block");
+    }
+    return discover_job_hosts(environment);
+}
+
 std::optional<JobHosts> hosts_of_placement(const std::function<JobHosts()>& placed_hosts) {
     JobHosts job = placed_hosts ? placed_hosts() : JobHosts{};
     return job.mentions.empty() ? std::nullopt : std::optional(std::move(job));
@@ -175,7 +185,7 @@ Machine find_machine(const Settings& settings, const std::function<JobHosts()>& 
     Machine machine;
     MachineSources& sources = machine.sources;
     std::optional<JobHosts>& job = machine.hosts = given_hosts(settings);
-    if (!job && !settings.has("machine") && !(job = discover_job_hosts(settings.environment())) &&
+    if (!job && !settings.has("machine") && !(job = batch_job(settings)) &&
         !(job = hosts_of_placement(placed_hosts))) {
         job = mention_all({this_host_name()}, "this machine, outside any job");
         sources.is_this_machine = true;
@@ -186,9 +196,8 @@ Machine find_machine(const Settings& settings, const std::function<JobHosts()>& 
         job = mention_all(machine.plan->job_hosts, "the job saved in " + settings["machine"]);
     }
     // A file may be this cluster's, or one that is only being studied here.
-    std::optional<JobHosts> around = job || is_machine_spec(settings["machine"])
-                                         ? std::nullopt
-                                         : discover_job_hosts(settings.environment());
+    std::optional<JobHosts> around =
+        job || is_machine_spec(settings["machine"]) ? std::nullopt : batch_job(settings);
     build(machine, settings, around ? around->names() : std::move(names));
     const auto is_known = [&](const HostMention& host) {
         return machine.network->find_host(host.name).has_value();

@@ -194,22 +194,14 @@ private:
         }
     }
 
-    /// Whether each rank's place is its local rank, on nodes that are all full.
-    [[nodiscard]] bool places_follow_ranks() const {
-        std::vector<int> held(allocation().node_count(), 0);
-        return mapping().task_count() == allocation().slot_count() &&
-               std::ranges::all_of(mapping().slots(), [&](int slot) {
-                   return allocation().place_of(slot) == held[allocation().node_of(slot)]++;
-               });
-    }
-
     /// The command that each rank runs through, up to its "--".
     std::vector<std::string> binder_words() {
         Settings seen_by_ranks = job_.without(OptionGroup::machine).without(OptionGroup::job);
         if (placed_ && options_.launcher != LauncherKind::srun && !job_.has("node-layout")) {
             seen_by_ranks.set("allowed-only", "1");
         }
-        if (placed_ && (job_.has("mapping") || !places_follow_ranks())) {
+        if (placed_ && (job_.has("mapping") || mapping().task_count() != allocation().slot_count() ||
+                        !places_follow_ranks(allocation(), mapping()))) {
             launch_.ranks_read_files = true;
             std::string hosts;
             for (int slot = 0; slot < allocation().slot_count(); ++slot) {
@@ -262,6 +254,13 @@ private:
 
 bool leaves_policy_to_ranks(const Settings& job) {
     return !job.has("node-layout") && first_node_option(job) != nullptr;
+}
+
+bool places_follow_ranks(const Allocation& allocation, const Mapping& mapping) {
+    std::vector<int> held(allocation.node_count(), 0);
+    return std::ranges::all_of(mapping.slots(), [&](int slot) {
+        return allocation.place_of(slot) == held[allocation.node_of(slot)]++;
+    });
 }
 
 bool fits_rankfile(const Settings& job) {

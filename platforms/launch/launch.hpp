@@ -60,6 +60,9 @@ struct PlacedRanks {
 TOPOMGR_API Launch plan_launch(const Settings& job, const std::optional<PlacedRanks>& placed,
                                const LaunchOptions& options, const std::filesystem::path& folder);
 
+/// Whether each rank's place on its node is its local rank.
+bool places_follow_ranks(const Allocation& allocation, const Mapping& mapping);
+
 /// A rankfile holds cores and nothing else.
 TOPOMGR_API bool fits_rankfile(const Settings& job);
 

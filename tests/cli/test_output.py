@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 JOB = ["--machine", "torus:4", "--hosts", "0,2,1,3"]
-MAP = ["map", *JOB, "--stencil", "4", "--threads", "1"]
+MAP = ["map", *JOB, "--stencil", "4", "--threads", "1", "--format", "slots"]
 WRITERS = [
     MAP,
     ["save", *JOB],

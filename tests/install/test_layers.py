@@ -57,7 +57,7 @@ CONFINED = {
     r"mpi\.h": r"topomgr/(mpi|cli/calibrate)/|examples/",
     r"(oneapi|tbb)/.*": r"mappers/base/thread_pool\.cpp",
     r"hwloc.*": r"platforms/node/",
-    r"boost/.*": r"platforms/|topomgr/(report|support)/",
+    r"boost/.*": r"platforms/|topomgr/(job|report|support)/",
     r"CLI/.*": r"topomgr/cli/parser\.cpp",
     r"nlohmann/json\.hpp": r"topomgr/(support|cli)/json\.hpp",
     r"(.*/)?(scotch|cuda|cuda_runtime|nvml|hsa|cl|opencl)\.h|tests/.*": r"nothing",

@@ -42,3 +42,62 @@ def test_a_command_that_fails_leaves_the_old_file(topomgr, tmp_path, words, full
     with open("/dev/full", "w") as device:
         assert subprocess.run(words, cwd=tmp_path, **{full: device}).returncode == 1
     assert (tmp_path / "out").read_text() == "old"
+
+
+@pytest.fixture
+def placed(topomgr):
+    """Options under which the file "app" holds the placement 3, 0, 1, 2."""
+    job = *JOB, *LAYOUT, "--cores-per-rank", 2
+    topomgr("map", *job, "--pattern", "ring:4", "--pin", "0=3,1=0,2=1,3=2", "-o", "app")
+    return job
+
+
+def test_slots_open_in_the_job_that_they_record(topomgr, placed):
+    expected = [("2", [4, 5]), ("0", [0, 1]), ("0", [4, 5]), ("2", [0, 1])]
+    topomgr("save", *placed, "-o", "saved")
+    for job in placed, ("--machine", "saved"), ("--machine", "mesh:8", *placed[2:]):
+        ranks = topomgr.json("ranks", *job, "--mapping", "app")
+        assert [(rank["host"], rank["cpus"]) for rank in ranks] == expected
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        (("--ppn", 4), "app:2: this placement is for another job: it has slots: 4 on 2 nodes"),
+        (("--hosts", "2,0"), "Give the same hosts"),
+        (("--node-layout", "pack:1 core:8 pu:1"), "it has node: 2 packages, 2 dies, 8 cores"),
+        (("--cores-per-rank", ""), "options: --cores-per-rank 2, and this job has none"),
+        (("--binding", "packed"), "Give the same options"),
+    ],
+)
+def test_slots_are_refused_in_another_job(topomgr, placed, change, cause):
+    job = dict(zip(placed[::2], placed[1::2])) | dict([change])
+    words = [word for option in job.items() for word in option]
+    assert cause in topomgr("ranks", *words, "--mapping", "app", status=1).stderr
+
+
+def test_slots_are_bare_numbers_for_a_script_that_asks(topomgr):
+    words = "map", *JOB, "--pattern", "ring:2", "--pin", "0=3,1=0"
+    topomgr(*words, "--format", "slots", "-o", "app")
+    assert topomgr(*words).stdout == (topomgr.folder / "app").read_text() == "3\n0\n"
+
+
+@pytest.mark.parametrize("name", ["hostfile", "rankfile", "cray", "lammps"])
+def test_a_file_that_cannot_hold_the_binding_gets_one_that_can(topomgr, name):
+    job = *JOB, *LAYOUT, "--threads-per-rank", 2
+    words = "map", *job, "--pattern", "ring:4", "--pin", "0=1,1=0,2=2,3=3", "--format", name
+    assert "cannot hold --threads-per-rank 2" in topomgr(*words, status=2).stderr
+    advice = topomgr(*words, "-o", "app").stderr
+    assert "topomgr bind --mapping app.slots --threads-per-rank 2 -- " in advice
+    bind = "bind", *job, "--mapping", "app.slots", "--rank", 0, "--variables-only"
+    assert topomgr(*bind, "--", "printenv", "TOPOMGR_BOUND_CPUS").stdout == "4-5\n"
+
+
+def test_a_step_that_a_host_file_laid_out_has_the_jobs_slots(topomgr, tmp_path):
+    job = {"SLURM_JOB_NODELIST": "n[1-2]", "SLURM_TASKS_PER_NODE": "2(x2)"}
+    job["TOPOMGR_SYSTEM_ROOT"] = str(tmp_path)
+    for name in "slots", "hostfile":
+        topomgr("map", "--pattern", "ring:4", "--pin", "0=2,1=0,2=3,3=1", *(["--format", name] * (name != "slots")), "-o", name, env=job)
+    job |= {"SLURM_STEP_NUM_TASKS": "4", "SLURM_DISTRIBUTION": "arbitrary", "SLURM_HOSTFILE": "hostfile"}
+    for words in [], ["--mapping", "slots"]:
+        assert [rank["host"] for rank in topomgr.json("ranks", *words, env=job)] == ["n2", "n1"] * 2

@@ -78,9 +78,9 @@ def test_mapping_for_time_is_never_slower_than_the_launchers_order(topomgr, tmp_
 def test_a_time_limit_that_has_passed_leaves_the_inside_of_nodes_alone(topomgr, tmp_path):
     (tmp_path / "t.edges").write_text("0 2 9\n1 3 9\n")
     job = "--hosts", "a", "--ppn", 4, "--node-layout", "pack:2 core:2 pu:1", "--graph", "t.edges"
-    packages = [int(slot) // 2 for slot in topomgr("map", *job).stdout.split()]
+    packages = [int(slot) // 2 for slot in topomgr("map", *job).stdout.split()[-4:]]
     assert packages[0] == packages[2]
-    assert topomgr("map", *job, "--time-limit", 1e-9).stdout.split() == ["0", "1", "2", "3"]
+    assert topomgr("map", *job, "--time-limit", 1e-9).stdout.split()[-4:] == ["0", "1", "2", "3"]
 
 
 def test_long_work_shows_progress_on_a_terminal_and_erases_it(topomgr, tmp_path):

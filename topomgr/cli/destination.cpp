@@ -27,6 +27,11 @@ void Destination::choose(const std::string& path) {
     }
 }
 
+bool Destination::is_regular_file() const {
+    std::error_code absent;
+    return is_file() && !std::filesystem::is_other(path_, absent) && !path_.starts_with("/dev/std");
+}
+
 void Destination::write(std::string content) const {
     if (is_file()) {
         waiting_files().emplace_back(path_, std::move(content));

@@ -12,6 +12,8 @@ public:
     void choose(const std::string& path);
 
     [[nodiscard]] bool is_file() const { return !path_.empty(); }
+    /// Or will be one, unlike a device or a pipe.
+    [[nodiscard]] bool is_regular_file() const;
     [[nodiscard]] const std::string& path() const { return path_; }
     /// A file is left as it is until finish_output().
     void write(std::string content) const;

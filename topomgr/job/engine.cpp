@@ -7,6 +7,7 @@
 #include "topomgr/io/exports/export_file.hpp"
 #include "topomgr/io/models/model_file.hpp"
 #include "topomgr/io/placements/placement_hosts.hpp"
+#include "topomgr/job/slots_record.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/plural.hpp"
 #include "topomgr/support/strings.hpp"
@@ -94,6 +95,7 @@ struct Job::Reading {
             reading.allocation = with_devices_near_cores(moved, allocation, settings);
         }
         if (source) {
+            require_recorded_job(*source->file, settings, reading.allocation);
             reading.placement = read_placement(*source, reading.allocation);
         }
         return reading;

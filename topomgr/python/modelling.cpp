@@ -2,7 +2,8 @@
 #include "mappers/map_tasks.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/error.hpp"
-#include "topomgr/io/placement_file.hpp"
+#include "topomgr/io/text/output_file.hpp"
+#include "topomgr/job/placement_files.hpp"
 #include "topomgr/mapper.hpp"
 #include "topomgr/python/bindings.hpp"
 #include "topomgr/report/picture.hpp"
@@ -194,8 +195,15 @@ void bind_modelling(py::class_<Job>& job) {
         .def("draw", draw)
         .def(
             "placement",
-            [](const Job& self, const std::string& format) {
-                return format_placement(format, self.allocation(), self.placement());
+            [](const Job& self, const std::string& format, const std::string& path) {
+                PlacementFiles::require_nothing_lost(self, format, !path.empty());
+                const PlacementFiles files(self, format, !path.empty());
+                if (!files.companion.empty() && !path.empty()) {
+                    write_file_atomically(PlacementFiles::companion_path(path), files.companion);
+                }
+                return std::pair(files.text, files.companion.empty() || path.empty()
+                                                 ? ""
+                                                 : PlacementFiles::advice(self, path));
             },
             no_gil)
         .def("export", &Job::export_as, no_gil)

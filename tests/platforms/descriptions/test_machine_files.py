@@ -469,7 +469,7 @@ def test_every_mapper_and_objective_works(topomgr, tmp_path, job):
     assert len(choices) == 2
     for option, names in choices.items():
         for name in names.split(","):
-            scores = topomgr.json("map", *job, option, name, "-o", "out")
+            scores = topomgr.json("map", *job, option, name, "--format", "slots", "-o", "out")
             assert sorted(map(int, (tmp_path / "out").read_text().split())) == list(range(16))
             if name in ("auto", "hops"):
                 assert scores["after"]["off_node_bytes"] == 16  # each heavy ring is on one node

@@ -250,7 +250,7 @@ done
         for core in range(min(2, int(cores)))
     ]
     for placement in ("mapped", "turned"):
-        slots = [int(slot) for slot in (tmp_path / placement).read_text().split()]
+        slots = [int(slot) for slot in (tmp_path / placement).read_text().split()[-8:]]
         for launcher in ("srun", "mpirun"):
             seen = sorted(
                 line.split()

@@ -4,8 +4,8 @@
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/progress.hpp"
 #include "topomgr/cli/score.hpp"
-#include "topomgr/io/placement_file.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
+#include "topomgr/job/placement_files.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -33,7 +33,8 @@ void print_summary(const Allocation& allocation, const Score& before, const Scor
 
 struct Map final : Command {
     void declare(Arguments& arguments) override {
-        arguments.choice("--format", placement_formats(), "The kind of file", format);
+        arguments.choice("--format", placement_formats(),
+                         "The kind of file (default: slots, which with -o also records the job)", format);
         output.declare(arguments);
         arguments.flag("--json", "With -o, print the scores before and after as JSON", json);
         arguments.group(OptionGroup::traffic);
@@ -69,6 +70,8 @@ struct Map final : Command {
         if (json && !output.is_file()) {
             throw UsageError("--json prints the scores on standard output, so the placement needs -o FILE");
         }
+        const bool has_format = !format.empty();
+        format = has_format ? format : "slots";
         MapOptions search = search_with_progress(settings);
         search.launcher_slots_only = only_renumbers_ranks(format);
         const Detail shown = detail(search.objective);
@@ -77,13 +80,21 @@ struct Map final : Command {
         const Allocation& allocation = job.allocation();
         const Mapping current = job.placement_of(traffic);
         require_format_fits(format, allocation, current.task_count());
+        PlacementFiles::require_nothing_lost(job, format, output.is_regular_file());
         const Score before = job.evaluate(traffic, shown);
         const Job mapped = job.map(traffic, std::move(search));
         const Mapping mapping = mapped.placement();
         const Score after =
             std::ranges::equal(mapping.slots(), current.slots()) ? before : mapped.evaluate(traffic, shown);
         const std::int64_t bound = hop_bytes_lower_bound(traffic.total(), allocation);
-        output.write(format_placement(format, allocation, mapping));
+        PlacementFiles files(mapped, format, !has_format && output.is_regular_file());
+        if (!files.companion.empty() && output.is_regular_file()) {
+            Destination beside;
+            beside.choose(PlacementFiles::companion_path(output.path()));
+            beside.write(std::move(files.companion));
+            print_note("topomgr: {}", PlacementFiles::advice(job, output.path()));
+        }
+        output.write(std::move(files.text));
         if (json) {
             print_json({{"before", describe_score(before, job, bound)},
                         {"after", describe_score(after, job, bound)}});
@@ -101,7 +112,7 @@ struct Map final : Command {
         return 0;
     }
 
-    std::string format = "slots";
+    std::string format;
     Destination output;
     bool json = false;
 };

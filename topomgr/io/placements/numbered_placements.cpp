@@ -73,8 +73,9 @@ SlotList read_slots(const TextFile& file, const Allocation& allocation) {
     if (LineReader first(file); first.next() && first.line().starts_with(slots_version_mark)) {
         const auto version =
             first.whole_number(trim(first.line().substr(slots_version_mark.size())), "a version");
-        if (version != 1) {
-            first.fail("this is version {} of the slots format, and this topomgr reads version 1", version);
+        if (version != 1 && version != 2) {
+            first.fail("this is version {} of the slots format, and this topomgr reads versions 1 and 2",
+                       version);
         }
     }
     SlotList slots;

@@ -286,7 +286,10 @@ class TopoManager:
 
     def placement(self, format: str = "slots", path: FileName | None = None) -> str:
         """A launcher's file: "slots", "hostfile", "rankfile", "cray", "bgq" or "lammps"."""
-        return _written(self._core.placement(format), path)
+        text, advice = self._core.placement(format, os.fsencode(path or ""))
+        if advice:
+            warnings.warn(advice, stacklevel=2)
+        return _written(text, path)
 
     def export(self, format: str, path: FileName | None = None, traffic: Any = None) -> str:
         """As "simgrid", "simgrid-hosts", "graphml" or "dot"; the last two with link loads."""
