@@ -129,10 +129,7 @@ GivenCpus::GivenCpus(const LaunchedRank& process, const Environment& environment
         if (sum == together.size()) {
             of_ranks = tasks;
         }
-        // Equal masks that overlap are the step's CPUs, and no binding.
-        if (sum == together.size() || tasks[*process.local_rank].size() < together.size()) {
-            own = tasks[*process.local_rank];
-        }
+        own = tasks[*process.local_rank];
     } else if (is_narrow && is_known_unbound) {
         allowed = seen.own;
     } else if (const bool is_told = environment.find("OMPI_MCA_orte_bound_at_launch").has_value();

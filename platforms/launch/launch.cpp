@@ -2,6 +2,7 @@
 
 #include "platforms/launch/shell_words.hpp"
 #include "platforms/node/binding/bound_nodes.hpp"
+#include "topomgr/device_inventory.hpp"
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
@@ -44,10 +45,13 @@ public:
         // cores for all nodes. Only a rank can tell which cores a scheduler left it.
         const bool uses_rankfile = !options_.hosts_only && options_.launcher == LauncherKind::open_mpi_4 &&
                                    placed_ && allocation().inside(0) != nullptr && !placed_->is_batch_job &&
-                                   fits_rankfile(job_);
+                                   !has_word("--bind-to") && fits_rankfile(job_);
         launch_.command = options_.launcher_words;
         if (const int ranks = placed_ ? mapping().task_count() : options_.ranks; ranks > 0) {
             add({"-n", std::to_string(ranks)});
+        }
+        if (placed_ && is_open_mpi(options_.launcher) && (has_word("--map-by") || has_word("-map-by"))) {
+            fail("topomgr places these ranks, so leave out --map-by; for its PE=N, give --cores-per-rank N");
         }
         if (placed_) {
             uses_rankfile ? add_rankfile() : add_host_sequence();
@@ -83,6 +87,16 @@ private:
                                    [&](const std::string& word) { return word.starts_with(start); });
     }
 
+    /// Where topomgr sees no GPU, Slurm's choice must stand.
+    [[nodiscard]] bool ranks_can_choose_gpus() const {
+        if (BindingPolicy(job_).gpus_per_rank) {
+            return BindingPolicy(job_).gpus_per_rank > 0;
+        }
+        LayoutSource layouts{LayoutRequest(job_)};
+        return (placed_ || !layouts.is_per_host()) &&
+               !visible_accelerators(*layouts.layout_of(placed_ ? allocation().host(0) : "")).empty();
+    }
+
     void pass_on_slurms_job() {
         const Environment& environment = job_.environment();
         const TaskGrant grant(environment);
@@ -93,14 +107,15 @@ private:
         }
         // Ranks can be given cores beside their GPUs only if all see the same ones.
         if (grant.gpus > 0 && !options_.hosts_only && !environment.find("SLURM_NTASKS_PER_GPU") &&
-            !environment.find("SLURM_GPU_BIND") && !has_word("--gpu-bind") && !has_word("--tres-bind")) {
+            !environment.find("SLURM_GPU_BIND") && !has_word("--gpu-bind") && !has_word("--tres-bind") &&
+            ranks_can_choose_gpus()) {
             add({"--gpu-bind=none"});
         }
         if (options_.components > 1 && !has_word("--het-group")) {
             if (placed_) {
                 fail("srun keeps the ranks of each component of a heterogeneous job together, so it cannot "
-                     "launch a "
-                     "placement across them; name one component's nodes with --hosts");
+                     "launch a placement across them; name one component with --hosts and "
+                     "--launcher-arg=--het-group=N");
             }
             add({fmt::format("--het-group=0-{}", options_.components - 1)});
         }
@@ -180,7 +195,8 @@ private:
     void turn_binding_off() {
         if (options_.launcher == LauncherKind::intel_mpi) {
             launch_.environment["I_MPI_PIN"] = std::string("off");
-        } else if (options_.launcher != LauncherKind::srun) {
+        } else if (options_.launcher != LauncherKind::srun && !has_word("--bind-to") &&
+                   !has_word("-bind-to")) {
             add({"--bind-to", "none"});
         }
     }

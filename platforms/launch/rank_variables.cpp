@@ -30,7 +30,8 @@ constexpr std::array<Launcher, 9> launchers{{
 
 std::optional<int> number_in(const Environment& environment, const char* variable) {
     const std::optional<std::string> text = variable != nullptr ? environment.find(variable) : std::nullopt;
-    if (!text) {
+    // Hugging Face's tools write -1 for a program that is not distributed.
+    if (!text || trim(*text).empty() || trim(*text) == "-1") {
         return std::nullopt;
     }
     const std::int64_t number = to_integer(trim(*text)).value_or(-1);
@@ -79,10 +80,13 @@ LaunchedRank launched_rank(const Environment& environment) {
         const bool is_copied = process.local_rank == local_rank &&
                                (!rank || process.rank.value_or(*rank) == rank) &&
                                !(is_slurm && starts_ranks_inside_a_task(environment));
-        if (!process.local_rank || is_copied) {
-            process = {rank ? rank : process.rank, local_rank,
-                       is_slurm ? slurm_local_size(environment)
-                                : number_in(environment, launcher.local_size)};
+        const std::optional<int> size =
+            is_slurm ? slurm_local_size(environment) : number_in(environment, launcher.local_size);
+        // A number without a size is left over from elsewhere, if this launcher started the node's ranks
+        // itself.
+        const bool is_stale = size > 1 && !(is_slurm && starts_ranks_inside_a_task(environment));
+        if (!process.local_rank || is_copied || is_stale) {
+            process = {rank ? rank : process.rank, local_rank, size};
         }
     }
     return process.local_rank ? process : LaunchedRank{number_in(environment, "ALPS_APP_PE"), {}, {}};

@@ -1,5 +1,6 @@
 #include "platforms/launch/slot_setup.hpp"
 #include "platforms/node/devices/nic_variables.hpp"
+#include "topomgr/device_inventory.hpp"
 #include "topomgr/scoring/inside_routes.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/strings.hpp"
@@ -61,7 +62,7 @@ std::vector<int> shown_gpus(const BoundNode& node, int place, const Environment&
     const Device& gpu = node.layout->devices[own.front()];
     std::vector<int> others;
     for (const Binding& binding : node.bindings) {
-        const int other = binding.gpus.front();
+        const int other = (binding.gpus.empty() ? own : binding.gpus).front();
         if (other != own.front() && std::ranges::count(others, other) == 0 &&
             node.layout->devices[other].vendor == gpu.vendor) {
             others.push_back(other);
@@ -150,17 +151,20 @@ std::vector<int> nics_of(const BoundNode& node, const Binding& binding) {
 }
 
 /// Ethernet ports are left to the routing table.
-void set_nics(const BoundNode& node, const Binding& binding, Variables& variables) {
+void set_nics(const BoundNode& node, const Binding& binding, bool is_asked, const Environment& environment,
+              Variables& variables) {
     const std::vector<Device>& devices = node.layout->devices;
     const std::vector<int> nics = nics_of(node, binding);
+    const bool picks_its_own_gpu =
+        !is_asked && binding.gpus.empty() && !visible_accelerators(*node.layout).empty();
     variables["TOPOMGR_BOUND_NIC"] = devices[*binding.nic].id;
     for (const NicVariable& variable : nic_variables) {
         std::vector<std::string> values;
         for (const int nic : nics) {
             values.push_back(variable.value_of(devices[nic]));
         }
-        if (std::erase(values, ""); !values.empty()) {
-            variables[variable.name] = fmt::format("{}{}", variable.prefix, fmt::join(values, ","));
+        if (std::erase(values, ""); !values.empty() && !(variable.is_for_gpus && picks_its_own_gpu)) {
+            variables[variable.name] = variable.narrowed(variable.setting(environment), std::move(values));
         }
     }
 }
@@ -196,7 +200,7 @@ RankSetup setup_of_slot(const BoundNode& node, int place, const BindingPolicy& p
         setup.variables["TOPOMGR_BOUND_GPUS"] = fmt::format("{}", fmt::join(ids, ","));
     }
     if (binding.nic) {
-        set_nics(node, binding, setup.variables);
+        set_nics(node, binding, policy.chooses_nics, environment, setup.variables);
     }
     return setup;
 }

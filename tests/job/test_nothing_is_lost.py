@@ -18,6 +18,13 @@ def test_a_saved_job_keeps_its_layouts_and_binding(topomgr):
     assert [rank["cpus"] for rank in other] == [[0], [1]] * 2
 
 
+def test_a_saved_job_keeps_what_slurm_gave_each_task(topomgr):
+    grant = {"SLURM_CPUS_PER_TASK": "4", "SLURM_GPUS_PER_TASK": "1"}
+    topomgr("save", *JOB, "--node-layout", "xk7", "-o", "saved", env=grant)
+    ranks = topomgr.json("ranks", "--machine", "saved")
+    assert {(len(rank["cores"]), len(rank["gpus"])) for rank in ranks} == {(4, 1)}
+
+
 def test_a_saved_job_lacks_the_cpus_that_it_may_not_use(topomgr, tmp_path):
     words = ["lstopo-no-graphics", "-i", "[numa] core:4 pu:1", "--of", "xml"]
     text = subprocess.check_output(words, text=True)

@@ -38,6 +38,22 @@ void add_saved_options(const SavedNodes& saved, Settings& settings) {
         }
     }
 }
+
+/// What the batch job's variables gave each rank, which will not be set where the file is read.
+void add_granted_options(const Allocation& allocation, const BindingPolicy& policy, SavedNodes& saved) {
+    std::size_t cores = SIZE_MAX;
+    std::size_t gpus = SIZE_MAX;
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        cores = std::min(cores, allocation.inside(node)->bindings.front().cores.size());
+        gpus = std::min(gpus, allocation.inside(node)->bindings.front().gpus.size());
+    }
+    if (cores > 1 && (!policy.chooses_cpus || policy.only_restricts_cpus)) {
+        saved.options["cores-per-rank"] = std::to_string(cores);
+    }
+    if (gpus > 0 && !policy.gpus_per_rank) {
+        saved.options["gpus-per-rank"] = std::to_string(gpus);
+    }
+}
 } // namespace
 
 template <class Value>
@@ -252,6 +268,9 @@ std::string Job::save() const {
         if (goes_with_layouts(option) && settings().has(option.name) && !nodes.layouts.empty()) {
             nodes.options[option.name] = settings()[option.name];
         }
+    }
+    if (layouts_ && !nodes.layouts.empty()) {
+        add_granted_options(allocation_, BindingPolicy(settings()), nodes);
     }
     return format_machine_file(machine_->plan->network, host_of_slot,
                                has_own_model_ ? format_model(model()) : "", nodes);

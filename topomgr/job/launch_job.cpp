@@ -51,8 +51,9 @@ std::optional<Job> job_to_launch(const Settings& given, LauncherKind launcher, s
     Settings settings = given;
     const BindingPolicy policy(settings);
     const bool in_slurm = settings.environment().find("SLURM_JOB_ID").has_value();
-    // Unbound, a rank could have used any core. Under Slurm only the rank can tell which the job has.
-    if (settings.has("node-layout") && !policy.chooses_cpus && !in_slurm && !settings.has("mapping")) {
+    // A rankfile is to give what bind would: an even share. Under Slurm only a rank can tell of what.
+    if (launcher == LauncherKind::open_mpi_4 && fits_rankfile(settings) && settings.has("node-layout") &&
+        !policy.chooses_cpus && !in_slurm && !settings.has("mapping")) {
         settings.set("cores-per-rank", "all");
         settings.set("share-cores", "1");
     }

@@ -4,12 +4,14 @@
 #include "platforms/launch/rank_variables.hpp"
 #include "platforms/launch/slot_setup.hpp"
 #include "platforms/node/binding/bound_nodes.hpp"
+#include "platforms/node/binding/device_assignment.hpp"
 #include "platforms/node/layout/layout_source.hpp"
 #include "platforms/node/runtimes/runtime_view.hpp"
 #include "topomgr/device_inventory.hpp"
 #include "topomgr/job/engine.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/fail.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -92,12 +94,38 @@ std::vector<int> usable_cpus(const NodeLayout& layout, const std::vector<int>& a
     return cpus;
 }
 
-/// Whether Slurm has given the task its GPUs already, and hides those of the node's other tasks.
-bool has_gpus_of_its_own(const Place& at, const Environment& environment) {
+/// Whether Slurm or a script has given the rank its GPUs already, and hides those of the node's other ranks.
+bool has_gpus_of_its_own(const Place& at, const LaunchedRank& process, const Environment& environment) {
     const bool is_bound =
         at.policy.grant.gpus > 0 || environment.find("SLURM_GPU_BIND") || environment.find("SLURM_TRES_BIND");
     const auto visible = std::ssize(visible_accelerators(*at.layout));
-    return is_bound && visible > 0 && visible <= at.policy.gpus_per_rank.value_or(at.policy.grant.gpus);
+    const bool hides_some = std::ranges::any_of(at.layout->devices, [](const Device& device) {
+        return device.is_accelerator() && !device.visible_as;
+    });
+    const bool may_differ = (is_bound && is_slurm_task(process, environment)) ||
+                            (hides_some && at.slots > 1 && at.policy.most_ranks_per_gpu == 0 &&
+                             visible == at.policy.gpus_per_rank);
+    return may_differ && visible > 0 && visible <= at.policy.gpus_per_rank.value_or(at.policy.grant.gpus);
+}
+
+/// The GPU that each local rank is likely to use, where topomgr does not choose; empty if nothing tells. All
+/// ranks must arrive at the same list, or their cores would overlap.
+std::vector<int> presumed_gpus(const Place& at, bool takes_local_rank) {
+    const std::vector<int> visible = visible_accelerators(*at.layout);
+    if (!at.policy.keeps_gpus) {
+        return takes_local_rank && std::ssize(visible) >= at.slots ? visible : std::vector<int>();
+    }
+    // Slurm and scripts deal them out in order.
+    const Device& own = at.layout->devices[visible.front()];
+    std::vector<int> firsts;
+    std::size_t alike = 0;
+    for (int index = 0; index < std::ssize(at.layout->devices); ++index) {
+        const Device& device = at.layout->devices[index];
+        if (device.kind == own.kind && device.vendor == own.vendor && alike++ % visible.size() == 0) {
+            firsts.push_back(index);
+        }
+    }
+    return firsts;
 }
 
 /// Lets the launcher's choice of CPUs stand, unless it gives fewer than the job asks for or the rank has a
@@ -114,6 +142,11 @@ void follow_launcher(Place& at, const GivenCpus& given, bool has_reason_to_move)
     for (const std::vector<int>& cpus : given.of_ranks) {
         widest = std::max(widest, cores_of(cpus));
         fewest = std::min(fewest, cpus.size());
+    }
+    if (policy.only_restricts_cpus) {
+        policy.grant.cpus = std::max(policy.grant.cpus, widest);
+        policy.cores_per_rank = policy.grant.cpus == 0 ? BindingPolicy::even_share : policy.cores_per_rank;
+        return;
     }
     const bool is_enough = widest > 0 && (std::cmp_greater_equal(fewest, wanted) || widest >= share);
     // Ranks that were bound to a socket each can be moved only by dividing it among them.
@@ -158,7 +191,15 @@ RankPlan plan_rank(const Settings& settings, const LaunchedRank& process, bool w
     }
     const NodeLayout& layout = *at.layout;
     const int visible = static_cast<int>(visible_accelerators(layout).size());
-    policy.keeps_gpus = is_slurm_task(process, environment) && has_gpus_of_its_own(at, environment);
+    const bool takes_local_rank =
+        process.local_rank && to_integer(environment["LOCAL_RANK"]) == *process.local_rank;
+    // torchrun's workers share what Slurm gave its one task.
+    if (takes_local_rank && at.slots > 1 && !is_slurm_task(process, environment) &&
+        environment.find("LOCAL_WORLD_SIZE")) {
+        policy.grant.cpus /= at.slots;
+        policy.grant.gpus = 0;
+    }
+    policy.keeps_gpus = has_gpus_of_its_own(at, process, environment);
     const int gpus =
         policy.keeps_gpus ? 0 : policy.gpus_per_rank.value_or(std::min(policy.grant.gpus, visible));
     const bool is_real = will_bind || is_this_machine(layout);
@@ -173,11 +214,24 @@ RankPlan plan_rank(const Settings& settings, const LaunchedRank& process, bool w
         at.slots = std::max(at.place + 1, gpus > 0 ? visible / gpus : 0);
         given.is_fixed = true;
     }
-    if (!policy.chooses_cpus) {
+    if (!policy.chooses_cpus || policy.only_restricts_cpus) {
         follow_launcher(at, given, gpus > 0 || settings.has("mapping"));
     }
-    const BoundNode node = policy.keeps_cpus ? bind_in_place(at, given, process, gpus > 0)
-                                             : bind_node(at.layout, at.slots, policy);
+    const bool may_follow_gpus = gpus == 0 && policy.gpus_per_rank != 0 && !policy.keeps_cpus &&
+                                 policy.shape == BindingPolicy::Shape::automatic;
+    const std::vector<int> presumed =
+        may_follow_gpus ? presumed_gpus(at, takes_local_rank) : std::vector<int>();
+    BoundNode node = policy.keeps_cpus  ? bind_in_place(at, given, process, gpus > 0)
+                     : presumed.empty() ? bind_node(at.layout, at.slots, policy)
+                                        : bind_beside(presumed, at.layout, at.slots, policy);
+    if (Binding& own = node.bindings[at.place]; policy.keeps_gpus && !presumed.empty()) {
+        own.gpus = visible_accelerators(layout);
+        std::vector<Binding> alone{own};
+        assign_nics(layout, policy, alone);
+        own.nic = at.place < std::ssize(presumed) && presumed[at.place] == own.gpus.front()
+                      ? own.nic
+                      : alone.front().nic;
+    }
     return {setup_of_slot(node, at.place, policy, environment), policy.keeps_cpus};
 }
 } // namespace topomgr

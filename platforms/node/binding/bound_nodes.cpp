@@ -74,6 +74,28 @@ BoundNode bind_node(std::shared_ptr<const NodeLayout> layout, int slots, const B
     return bound;
 }
 
+BoundNode bind_beside(const std::vector<int>& gpus, const std::shared_ptr<const NodeLayout>& layout,
+                      int slots, BindingPolicy policy) {
+    const auto shown = std::make_shared<NodeLayout>(*layout);
+    for (Device& device : shown->devices) {
+        device.visible_as.reset();
+    }
+    for (int position = 0; position < std::min(slots, static_cast<int>(gpus.size())); ++position) {
+        shown->devices[gpus[position]].visible_as = position;
+    }
+    policy.keeps_gpus = false;
+    policy.gpus_per_rank = 1;
+    policy.most_ranks_per_gpu = 0;
+    BoundNode node{layout, bind_node(shown, slots, policy).bindings};
+    std::ranges::stable_sort(node.bindings, {}, [&](const Binding& binding) {
+        return shown->devices[binding.gpus.front()].visible_as;
+    });
+    for (Binding& binding : node.bindings) {
+        binding.gpus.clear();
+    }
+    return node;
+}
+
 Allocation with_node_layouts(const Allocation& allocation, const Settings& settings, LayoutSource& source) {
     const Option* const asking = first_node_option(settings);
     if (!source.is_saved() && asking == nullptr) {

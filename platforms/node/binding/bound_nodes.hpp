@@ -12,6 +12,11 @@ const Option* first_node_option(const Settings& settings);
 /// See bind_slots().
 BoundNode bind_node(std::shared_ptr<const NodeLayout> layout, int slots, const BindingPolicy& policy);
 
+/// For ranks whose GPUs others choose: slot k is beside `gpus[k]`, or with more slots, blocks of them beside
+/// each. The bindings have no GPUs.
+BoundNode bind_beside(const std::vector<int>& gpus, const std::shared_ptr<const NodeLayout>& layout,
+                      int slots, BindingPolicy policy);
+
 /// The allocation with a layout and bindings for each node; unchanged if no layout is given.
 Allocation with_node_layouts(const Allocation& allocation, const Settings& settings, LayoutSource& source);
 

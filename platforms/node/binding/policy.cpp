@@ -70,9 +70,12 @@ BindingPolicy::BindingPolicy(const Settings& settings)
       performance_cores_only(settings.is_on("performance-cores")), share_cores(settings.is_on("share-cores")),
       grant(settings.environment()), most_ranks_per_gpu(settings.count("ranks-per-gpu", 0)) {
     threads_per_core = settings.count("threads-per-core", 0);
-    chooses_cpus = shape != Shape::automatic || settings.has("cores-per-rank") || threads_per_rank > 0 ||
-                   threads_per_core > 0 || reserved_cores_per_die > 0 || settings.has("reserve-cpus") ||
+    const bool sizes_ranks = shape != Shape::automatic || settings.has("cores-per-rank") ||
+                             threads_per_rank > 0 || threads_per_core > 0;
+    chooses_cpus = sizes_ranks || reserved_cores_per_die > 0 || settings.has("reserve-cpus") ||
                    settings.has("allowed-cpus") || performance_cores_only;
+    only_restricts_cpus = chooses_cpus && !sizes_ranks;
+    chooses_nics = settings.has("nics") || settings.has("nic-policy");
     cores_per_rank = parse_cores_per_rank(settings, *this);
     gpus_per_rank =
         settings.has("gpus-per-rank") || most_ranks_per_gpu == 0 ? settings.whole("gpus-per-rank") : 1;

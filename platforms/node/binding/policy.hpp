@@ -40,6 +40,9 @@ struct TOPOMGR_API BindingPolicy {
     std::vector<int> allowed_cpus;
     /// Whether an option says which cores or how many. Otherwise the launcher's choice stands.
     bool chooses_cpus = false;
+    /// Those options only rule CPUs out, and leave open how many of the others a rank gets.
+    bool only_restricts_cpus = false;
+    bool chooses_nics = false;
     /// Each is what the launcher gave the rank, so its variables are left alone.
     bool keeps_cpus = false;
     bool keeps_gpus = false;

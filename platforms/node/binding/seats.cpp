@@ -94,7 +94,8 @@ public:
                 std::vector<std::tuple<bool, int, int>> offers;
                 for (const int core : free) {
                     const Core& other = layout_.cores[core];
-                    if (!only_near || is_near(core, seat.gpus.front())) {
+                    if (!only_near ||
+                        std::ranges::any_of(seat.gpus, [&](int gpu) { return is_near(core, gpu); })) {
                         offers.emplace_back(layout_.dies[other.die].numa != layout_.dies[home.die].numa,
                                             2 * die_distance(layout_, home.die, other.die) +
                                                 int{other.cache != home.cache},
@@ -130,7 +131,9 @@ public:
     }
 
     [[nodiscard]] Seats first_on_each_die() const {
-        Seats seats = cut_all(Border::die, width_);
+        std::vector<int> left = usable_;
+        Seats seats = cut(left, Border::cache, width_);
+        std::ranges::move(cut(left, Border::die, width_), std::back_inserter(seats));
         std::vector<int> taken(layout_.dies.size());
         Seats kept;
         for (Binding& seat : seats) {
@@ -142,6 +145,7 @@ public:
             fail("{} ranks on a node do not fit at {} per die: {} has room for {}", ranks_,
                  policy_.ranks_per_die, quoted(layout_.name), kept.size());
         }
+        std::ranges::sort(kept, {}, [](const Binding& seat) { return seat.cores.front(); });
         return kept;
     }
 

@@ -2,12 +2,14 @@
 
 #include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/devices/nic_variables.hpp"
+#include "topomgr/scoring/inside_routes.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace topomgr {
@@ -32,28 +34,61 @@ void mark_wanted_nics(NodeLayout& layout, std::string_view wanted) {
 
 /// The bridge through which an HGX board's NVSwitches are managed shows as a ConnectX with active InfiniBand
 /// ports, which reach no other host. Unlike an adapter, it has four ports, or a PCIe link too thin for one.
-bool only_manages_switches(const Device& nic, const std::vector<Device>& devices) {
-    constexpr int connectx_7 = 0x1021;
+bool looks_like_switch_bridge(const Device& nic, const std::vector<Device>& devices) {
     constexpr double thinnest_adapter = 7.8e9; // PCIe 3 x8
     const auto is_its_port = [&](const Device& other) {
         return other.card == nic.card && other.product == nic.product && other.carries_traffic;
     };
-    return nic.carries_traffic && nic.product == connectx_7 &&
+    return nic.carries_traffic && nic.name.starts_with("mlx5") &&
            ((nic.bandwidth > 0 && nic.bandwidth < thinnest_adapter) ||
             std::ranges::count_if(devices, is_its_port) >= 4);
 }
 
-/// Of the NICs that may be used: a fast fabric's, or else those with RDMA, or else the wired ones in the
-/// widest slots.
-void mark_best_nics(std::vector<Device>& devices, const Environment& environment) {
-    std::vector<std::tuple<bool, bool, bool, bool, double>> merits;
+bool shares_switch_with_gpu(const NodeLayout& layout, int nic) {
+    for (int gpu = 0; gpu < std::ssize(layout.devices); ++gpu) {
+        if (layout.devices[gpu].kind == DeviceKind::gpu &&
+            connection_between(layout, gpu, nic).reach <= Reach::switches) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// NICs of two kinds cannot talk to each other.
+enum class NicKind { wireless, ethernet, roce, omni_path, fast_fabric };
+
+NicKind nic_kind(const Device& nic) {
+    constexpr int omni_path_product = 0x24f0;
+    if (nic.carries_traffic) {
+        return nic.product == omni_path_product ? NicKind::omni_path : NicKind::fast_fabric;
+    }
+    return !verbs_port(nic).empty()     ? NicKind::roce
+           : nic.name.starts_with("wl") ? NicKind::wireless
+                                        : NicKind::ethernet;
+}
+
+/// Of the NICs that may be used, those of one kind: that with RDMA which has the most beside GPUs, or else
+/// the fastest. Without RDMA, only those in the widest slots.
+void mark_best_nics(NodeLayout& layout, const Environment& environment) {
+    constexpr int connectx_7 = 0x1021;
+    std::vector<Device>& devices = layout.devices;
+    std::vector<bool> is_usable = allowed_by_variables(devices, environment);
+    std::map<NicKind, int> beside_gpus;
+    for (int index = 0; index < std::ssize(devices); ++index) {
+        const Device& nic = devices[index];
+        is_usable[index] = is_usable[index] && nic.kind == DeviceKind::nic &&
+                           !(nic.product == connectx_7 && looks_like_switch_bridge(nic, devices));
+        beside_gpus[nic_kind(nic)] +=
+            int{is_usable[index] && nic_kind(nic) >= NicKind::roce && shares_switch_with_gpu(layout, index)};
+    }
+    const bool has_gpus = std::ranges::count(devices, DeviceKind::gpu, &Device::kind) > 0;
+    std::vector<std::tuple<bool, bool, bool, int, NicKind, double>> merits;
     for (const Device& nic : devices) {
-        const bool is_usable = nic.kind == DeviceKind::nic && !only_manages_switches(nic, devices) &&
-                               is_allowed_by_variables(nic, environment);
-        const bool is_fast = nic.carries_traffic;
-        const bool has_rdma = is_fast || !verbs_port(nic).empty();
-        merits.emplace_back(is_usable, is_fast, has_rdma, !nic.name.starts_with("wl"),
-                            has_rdma ? 0 : nic.bandwidth);
+        const NicKind kind = nic_kind(nic);
+        // Another model may be a poor adapter, so it is only the last of those with RDMA.
+        const bool is_suspect = has_gpus && looks_like_switch_bridge(nic, devices);
+        merits.emplace_back(is_usable[merits.size()], kind >= NicKind::roce, !is_suspect, beside_gpus[kind],
+                            kind, kind >= NicKind::roce ? 0 : nic.bandwidth);
     }
     const auto best = std::ranges::max_element(merits);
     for (std::size_t index = 0; index < devices.size(); ++index) {
@@ -94,7 +129,7 @@ void choose_nics(NodeLayout& layout, std::string_view wanted, std::optional<int>
     if (!wanted.empty()) {
         mark_wanted_nics(layout, wanted);
     } else {
-        mark_best_nics(devices, environment);
+        mark_best_nics(layout, environment);
     }
     if (die) {
         move_nics(layout, *die);

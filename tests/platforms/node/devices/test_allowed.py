@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from hwloc_text import nic, os_device, pci
+from hwloc_text import bridge, nic, os_device, pci, switch
 
 
 def bound(topomgr, *options, **env):
@@ -89,9 +89,10 @@ def test_an_excluded_adapter_is_not_chosen(topomgr, two_halves, name, value):
     assert (got["UCX_NET_DEVICES"], got["NCCL_IB_HCA"]) == ("mlx5_0:1", "=mlx5_0:1")
 
 
-def test_ports_that_manage_nvswitches_are_not_chosen(topomgr, written):
+@pytest.mark.parametrize("model", ["1021", "1023"])
+def test_ports_that_manage_nvswitches_are_not_chosen(topomgr, written, model):
     ports = "".join(
-        pci(f"0000:30:00.{n}", os_device(f"mlx5_{n + 2}", kind=3), "0207 [15b3:1021]")
+        pci(f"0000:30:00.{n}", os_device(f"mlx5_{n + 2}", kind=3), f"0207 [15b3:{model}]")
         for n in range(4)
     )
     layout = written(gpu(0) + ports, gpu(1) + adapter(0))
@@ -110,8 +111,9 @@ def test_each_gpu_rank_has_cores_beside_its_gpu(topomgr, written):
     [
         ("pack:1 numa:1 l3:4 core:8 pu:1", ["--cores-per-rank", 6], [0, 8, 16, 24]),
         ("pack:1 numa:4 die:2 core:2 pu:1", [], [0, 4, 8, 12]),
+        ("pack:1 numa:2 l3:2 core:8 pu:1", ["--cores-per-rank", 6, "--ranks-per-die", 2], [0, 8, 16, 24]),
     ],
-    ids=["caches", "numa"],
+    ids=["caches", "numa", "per-die"],
 )
 def test_ranks_take_a_cache_or_numa_node_each(topomgr, layout, options, cpus):
     ranks = topomgr.json("ranks", "--hosts", "a", "--ppn", 4, "--node-layout", layout, *options)
@@ -121,8 +123,7 @@ def test_ranks_take_a_cache_or_numa_node_each(topomgr, layout, options, cpus):
 @pytest.mark.parametrize("ranks", [2, 4])
 def test_local_rank_picks_the_ranks_gpu(topomgr, two_halves, ranks):
     for rank in range(ranks):
-        torchrun = {"RANK": rank, "LOCAL_RANK": rank, "LOCAL_WORLD_SIZE": ranks}
-        got = bound(topomgr, *two_halves, "--gpus-per-rank", 1, **torchrun)
+        got = bound(topomgr, *two_halves, "--gpus-per-rank", 1, **torchrun(rank, ranks))
         picked = got["CUDA_VISIBLE_DEVICES"].split(",")[int(got["LOCAL_RANK"])]
         assert int(picked) == rank * 2 // ranks
 
@@ -137,6 +138,76 @@ def test_the_gpu_that_slurm_bound_stays(topomgr, two_halves):
     job = {"SLURM_GPUS_PER_TASK": 1, "CUDA_VISIBLE_DEVICES": 1}
     got = bound(topomgr, *two_halves, **slurm_task(0, 2), **job)
     assert (got["CUDA_VISIBLE_DEVICES"], got["TOPOMGR_BOUND_GPUS"]) == ("1", "0000:02:00.0")
+
+
+def torchrun(rank, workers):
+    return {"RANK": rank, "LOCAL_RANK": rank, "LOCAL_WORLD_SIZE": workers, "WORLD_SIZE": workers}
+
+
+def test_workers_share_what_slurm_gave_their_task(topomgr, two_halves):
+    task = slurm_task(0, 1) | {"SLURM_GPUS_PER_TASK": 2, "SLURM_CPUS_PER_TASK": 8}
+    got = bound(topomgr, *two_halves, **task, **torchrun(1, 2), CUDA_VISIBLE_DEVICES="0,1")
+    assert (got["LOCAL_RANK"], got["CUDA_VISIBLE_DEVICES"]) == ("1", "0,1")
+    assert (cpus_of(got), got["OMP_NUM_THREADS"]) == ({4, 5, 6, 7}, "4")
+
+
+def test_a_worker_sits_beside_the_gpu_that_it_will_pick(topomgr, two_halves):
+    got = bound(topomgr, *two_halves, **torchrun(0, 2), CUDA_VISIBLE_DEVICES="1,0")
+    assert (cpus_of(got), got["UCX_NET_DEVICES"]) == ({4, 5, 6, 7}, "mlx5_1:1")
+    assert got["CUDA_VISIBLE_DEVICES"] == "1,0" and "NCCL_IB_HCA" not in got
+
+
+def test_ranks_that_see_a_gpu_each_agree_on_their_cores(topomgr, written):
+    job = "--node-layout", written(gpu(1) + adapter(1), gpu(0) + adapter(0), cores=4), "--gpus-per-rank", 1
+    got = [bound(topomgr, *job, "--ppn", 2, "--local-rank", k, CUDA_VISIBLE_DEVICES=k) for k in (0, 1)]
+    assert [(cpus_of(rank), rank["NCCL_IB_HCA"]) for rank in got] == [({4, 5, 6, 7}, "=mlx5_0:1"), ({0, 1, 2, 3}, "=mlx5_1:1")]
+
+
+@pytest.mark.parametrize("value", ["-1", "", "0"])
+def test_a_local_rank_that_is_left_over_is_not_believed(topomgr, two_halves, value):
+    got = bound(topomgr, *two_halves, "--gpus-per-rank", 1, **slurm_task(1, 2), LOCAL_RANK=value)
+    assert got["CUDA_VISIBLE_DEVICES"].split(",")[0] == "1"
+
+
+@pytest.mark.parametrize(
+    "path, line",
+    [("etc/nccl.conf", "NCCL_IB_HCA=^mlx5_1"), (".nccl.conf", "NCCL_IB_HCA==mlx5_0"), ("etc/ucx/ucx.conf", "UCX_NET_DEVICES = mlx5_0:1")],
+)
+def test_a_library_s_own_file_excludes_adapters_too(topomgr, two_halves, tmp_path, path, line):
+    (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / path).write_text(f"# the site's\n{line}\n")
+    here = {"HOME": tmp_path, "TOPOMGR_SYSTEM_ROOT": tmp_path}
+    assert bound(topomgr, *two_halves, "--gpus-per-rank", 1, **slurm_task(1, 2), **here)["NCCL_IB_HCA"] == "=mlx5_0:1"
+
+
+def test_the_rest_of_a_setting_is_kept(topomgr, two_halves):
+    job = {"NCCL_IB_HCA": "mlx5_0:1:0,mlx5_1:1:1", "UCX_NET_DEVICES": "mlx5_0:1,mlx5_1:1,eth0"}
+    got = bound(topomgr, *two_halves, "--gpus-per-rank", 1, **slurm_task(1, 2), **job)
+    assert (got["NCCL_IB_HCA"], got["UCX_NET_DEVICES"]) == ("=mlx5_1:1:1", "mlx5_1:1,eth0")
+
+
+def test_roce_beside_the_gpus_beats_an_infiniband_card_elsewhere(topomgr, written):
+    roce = pci("0000:20:00.0", os_device("mlx5_7", kind=3), "0200 [15b3:101d]")
+    layout = written(bridge(switch(gpu(0), roce)), adapter(0))
+    assert bound(topomgr, "--node-layout", layout, "--gpus-per-rank", 1)["UCX_NET_DEVICES"] == "mlx5_7:1"
+
+
+@pytest.mark.parametrize("option, cpus", [("--reserve-cores=1", "17-31"), ("--allowed-cpus=0-15", "8-15")])
+def test_ruling_cpus_out_leaves_a_rank_its_share_of_the_rest(topomgr, option, cpus):
+    got = bound(topomgr, "--node-layout", "pack:2 core:16 pu:1", option, **slurm_task(1, 2))
+    assert got["TOPOMGR_BOUND_CPUS"] == cpus
+
+
+def test_ranks_that_share_a_socket_keep_all_of_it(topomgr, two_halves):
+    assert cpus_of(bound(topomgr, *two_halves, **slurm_task(1, 2, [{0, 1, 2, 3}] * 2))) == {0, 1, 2, 3}
+
+
+def test_a_rank_has_the_cores_of_all_its_gpus(topomgr, machine):
+    job = "--hosts", "a", "--ppn", 2, "--gpus-per-rank", 4, "--cores-per-rank", "all"
+    listed = topomgr.json("devices", "--node-layout", machine("tioga"), "--no-runtimes")
+    near = {device["id"]: device["cpus"] for device in listed}
+    for rank in topomgr.json("ranks", *job, "--node-layout", machine("tioga")):
+        assert set(rank["cpus"]) == {cpu for gpu in rank["gpus"] for cpu in near[gpu]}
 
 
 def test_a_nodes_ranks_discover_it_once(topomgr, on_fake_sysfs):
@@ -194,6 +265,8 @@ def test_no_rank_gets_more_than_allowed_or_fewer_cores_than_given(topomgr, writt
         assert int(got.get("OMP_NUM_THREADS", width)) >= width
         assert set(map(int, got["CUDA_VISIBLE_DEVICES"].split(","))) <= set(visible)
         for name, allowed in ("UCX_NET_DEVICES", for_ucx), ("NCCL_IB_HCA", for_nccl):
+            if got[name] == job[name]:
+                continue
             assert set(got[name].lstrip("=").split(",")) <= {f"mlx5_{n}:1" for n in allowed}
         taken += cpus_of(got)
     assert len(taken) == len(set(taken))
