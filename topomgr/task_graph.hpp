@@ -38,6 +38,9 @@ public:
     [[nodiscard]] TaskGraph with_loads(std::vector<std::int64_t> loads) const;
     /// A copy with a position per task: one row of `dimensions` finite numbers each.
     [[nodiscard]] TaskGraph with_coordinates(int dimensions, std::vector<double> coordinates) const;
+    /// A copy that knows how many messages carry its bytes: each edge's weight is a number of messages, and
+    /// repeated edges add up. An arc that sends bytes has at least one message, and any other has none.
+    [[nodiscard]] TaskGraph with_message_counts(std::span<const Edge> counts) const;
     /// A copy with silent tasks of load 1 added at the end, up to `tasks` in all.
     [[nodiscard]] TaskGraph with_task_count(int tasks) const;
 
@@ -50,6 +53,8 @@ public:
     /// For each arc, the bytes that travel from its row's task to the neighbour.
     [[nodiscard]] std::span<const std::int64_t> sent() const { return sent_ ? *sent_ : rows_->weights; }
     [[nodiscard]] bool is_directed() const { return sent_ != nullptr; }
+    /// For each arc, the messages that carry sent(). Empty where the traffic does not count them.
+    [[nodiscard]] std::span<const std::int64_t> message_counts() const;
     /// Empty when every load is 1.
     [[nodiscard]] std::span<const std::int64_t> loads() const;
     /// 0 without coordinates.
@@ -61,6 +66,7 @@ private:
 
     std::shared_ptr<const Adjacency> rows_;
     std::shared_ptr<const std::vector<std::int64_t>> sent_;
+    std::shared_ptr<const std::vector<std::int64_t>> message_counts_;
     std::shared_ptr<const std::vector<std::int64_t>> loads_;
     std::shared_ptr<const std::vector<double>> coordinates_;
     std::int64_t total_weight_ = 0;

@@ -3,6 +3,7 @@
 #include "tests/helpers/graph_text.hpp"
 #include "tests/helpers/support.hpp"
 #include "topomgr/cost.hpp"
+#include "topomgr/pattern.hpp"
 #include "topomgr/scoring/link_loads.hpp"
 #include "topomgr/stencil.hpp"
 #include "topomgr/support/strings.hpp"
@@ -124,5 +125,18 @@ TEST(WholeNumbers, AreExactInAnySpelling) {
     for (const char* text : {"9223372036854775808", "1e19", "1.5", "", "0x10", "nan", "1 2", "+-1"}) {
         EXPECT_FALSE(to_whole_number(text)) << text;
     }
+}
+
+TEST(MessageCounts, AddUpByArcAndOverPhases) {
+    // The arcs are 0>1, 1>0, 1>2 and 2>1. No bytes go from 0 to 2, and some must carry those from 2 to 1.
+    const TaskGraph plain = TaskGraph::from_sends(3, std::vector<Edge>{{0, 1, 40}, {2, 1, 10}});
+    const TaskGraph counted = plain.with_message_counts(std::vector<Edge>{{0, 1, 3}, {0, 2, 9}, {0, 1, 2}});
+    const auto counts = [](const TaskGraph& graph) {
+        return std::vector(graph.message_counts().begin(), graph.message_counts().end());
+    };
+    EXPECT_THAT(counts(plain), testing::IsEmpty());
+    EXPECT_THAT(counts(counted.with_task_count(5)), testing::ElementsAre(5, 0, 0, 1));
+    EXPECT_THAT(counts(Pattern({{counted, 2}, {plain, 3}}).total()), testing::ElementsAre(13, 0, 0, 5));
+    EXPECT_THAT(counts(Pattern({{plain, 2}, {plain, 3}}).total()), testing::IsEmpty());
 }
 } // namespace topomgr::test

@@ -186,7 +186,10 @@ TaskGraph add_up(const Phases& phases) {
     }
     const bool is_directed =
         std::ranges::any_of(phases, [](const Phase& phase) { return phase.traffic.is_directed(); });
+    const bool is_counted = std::ranges::any_of(
+        phases, [](const Phase& phase) { return !phase.traffic.message_counts().empty(); });
     std::vector<Edge> sends;
+    std::vector<Edge> counts;
     for (const auto& [traffic, repeats] : phases) {
         if (traffic.task_count() != tasks || repeats < 1) {
             fail("every phase needs the first one's {} tasks and at least 1 repeat; found {} and {}", tasks,
@@ -195,14 +198,23 @@ TaskGraph add_up(const Phases& phases) {
         const Adjacency& rows = traffic.adjacency();
         for (int task = 0; task < tasks; ++task) {
             for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
-                if (is_directed || task < rows.neighbours[arc]) {
-                    sends.push_back({task, rows.neighbours[arc],
-                                     checked_multiply(traffic.sent()[arc], repeats, "the total traffic")});
+                const int other = rows.neighbours[arc];
+                if ((!is_directed && other < task) || traffic.sent()[arc] == 0) {
+                    continue;
+                }
+                sends.push_back(
+                    {task, other, checked_multiply(traffic.sent()[arc], repeats, "the total traffic")});
+                if (is_counted) {
+                    const auto known = traffic.message_counts();
+                    counts.push_back(
+                        {task, other,
+                         checked_multiply(known.empty() ? 1 : known[arc], repeats, "the messages")});
                 }
             }
         }
     }
-    return is_directed ? TaskGraph::from_sends(tasks, sends) : TaskGraph::from_edges(tasks, sends);
+    const TaskGraph total = (is_directed ? TaskGraph::from_sends : TaskGraph::from_edges)(tasks, sends);
+    return is_counted ? total.with_message_counts(counts) : total;
 }
 } // namespace
 

@@ -73,8 +73,8 @@ void tidy(Adjacency& rows) {
     rows.weights.resize(kept);
 }
 
-/// Tidy rows with an arc per edge, and its reverse too if `both_ways`.
-Adjacency to_rows(int tasks, std::span<const Edge> edges, bool both_ways) {
+/// Tidy rows with both arcs of each edge.
+Adjacency to_rows(int tasks, std::span<const Edge> edges) {
     require_task_count(tasks);
     within_limit(std::ssize(edges), limits::edges, "edges");
     Adjacency rows;
@@ -82,7 +82,7 @@ Adjacency to_rows(int tasks, std::span<const Edge> edges, bool both_ways) {
     for (const Edge& edge : edges) {
         require_valid(edge.from, edge.to, edge.weight, tasks);
         ++rows.offsets[edge.from + 1];
-        rows.offsets[edge.to + 1] += both_ways ? 1 : 0;
+        ++rows.offsets[edge.to + 1];
     }
     std::partial_sum(rows.offsets.begin(), rows.offsets.end(), rows.offsets.begin());
     rows.neighbours.resize(rows.offsets.back());
@@ -94,9 +94,7 @@ Adjacency to_rows(int tasks, std::span<const Edge> edges, bool both_ways) {
     };
     for (const Edge& edge : edges) {
         add(edge.from, edge.to, edge.weight);
-        if (both_ways) {
-            add(edge.to, edge.from, edge.weight);
-        }
+        add(edge.to, edge.from, edge.weight);
     }
     tidy(rows);
     return rows;
@@ -129,6 +127,39 @@ std::int64_t weight_of(const Adjacency& rows, int from, int to) {
     const auto end = rows.neighbours.begin() + rows.offsets[from + 1];
     const auto found = std::lower_bound(rows.neighbours.begin() + rows.offsets[from], end, to);
     return found != end && *found == to ? rows.weights[found - rows.neighbours.begin()] : 0;
+}
+
+/// For each arc, the sum of the edges along it. The edges are taken row by row, which spares a search in a
+/// row that is not in the cache for each.
+std::vector<std::int64_t> sum_by_arc(const Adjacency& rows, std::span<const Edge> edges) {
+    const int tasks = row_count(rows);
+    within_limit(std::ssize(edges), limits::edges, "edges");
+    std::vector<std::int32_t> ends(tasks + 1, 0);
+    for (const Edge& edge : edges) {
+        require_valid(edge.from, edge.to, edge.weight, tasks);
+        ++ends[edge.from + 1];
+    }
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<std::int32_t> by_row(edges.size());
+    for (std::int32_t index = 0; index < std::ssize(edges); ++index) {
+        by_row[ends[edges[index].from]++] = index;
+    }
+    std::vector<std::int64_t> sums(rows.neighbours.size(), 0);
+    std::vector<std::int32_t> arc_to(tasks, -1);
+    for (int task = 0, at = 0; task < tasks; ++task) {
+        for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
+            arc_to[rows.neighbours[arc]] = arc;
+        }
+        for (; at < ends[task]; ++at) {
+            constexpr std::size_t ahead = 32; // enough to hide the memory's latency
+            __builtin_prefetch(&edges[by_row[std::min(at + ahead, edges.size() - 1)]]);
+            const Edge& edge = edges[by_row[at]];
+            if (const int arc = arc_to[edge.to]; arc >= rows.offsets[task]) {
+                sums[arc] = checked_add(sums[arc], edge.weight, total_traffic);
+            }
+        }
+    }
+    return sums;
 }
 
 std::vector<Edge> each_edge_once(const Adjacency& rows) {
@@ -164,24 +195,12 @@ TaskGraph::TaskGraph(Adjacency symmetric_rows)
 }
 
 TaskGraph TaskGraph::from_edges(int tasks, std::span<const Edge> edges) {
-    return TaskGraph(to_rows(tasks, edges, true));
+    return TaskGraph(to_rows(tasks, edges));
 }
 
 TaskGraph TaskGraph::from_sends(int tasks, std::span<const Edge> sends) {
     TaskGraph graph = from_edges(tasks, sends);
-    const Adjacency directed = to_rows(tasks, sends, false);
-    const Adjacency& pairs = graph.adjacency();
-    std::vector<std::int64_t> sent(pairs.weights.size(), 0);
-    for (int task = 0; task < tasks; ++task) {
-        int arc = pairs.offsets[task];
-        for (int send = directed.offsets[task]; send < directed.offsets[task + 1]; ++send) {
-            while (pairs.neighbours[arc] != directed.neighbours[send]) {
-                ++arc;
-            }
-            sent[arc] = directed.weights[send];
-        }
-    }
-    graph.sent_ = std::make_shared<const decltype(sent)>(std::move(sent));
+    graph.sent_ = std::make_shared<const std::vector<std::int64_t>>(sum_by_arc(*graph.rows_, sends));
     return graph;
 }
 
@@ -232,6 +251,20 @@ TaskGraph TaskGraph::with_coordinates(int dimensions, std::vector<double> coordi
     return copy;
 }
 
+TaskGraph TaskGraph::with_message_counts(std::span<const Edge> counts) const {
+    std::vector<Edge> both_ways;
+    for (const Edge& edge : is_directed() ? std::span<const Edge>{} : counts) {
+        both_ways.insert(both_ways.end(), {edge, {edge.to, edge.from, edge.weight}});
+    }
+    std::vector<std::int64_t> by_arc = sum_by_arc(*rows_, is_directed() ? counts : both_ways);
+    std::ranges::transform(by_arc, sent(), by_arc.begin(), [](std::int64_t count, std::int64_t bytes) {
+        return bytes > 0 ? std::max<std::int64_t>(count, 1) : 0;
+    });
+    TaskGraph copy = *this;
+    copy.message_counts_ = std::make_shared<const decltype(by_arc)>(std::move(by_arc));
+    return copy;
+}
+
 TaskGraph TaskGraph::with_task_count(int tasks) const {
     require_task_count(tasks);
     if (tasks < task_count()) {
@@ -252,6 +285,10 @@ TaskGraph TaskGraph::with_task_count(int tasks) const {
         copy = copy.with_coordinates(dimensions_, std::move(padded));
     }
     return copy;
+}
+
+std::span<const std::int64_t> TaskGraph::message_counts() const {
+    return message_counts_ ? std::span(*message_counts_) : std::span<const std::int64_t>{};
 }
 
 std::span<const std::int64_t> TaskGraph::loads() const {
