@@ -5,8 +5,7 @@
 #include "platforms/discovery/registry.hpp"
 #include "platforms/discovery/site_network.hpp"
 #include "platforms/discovery/slurm_site.hpp"
-#include "topomgr/io/hosts/hostlist.hpp"
-#include "topomgr/io/hosts/hostlist_size.hpp"
+#include "topomgr/io/hosts/allocation_file.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/host_names.hpp"
 #include "topomgr/support/limits.hpp"
@@ -23,17 +22,19 @@ std::optional<JobHosts> given_hosts(const Settings& settings) {
         if (!list.empty()) {
             fail("both --hosts and --allocation name the job's nodes; give one");
         }
-        return JobHosts{read_allocation_file(file), "--allocation", file};
+        return JobHosts{read_allocation_file(TextFile(file), {settings, "allocation"}), "--allocation", file};
     }
     if (list.empty()) {
         return std::nullopt;
     }
     const int ppn = settings.count("ppn", 1);
     const auto expand = [&] {
-        within_limit(hostlist_size(list) * std::int64_t{ppn}, limits::ranks, "slots");
-        return expand_hostlist(list);
+        HostRuns runs;
+        runs.add(list);
+        within_limit(runs.size() * ppn, limits::ranks, "slots");
+        return runs.mentions();
     };
-    JobHosts job = mention_all(in_context("--hosts", expand), "--hosts");
+    JobHosts job{in_context("--hosts", expand), "--hosts"};
     if (job.mentions.empty()) {
         fail("--hosts: no hosts in {}", quoted(list));
     }

@@ -19,7 +19,6 @@
 namespace topomgr {
 namespace {
 using Text = std::string_view;
-using Name = const std::string&;
 using Given = const Settings&;
 using File = const TextFile&;
 
@@ -54,7 +53,10 @@ constexpr auto file_formats = std::to_array<FileFormat>({
     {is_ibnetdiscover_line, [](File file, Given) { return MachinePlan{read_ibnetdiscover(file)}; }},
     {is_rtr_line, [](File file, Given) { return MachinePlan{read_rtr_links(file)}; }},
     {is_xtdb2proc_line, [](File file, Given) { return MachinePlan{read_xtdb2proc(file)}; }},
-    {is_place_table_line, [](File file, Given) { return MachinePlan{read_place_table(file)}; }},
+    {is_place_table_line,
+     [](File file, Given given) {
+         return MachinePlan{read_place_table(file, {given, "machine"})};
+     }},
 });
 
 const Platform* platform_of(Text spec) {
@@ -85,7 +87,7 @@ std::shared_ptr<const Network> make_regular_network(Text spec) {
     return with_platform(spec, [](const Platform& platform, Text text) { return platform.make(text); });
 }
 
-void list_site_table(NodeListing* listing, Name table) {
+void list_site_table(NodeListing* listing, Given settings) {
     const auto grid =
         listing != nullptr && listing->nodes.empty() ? make_regular_network(listing->spec) : nullptr;
     if (grid == nullptr || grid->shape() != NetworkShape::grid) {
@@ -94,7 +96,8 @@ void list_site_table(NodeListing* listing, Name table) {
     if (Spec(listing->spec).text("service")) {
         fail("with --coordinates, mark service nodes in the table and not with service=");
     }
-    listing->nodes = read_site_table(table, grid->axes(), grid->kind() == "gemini");
+    listing->nodes = read_site_table(TextFile(settings["coordinates"]), {settings, "coordinates"},
+                                     grid->axes(), grid->kind() == "gemini");
 }
 } // namespace
 
@@ -134,7 +137,7 @@ MachinePlan plan_machine_file(File file, Given settings) {
 void refine_plan(MachinePlan& plan, const Settings& settings) {
     auto* const wiring = std::get_if<Wiring>(&plan.network);
     if (settings.has("coordinates")) {
-        list_site_table(std::get_if<NodeListing>(&plan.network), settings["coordinates"]);
+        list_site_table(std::get_if<NodeListing>(&plan.network), settings);
     }
     if (settings.has("routes")) {
         if (wiring == nullptr || wiring->kind != "infiniband") {

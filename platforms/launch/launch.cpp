@@ -3,6 +3,7 @@
 #include "platforms/launch/shell_words.hpp"
 #include "platforms/node/binding/bound_nodes.hpp"
 #include "topomgr/device_inventory.hpp"
+#include "topomgr/io/hosts/allocation_file.hpp"
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
@@ -219,7 +220,7 @@ private:
         if (placed_ && (job_.has("mapping") || mapping().task_count() != allocation().slot_count() ||
                         !places_follow_ranks(allocation(), mapping()))) {
             launch_.ranks_read_files = true;
-            std::string hosts;
+            std::string hosts(hostfile_mark);
             for (int slot = 0; slot < allocation().slot_count(); ++slot) {
                 hosts += allocation().host(allocation().node_of(slot)) + "\n";
             }

@@ -1,3 +1,5 @@
+#include "platforms/descriptions/cray/cray_files.hpp"
+#include "platforms/descriptions/site_table/site_table.hpp"
 #include "tests/fuzz/parser.hpp"
 #include "topomgr/io/graph_file.hpp"
 #include "topomgr/io/graphs/graph_readers.hpp"
@@ -9,6 +11,7 @@
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/io/placements/placement_hosts.hpp"
 #include "topomgr/job.hpp"
+#include "topomgr/job/options.hpp"
 #include "topomgr/stencil.hpp"
 #include "topomgr/support/spec.hpp"
 #include "topomgr/support/strings.hpp"
@@ -97,6 +100,42 @@ void read_graph_file(const Input& input) {
     require(again && same_traffic(graph, *again), "CRLF or a byte-order mark changed the graph");
 }
 
+TaskGraph read_dense(const TextFile& file) {
+    return read_traffic_table(file, {}, "dense");
+}
+
+TaskGraph read_edges(const TextFile& file) {
+    return read_traffic_table(file, {}, "edges");
+}
+
+/// The first line is the value of --columns, and the rest a table, which every reader gets.
+void read_table_with_columns(const Input& input) {
+    const std::size_t end = std::min(input.text.find('\n'), input.text.size());
+    const Settings settings = settings_from(Environment()).with("columns", input.text.substr(0, end));
+    const auto file = std::make_shared<const TextFile>("table", input.text.substr(end));
+    const auto options = [&](const char* table) { return TableOptions(settings, table); };
+    if (may_name_many_tasks(*file)) {
+        return;
+    }
+    const auto graph = attempt([&] { return read_traffic_table(*file, options("graph"), ""); });
+    if (graph) {
+        require_sound(*graph);
+    }
+    const auto hosts = attempt([&] { return parse_allocation_file(*file, options("allocation")).size(); });
+    for (const char* format : {"slots", "lammps", "bgq"}) {
+        attempt([&] { return read_placement({file, format, options("mapping")}, small_job()); });
+    }
+    static const TaskGraph three = parse_stencil("3");
+    attempt([&] { return read_task_loads(*file, three, options("task-loads")); });
+    attempt([&] { return read_task_coordinates(*file, three, options("task-coordinates")); });
+    attempt(
+        [&] { return read_site_table(*file, options("coordinates"), small_job().network().axes(), false); });
+    attempt([&] { return read_place_table(*file, options("machine")); });
+    if (!graph && hosts.value_or(0) == 0) {
+        fail("neither traffic nor hosts");
+    }
+}
+
 void read_profile(const Input& input) {
     constexpr int ranks = 4;
     std::vector<Edge> sends;
@@ -119,7 +158,7 @@ void read_hostlist(const Input& input) {
 
 void read_allocation(const Input& input) {
     const TextFile file("hosts", input.text);
-    if (allocation_file_size(file) <= plenty) {
+    if (parse_allocation_file(file).size() <= plenty) {
         std::vector<std::string> hosts;
         for (const HostMention& mention : read_allocation_file(file)) {
             hosts.push_back(mention.name);
@@ -130,12 +169,16 @@ void read_allocation(const Input& input) {
 
 void read_any_placement(const Input& input) {
     const TextFile file(input.path, 1 << 16);
-    if (attempt([&] { return allocation_file_size(file); }) > plenty) {
+    const bool is_large =
+        attempt([&] { return parse_allocation_file(file, {}, HostsOf::ranks).size(); }) > plenty;
+    if (is_large && read_placement_source(input.path).format == "hostfile") {
         return;
     }
     attempt([&] { return read_placement_hosts(read_placement_source(input.path)); });
     for (const std::string& format : placement_formats()) {
-        attempt([&] { return read_placement(format + ":" + input.path.string(), small_job()); });
+        if (!is_large || format != "hostfile") {
+            attempt([&] { return read_placement(format + ":" + input.path.string(), small_job()); });
+        }
     }
     const Allocation allocation = with_placement_cores(read_placement_source(input.path), small_job());
     const Mapping mapping = read_placement(input.path, allocation);
@@ -147,8 +190,8 @@ void read_any_placement(const Input& input) {
 
 void read_task_table(const Input& input) {
     static const TaskGraph three = parse_stencil("3");
-    if (!attempt([&] { return read_task_loads(input.path, three); })) {
-        const TaskGraph placed = read_task_coordinates(input.path, three);
+    if (!attempt([&] { return read_task_loads(TextFile(input.path), three); })) {
+        const TaskGraph placed = read_task_coordinates(TextFile(input.path), three);
         require(std::ssize(placed.coordinates()) == 3 * placed.dimensions(), "a task has no position");
     }
 }
@@ -181,8 +224,9 @@ void read_traffic_spec(const Input& input) {
 const Registration io_parsers{{"metis", read_graph_file<read_metis>},
                               {"scotch", read_graph_file<read_scotch>},
                               {"matrix-market", read_graph_file<read_matrix_market>},
-                              {"dense", read_graph_file<read_dense_matrix>},
-                              {"edges", read_graph_file<read_edge_list>},
+                              {"dense", read_graph_file<read_dense>},
+                              {"edges", read_graph_file<read_edges>},
+                              {"columns", read_table_with_columns},
                               {"openmpi-profile", read_profile},
                               {"hostlist", read_hostlist},
                               {"allocation", read_allocation},

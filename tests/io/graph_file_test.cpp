@@ -84,7 +84,10 @@ TEST(Metis, IsRefusedWithLineAndCause) {
                      {"2 1 1\n2 9223372036854775808\n1 1\n", "g:2: expected a weight"},
                      {"2 1 1\n2 5\n1 6\n", "g:2: the edge weighs 5 at one end and 6 at the other, on line 3"},
                      {"2 1\n\n2\n1\n", "g:4: more rows than the 2 tasks"},
-                     {"2 1 10 2\n1 1 2\n1 1 1\n", "g:1: 2 loads per task"}});
+                     {"2 1 10 2\n1 1 2\n1 1 1\n", "g:1: 2 loads per task"},
+                     {"2 1 1 2\n2 5\n1 5\n", "g:1: 2 loads per task"},
+                     // As wide as it is high, like a matrix.
+                     {"3 3 10 2\n7 8 2 3\n9 9 1 3\n8 7 1 2\n", "g:1: 2 loads per task"}});
 }
 
 TEST(Scotch, IsReadWithAnyBaseLabelsWeightsAndLineBreaks) {
@@ -138,19 +141,46 @@ TEST(DenseMatrix, IsReadWithOrWithoutLabels) {
                             {",0,1\n0,0,5\n1,7,0\n", "2: 0>1=5 1>0=7"}});
 }
 
+TEST(DenseMatrix, FollowsItsLabelsAndLeavesOutTotals) {
+    const std::string sends = "3: 0>1=5 1>2=7 2>0=9";
+    expect_graphs("dense",
+                  {{",r0,r1,r2,Total\nr0,0,5,0,5\nr1,0,0,7,7\nr2,9,0,0,9\nTotal,9,5,7,21\n", sends},
+                   {"source,0,1,2,All\n0,,5.0,,5\n1,,,7.0,7\n2,9.0,,,9\nAll,9.0,5.0,7.0,21\n", sends},
+                   {"Sum of bytes,Column Labels,,,\nRow Labels,0,1,2,Grand "
+                    "Total\n0,,5,,5\n1,,,7,7\n2,9,,,9\nGrand Total,9,5,7,21\n",
+                    sends},
+                   {",a,b,c\nc,9,0,0\nb,0,0,7\na,0,5,0\n", sends},
+                   {"a b c\na 0 5 0\nc 9 0 0\nb 0 0 7\n", sends},
+                   {"dst,a,b,c\nsrc,,,\nb,0,0,7\na,0,5,0\nc,9,0,0\n", sends},
+                   {"src,a,b,c\ndst,,,\na,0,0,9\nb,5,0,0\nc,0,7,0\n", sends},
+                   {"receiver,0,1,2\n0,0,0,9\n1,5,0,0\n2,0,7,0\n", sends},
+                   {"to\\from,0,1,2\n0,0,0,9\n1,5,0,0\n2,0,7,0\n", sends},
+                   {"target  0  1  2\nsource\n0  0  5  0\n1  0  0  7\n2  9  0  0\n", sends},
+                   {",rank2,rank0,rank1\nrank0,0,0,5\nrank1,7,0,0\nrank2,0,9,0\n", sends},
+                   {"2,0,1\n0,9,0\n0,0,5\n7,0,0\n", sends},
+                   {"   0  1  2\n0  0  5  0\n1  0  0  7\n2  9  0  0\n", sends},
+                   {"\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,5,0\n\"2\",0,0,7\n\"3\",9,0,0\n", sends},
+                   {"V1 V2 V3\n1 0 5 0\n2 0 0 7\n3 9 0 0\n", sends},
+                   {"source,0\n1,5\n2,7\n", "3: 1>0=5 2>0=7"},
+                   {"source,r1,r2\nr0,5,0\nr1,0,7\n", "3: 0>1=5 1>2=7"},
+                   {"source,0,1,2\n0,0,5,0\n1,9,0,7\n", "3: 0>1=5 1>0=9 1>2=7"}});
+}
+
 TEST(DenseMatrix, IsRefusedWithLineAndCause) {
-    expect_refusals(
-        "dense",
-        {{"0 1 1 1\n1 0 1 1\n1 1 0 1\n", "g:3: a traffic matrix is square, but this has 3 rows"},
-         {"0 1 1 1\n1 0 1\n1 1 0 1\n1 1 1 0\n", "g:2: expected 4 numbers"},
-         {",r0,r1,r2,Total\nr0,0,5,0,5\nr1,0,0,5,5\nr2,5,0,0,5\nTotal,5,5,5,15\n",
-          "g:5: this looks like a row of totals"},
-         {",a,b,c\nc,0,0,0\nb,0,0,0\na,0,9,0\n", "g:2: row 1 is 'c', but column 1 is 'a'"},
-         {"a b c\na 0 9 0\nc 0 0 0\nb 0 0 0\n", "g:3: row 2 is 'c', but column 2 is 'b'"},
-         {"dst,a,b,c\nsrc,,,\nb,0,0,0\na,0,9,0\nc,0,0,0\n", "g:3: row 1 is 'b', but column 1 is 'a'"},
-         {"a,b,c,Totals\n0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,6,14\n", "g:2: the last column holds totals"},
-         {"NaN,1,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "g:1: expected a weight"},
-         {"0,,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "but found nothing"}});
+    expect_refusals("dense",
+                    {{"0 1 1 1\n1 0 1 1\n1 1 0 1\n",
+                      "g:1: a traffic matrix has a row for each column, but this has 3 rows"},
+                     {"0 5 0\n0 0 7\n", "has 2 rows and 3 columns; is it cut short?"},
+                     {",a,b,c\na,0,5,0\nb,0,0,7\n", "has 2 rows and 3 columns"},
+                     {",0,1,2\n0,0,5,0\n1,0,0,7\n", "has 2 rows and 3 columns; is it cut short?"},
+                     {"source,0,1,2\n0,0,5,0\n1,0,0,7\n", "g:3: the matrix ends after 2 of its 3 rows"},
+                     {"source,0,1,2\n0,,5,\n1,,,7\n2,9", "g:4: expected 3 numbers"},
+                     {",a,b,c\na,0,5,0\na,0,0,7\nc,9,0,0\n", "a label is repeated"},
+                     {"0 1 1 1\n1 0 1\n1 1 0 1\n1 1 1 0\n", "g:2: expected 4 numbers"},
+                     {"0,5,0,5\n0,0,7,7\n9,0,0,9\n9,5,7,21\n", "g:4: this row holds the sums of those above"},
+                     {",a,b,Summe\na,0,5,5\nb,7,0,7\nSumme,7,5,12\n", "g:4: this row holds the sums"},
+                     {"NaN,1,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "g:1: expected a weight"},
+                     {"0,,1,1\n1,0,1,1\n1,1,0,1\n1,1,1,0\n", "but found nothing"}});
 }
 
 TEST(EdgeList, IsReadByPositionOrByItsHeader) {
@@ -181,25 +211,84 @@ TEST(EdgeList, IsReadByPositionOrByItsHeader) {
                             {"from to bytes\n0 1 5\n1 0 7\n9 0 0\n", "10: 0>1=5 1>0=7"},
                             {"1 2\n2 3\n3 1\n", "4: 1>2=1 2>3=1 3>1=1"},
                             {"0 1 5\n0 1 2\n1 0 1\n2 2 9\n2 3 4\n", "4: 0>1=7 1>0=1 2>3=4"},
-                            {"0 1 2\n0 2 3\n1 2 4\n2 0 5\n", "3: 0>1=2 0>2=3 1>2=4 2>0=5"}});
+                            {"0 1 3\n0 2 3\n1 2 4\n2 0 5\n", "3: 0>1=3 0>2=3 1>2=4 2>0=5"}});
+}
+
+TEST(EdgeList, IsReadByTheNamesThatProgramsWrite) {
+    const std::string sends = "3: 0>1=5 1>2=7";
+    expect_graphs("edges",
+                  {{"bytes rank peer\n5 0 1\n7 1 2\n", sends},
+                   {"peer,Size,Rank\n1,5,0\n2,7,1\n", sends},
+                   {"# peer bytes rank\n1 5 0\n2 7 1\n", sends},
+                   {"% columns: dst src bytes\n1 0 5\n2 1 7\n", sends},
+                   {"recv_rank,send_rank,n_bytes\n1,0,5\n2,1,7\n", sends},
+                   {"rank,src,bytes\n1,0,5\n2,1,7\n", sends},
+                   {"time,rank,peer,tag,Bytes sent\n0.5,0,1,3,5\n0.7,1,2,3,7\n", sends},
+                   {",Unnamed: 0,index,u,v,w\n0,0,9,0,1,5\n1,1,4,1,2,7\n", sends},
+                   {"   source  target  bytes\n0       0       1      5\n1       1       2      7\n", sends},
+                   {",0,1,2\n0,0,1,5\n1,1,2,7\n", sends},
+                   {",source,target,bytes\n0,0,1,5\n1,1,2,7\nTotal,1,3,12\n", sends},
+                   {"src,dst,bytes\n0,1,5\nsrc,dst,bytes\n1,2,7\nTotal,,12\n", sends},
+                   {",,\n,from,to,bytes\n,0,1,5\n,1,2,7\n", sends},
+                   {"| to | from | bytes |\n|---|:--|--:|\n| 1 | 0 | 5 |\n| 2 | 1 | 7 |\n", sends},
+                   {"sep=;\nfrom;to;bytes\n0;1;5,0\n1;2;7,00\n", sends},
+                   {"note\tto\tfrom\tbytes\n\t1\t0\t5\ntwo words\t2\t1\t7\n", sends},
+                   {"0\t\t1\t5\n1\t2\t7\n", sends},
+                   {"0,1,{'color': 'a, b', 'weight': 5}\n1,2,{'weight': np.int64(7)}\n", sends},
+                   {"0 1 {}\n1 2 {}\n", "3: 0>1=1 1>2=1"},
+                   {"# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n0\t1\n1\t2\n", "3: 0>1=1 1>2=1"},
+                   {"id,dst,src\n1,1,0\n2,2,1\n", "3: 0>1=1 1>2=1"}});
+}
+
+TEST(EdgeList, KeepsCountsAndMultipliesOnlySizes) {
+    // The arcs are 0>1, 1>0, 1>2 and 2>1.
+    for (const char* table :
+         {"source,target,size,count\n0,1,8,3\n2,1,5,2\n0,1,16,1\n",
+          "n_msgs,msg_size,dst,src\n4,10,1,0\n2,5,1,2\n", "src,dst,messages,bytes\n0,1,4,40\n2,1,2,10\n"}) {
+        EXPECT_EQ(graph_text(read(table)), "3: 0>1=40 2>1=10") << table;
+        EXPECT_THAT(copy_of(read(table).message_counts()), ElementsAre(4, 0, 0, 2)) << table;
+    }
+    EXPECT_TRUE(read("source,target,size\n0,1,8\n").message_counts().empty());
 }
 
 TEST(EdgeList, IsRefusedWithLineAndCauseEvenInItsFirstRow) {
-    expect_refusals("edges", {{"from,to,bytes\nn/a,1,5\n1,2,7\n", "g:2: expected a rank"},
-                              {"src,dst,bytes\n#N/A,#N/A,#N/A\n0,1,5\n", "g:2: expected a rank"},
-                              {"bytes rank peer\n5 0 1\n7 1 2\n", "g:2: the row above could be a title"},
-                              {"src,dst,time\n0,1,1700000000\n", "column 3 holds no bytes"},
-                              {"id,src,dst\n7,0,1\n", "column 1 holds no bytes"},
-                              {"?,1\n1,2\n2,3\n", "g:1: expected a rank"},
-                              {"0,1,5\n#REF!,2,7\n", "g:2: expected a rank"},
-                              {"from,to,bytes\n0,1,\n1,2,\n", "g:2: expected a weight"},
-                              {"0 1 5\n1 2", "g:2: expected 3 columns"},
-                              {"0 1 5\n1 -2 5\n", "g:2: expected a rank"},
-                              {"0 1 5\n1 134217728 5\n", "g:2: expected a rank"},
-                              {"0 1 5\n1 2 50%\n", "found '50%'"},
-                              {"0\t1\t1,234\n1\t2\t5,678\n", "found '1,234'"},
-                              {"0;1;5\n1;2;2.000\n", "g:2: the point in '2.000'"},
-                              {"from,to,a,b\n0,1,2,3\n", "g:2: expected sender, receiver"}});
+    expect_refusals(
+        "edges",
+        {{"from,to,bytes\nn/a,1,5\n1,2,7\n", "g:2: expected a rank"},
+         {"from,to,bytes\nn/a,n/a,n/a\n1,2,7\n", "g:2: expected a rank"},
+         {"src,dst,bytes\n#N/A,#N/A,#N/A\n0,1,5\n", "g:2: expected a rank"},
+         {"src,dst,time\n0,1,1700000000\n", "g:1: 'src,dst,time': no column is named as the bytes"},
+         {"id,src,dst\n7,0,1\n", "no column is named as the bytes"},
+         {"src,dst,msgs\n0,1,5\n", "--columns bytes=msgs or bytes=none"},
+         {"src,dst,size_kb\n0,1,5\n", "no column is named as the bytes"},
+         {"src_rank,src_node,dst,bytes\n0,0,1,5\n", "two columns could be the source"},
+         {"recv_side,send_side,bytes\n0,1,5\n", "these names do not fit a sender and then a receiver"},
+         {"time,src,bytes\n0,1,5\n", "these names do not fit"},
+         {"src,dst,size,n\n0,1,8,100\n", "--columns count=n or count=none"},
+         {"src,dst,bytes,count\n0,1,8,100\n", "--columns size=bytes or bytes=bytes"},
+         {"# receiver sender size in bytes\n0 1 5\n", "this comment could be a header"},
+         {"4 3\n0 1\n1 2\n2 3\n", "g:1: '4 3': this could be an edge, or count"},
+         {"4 4 3\n0 1 5\n1 2 7\n2 3 9\n", "g:1: '4 4 3': this could be an edge, or count"},
+         {",src,dst,bytes\n0,0,1,5\n1,1,2,7\nSumme,1,3,12\n", "g:4: the rows above are numbered"},
+         {"p,amt,q\n0,5,1\n", "nothing says which of the 3 columns is the source"},
+         {"# p bytes q\n0 5 1\n", "g:1: '# p bytes q': this comment could be a header"},
+         {"# dst src bytes [optional]\n1 0 5\n", "this comment could be a header"},
+         {"p q\n1 0 3\n2 1 2\n", "one column more than this header"},
+         {"0,1,2\n0,1,5\n1,2,7\n", "--columns header=yes or header=no"},
+         {"0,0,3\n1,1,2\n2,2,0\n3,3,1\n", "could hold row numbers or senders"},
+         {"# Nodes: 3 Edges: 2\n0 1 5\n", "g:1: this promises 2 edges"},
+         {"0 1 {'cost': 5}\n", "g:1: no 'weight' or 'bytes'"},
+         {"src,dst,size,count\n0,1,4294967296,4294967296\n", "g:2: size times count would not fit"},
+         {"0,1,5\n#REF!,2,7\n", "g:2: expected a rank"},
+         {"from,to,bytes\n0,1,\n1,2,\n", "g:2: expected a weight"},
+         {"0 1 5\n1 2", "g:2: expected 3 columns"},
+         {"0 1 5\n1 -2 5\n", "g:2: expected a rank"},
+         {"0 1 5\n1 134217728 5\n", "g:2: expected a rank"},
+         {"0 1 5\n1 2 50%\n", "found '50%'"},
+         {"0\t1\t1,234\n1\t2\t5,678\n", "g:1: the mark in '1,234'"},
+         {"0;1;5\n1;2;2.000\n", "g:2: the mark in '2.000'"},
+         {"0;1;5\n1;2;2,000\n", "g:2: the mark in '2,000'"},
+         {"from,to,a,b\n0,1,2,3\n", "no column is named as the bytes"}});
 }
 
 TEST(Formats, ThatCountTheirContentRefuseEveryCutThatChangesTheGraph) {
@@ -291,13 +380,16 @@ TEST(TaskTables, AreReadByPositionOrByTheirHeader) {
     for (const char* table :
          {"4\n9\n", "Load\r\n4.0\r\n\r\n9", "rank,load,note\n1,9,\n0,4,ok\n", ",cost\n0,4\n1,9\n",
           ",cost\n1,9\n0,4\n", "task_id,load\n1,9\n0,4\n", "id,load\n2,9\n1,4\n", ",id,load\n1,0,4\n0,1,9\n",
-          "task_id,load\n101,4\n102,9\n", "task,load\n2,9\n1,4\n"}) {
-        EXPECT_THAT(copy_of(read_task_loads(folder.write("t", table), pair).loads()), ElementsAre(4, 9))
+          "task_id,load\n101,4\n102,9\n", "task,load\n2,9\n1,4\n", ",0\n0,4\n1,9\n",
+          "# load rank\n9 1\n4 0\n", "task,load\n0,4\n1,9\nTotal,13\n"}) {
+        EXPECT_THAT(copy_of(read_task_loads(TextFile(folder.write("t", table)), pair).loads()),
+                    ElementsAre(4, 9))
             << table;
     }
     for (const char* table :
-         {"0.5 1\n-2 3\n", "id;y;x\n7;1;0.5\n8;3;-2\n", "task lat lon\n1 -2 3\n0 .5 1\n"}) {
-        EXPECT_THAT(copy_of(read_task_coordinates(folder.write("t", table), pair).coordinates()),
+         {"0.5 1\n-2 3\n", "id;y;x\n7;1;0.5\n8;3;-2\n", "task lat lon\n1 -2 3\n0 .5 1\n", "0,5;1\n-2;3,0\n",
+          ",0,1\n1,-2,3\n0,0.5,1\n", "pos_y,load,pos_x\n1,7,0.5\n3,7,-2\n"}) {
+        EXPECT_THAT(copy_of(read_task_coordinates(TextFile(folder.write("t", table)), pair).coordinates()),
                     ElementsAre(0.5, 1, -2, 3))
             << table;
     }
@@ -305,14 +397,20 @@ TEST(TaskTables, AreReadByPositionOrByTheirHeader) {
 
 TEST(TaskTables, AreRefusedWithLineAndCause) {
     const ScratchFolder folder;
-    for (const auto& fault : Cases{{"4\n", "t:1: 1 row of numbers for 2 tasks"},
-                                   {"4\n5\n6\n", "t:3: more rows than the 2 tasks"},
-                                   {"0 4\n1 5\n", "t:1: expected one load on each line"},
-                                   {"task,load\n0,4\n0,5\n", "t:3: task 0 has a row already"}}) {
-        EXPECT_THAT([&] { return read_task_loads(folder.write("t", fault.first), parse_stencil("2")); },
-                    Refuses(fault.second));
+    for (const auto& fault :
+         Cases{{"4\n", "t:1: 1 row of numbers from here on, for 2 tasks"},
+               {"4\n5\n6\n", "t:1: 3 rows of numbers from here on, for 2 tasks"},
+               {"0\n5\n6\n", "--columns header=yes"},
+               {"0 4\n1 5\n", "t:1: '0 4': nothing says which of the 2 columns is the load"},
+               {"task,load\n0,4\n0,5\n", "t:3: task 0 has a row already"}}) {
+        EXPECT_THAT(
+            [&] { return read_task_loads(TextFile(folder.write("t", fault.first)), parse_stencil("2")); },
+            Refuses(fault.second));
     }
-    EXPECT_THAT([&] { return read_task_coordinates(folder.write("t", "0,5;1\n2;3\n"), parse_stencil("2")); },
-                Refuses("t:1: expected a coordinate such as -1.5, found '0,5'"));
+    EXPECT_THAT(
+        [&] {
+            return read_task_coordinates(TextFile(folder.write("t", "0,5 1\n2,5 3\n")), parse_stencil("2"));
+        },
+        Refuses("t:1: expected a coordinate such as -1.5, found '5 1'"));
 }
 } // namespace topomgr::test

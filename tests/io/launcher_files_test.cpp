@@ -21,7 +21,7 @@ using Cases = std::vector<std::pair<std::string, std::string>>;
 Words hosts_in(const std::string& content) {
     const ScratchFolder folder;
     Words names;
-    for (const HostMention& mention : read_allocation_file(folder.write("hosts", content))) {
+    for (const HostMention& mention : read_allocation_file(TextFile(folder.write("hosts", content)))) {
         names.push_back(mention.name);
     }
     return names;
@@ -105,17 +105,78 @@ TEST(AllocationFile, IsReadAsEachLauncherWritesIt) {
     EXPECT_THAT(hosts_in("host slots=2\n"), ElementsAre("host", "host"));
 }
 
+TEST(AllocationFile, IsReadInAllOfOpenMpisGrammar) {
+    for (const char* content :
+         {"head slots=0\nn1 slots=2\nn2 slots=1\n", "n1 slots = 2\nn2 slots= 1 max_slots =3\n",
+          "n1 slots=2 port=2222\nn2 username=me user-name=me\n", "me@n1 count=2\nme@n2\n",
+          "// ours\nn1 cpu-max=2 // two\n/* n7\nn8 */ n2 slots_max=1 # see /*\n",
+          "n1 max_count=2\nn3 slots=4\nn2\n^n3\n", "^me@n3.site\nn[1,1,3,2]\n",
+          "rank 0=n1 slot=0\nrank 1 = n1 slot=1-2,4\nrank 2=n2 slot=0:1\n",
+          "# host slots\nn1 slots=2\nn2 slots=1\n", "n1:2 ifhn=n1-ib\nn2 binding=core\n"}) {
+        EXPECT_THAT(hosts_in(content), ElementsAre("n1", "n1", "n2")) << content;
+    }
+    EXPECT_THAT(hosts_in("fe80::1 slots=2\n10.0.0.2\n"), ElementsAre("fe80::1", "fe80::1", "10.0.0.2"));
+}
+
+TEST(AllocationFile, IsReadAsCharmrunAndGridEngineHaveIt) {
+    for (const char* content :
+         {"group main\nhost n1\nhost n1\nhost n2\n", "host n1 ++cpus 2\nhost n2\n",
+          "# ours\ngroup main ++cpus 2 ++shell ssh\n  host n1 ++pathfix /a /b\n  host n2 cpus 1 ++ext .ib\n",
+          "group spare ++cpus 8\nhost n9\ngroup main\nhost n1 ++cpus 2\nhost n2\ngroup other\nhost n8\n",
+          "++cpus 2\ngroup main\nhost n1\nhost n2 ++cpus 1 ++setup echo cpus 9\n",
+          "group main ++shell ssh\n++cpus 2\nhost n1\n++cpus 1\nhost n2\n++login me\n",
+          "n1 2 all.q@n1 UNDEFINED\nn2 1 all.q@n2 UNDEFINED\n",
+          "n1 1 short@n1 0,0:0,1\nn1 1 long@n1 <NULL>\nn2 1 long@n2 1,0\n",
+          "n1 2 all.q UNDEFINED\nn2 1 all.q UNDEFINED"}) {
+        EXPECT_NO_THROW(EXPECT_THAT(hosts_in(content), ElementsAre("n1", "n1", "n2"))) << content;
+    }
+}
+
+TEST(AllocationFile, IsReadBelowTitlesAndBesideLabelsAndTotals) {
+    for (const char* content :
+         {"Saved on Monday\n\nn1\nn1\nn2\n", "Nodes:\nn1 slots=2\nn2\n", "Nodes\nn1 slots=2\nn2 slots=1\n",
+          "Allocation\nhost\nn1\nn1\nn2\n", "Our job 4711\nHost name\nn1\nn1\nn2\n",
+          "host\nn1\nn1\nhost\nn2\n", "host,slots\nn1,2\nn2,1\nGrand Total,3\n",
+          "partition,host,count\nall,n1,2\nall,n2,1\n", ",0\n0,n1\n1,n1\n2,n2\n",
+          "\"\",\"x\"\n\"1\",\"n1\"\n\"2\",\"n1\"\n\"3\",\"n2\"\n",
+          "\"host\"\n\"1\" \"n1\"\n\"2\" \"n1\"\n\"3\" \"n2\"\n", ",slots\nn1,2\nn2,1\n",
+          "# slots host\n2 n1\n1 n2\n", "# compute nodes\nn1 n1\nn2\n", "rank,host\n2,n2\n0,n1\n1,n1\n",
+          "NodeList|NTasks\nn1|2\nn2|1\n", "host;slots\nn1;2,0\nhead;0\nn2;1,0\n"}) {
+        EXPECT_NO_THROW(EXPECT_THAT(hosts_in(content), ElementsAre("n1", "n1", "n2"))) << content;
+    }
+    EXPECT_THAT(hosts_in(",0\n0,9\n1,12\n"), ElementsAre("9", "12"));
+    EXPECT_THAT(hosts_in("head\nn1\n"), ElementsAre("head", "n1"));
+}
+
 TEST(AllocationFile, IsRefusedWithLineAndCause) {
     for (const auto& fault :
          Cases{{"# nothing\n", "hosts:1: no hosts"},
-               {"a\nb slots=0\n", "hosts:2: expected a slot count"},
-               {"a\nb 4\n", "hosts:2: '4' could be a host or a count"},
-               {"host,slots\na,2\nTotal,2\n", "hosts:3: this looks like a row of totals"},
-               {"host,slots\na,2\nGrand Total,2\n", "hosts:3: this looks like a row of totals"},
-               {",0\n0,9\n1,12\n", "hosts:2: the first column looks like row numbers"},
-               {"\"host\"\n\"1\" 9\n\"2\" 12\n", "hosts:2: the first column looks like row numbers"},
+               {"host,slots,note\n", "hosts:1: no hosts below the header"},
+               {"a slots=0\n", "hosts:1: no hosts in this file, or none with a slot"},
+               {"a\nb slots=-1\n", "hosts:2: expected a slot count"},
+               {"a\nb 4\n", "hosts:2: 'b 4': a number could be a host, a count or the row's"},
+               {"      4 n1\n      2 n2\n", "--columns host=2 or host=2,slots=1"},
+               {"n1,idle\nn2,busy\n", "hosts:1: 'n1,idle': these could all be hosts, or a table's columns"},
+               {"rack,where\nr1,n1\n",
+                "hosts:1: 'rack,where': nothing says which of the 2 columns is the host"},
+               {"4 0\n2 1\n", "hosts:1: '4 0': a number could be"},
+               {"n1 slots=2 4\n", "hosts:1: '4' could be a host or a count"},
+               {"Tuesday\nalpha\nbeta\n", "hosts:1: 'Tuesday' could be a title"},
+               {"cluster\nn1\nn2\n", "hosts:1: 'cluster' could be a title"},
+               {"big job\nn1\nn2\n", "hosts:1: 'big job' could be a title"},
+               {"Idle nodes\nn1 n2\nn3 n4\n", "hosts:1: 'Idle nodes' could be a title"},
+               {"0\nn1\nn2\n", "hosts:1: '0' could be a title"},
+               {"host\nn1 4\n", "hosts:2: 'n1 4': a number could be"},
                {"a\n#N/A\n", "hosts:2: a host name cannot hold '#'"},
                {"a\nslots=2\n", "hosts:2: slots without a host"},
+               {"a slots=2 slots=3\n", "hosts:1: this host's slots are given twice"},
+               {"a slots=4 max_slots=2\n", "hosts:1: 4 slots are more than the limit of 2"},
+               {"a sockets=2\n", "hosts:1: a host file has no key 'sockets'"},
+               {"a\n+n0\n", "hosts:2: '+n0' stands for a host of the job"},
+               {"a\n/* b\n", "hosts:2: this comment is not closed"},
+               {"group spare\nhost a\n", "no host in the group 'main'"},
+               {"group main\nnode a\nhost b\n", "hosts:2: expected 'group NAME' or 'host NAME'"},
+               {"n1 2 all.q@n1 UNDEFINED\nn2 1", "hosts:2: expected Grid Engine's host, slots and queue"},
                {"host,note\na,x\n,y\n", "hosts:3: expected a host in column 1"},
                {"a\nn[3-1]\n", "hosts:2: the range '3-1' runs backwards"}}) {
         EXPECT_THAT([&] { return hosts_in(fault.first); }, Refuses(fault.second)) << fault.first;

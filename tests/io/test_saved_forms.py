@@ -79,8 +79,7 @@ def test_task_loads(topomgr, tmp_path):
     "files",
     [
         forms("host slots\n3 2\n1 1\n"),
-        # Without a header, a title would be a list of hosts.
-        forms("3 slots=2\n1\n", title=""),
+        forms("3 slots=2\n1\n"),
     ],
     ids=["table", "open-mpi"],
 )
@@ -95,24 +94,18 @@ def test_allocations(topomgr, tmp_path, files):
     [
         forms("3\n0\n2\n1\n"),
         forms("rank 0=1 slot=1\nrank 1=0 slot=0\nrank 2=1 slot=0\nrank 3=0 slot=1\n", "\t"),
-        # Above several columns, a title might name them.
-        forms("1,3\n2,0\n", title=""),
-        forms("0 1\n1 3\n2 2\n3 0\n", title=""),
-        forms("1 0 0 0 0 1\n0 0 0 0 0 0\n1 0 0 0 0 0\n0 0 0 0 0 1\n", title=""),
+        forms("1,3\n2,0\n"),
+        forms("0 1\n1 3\n2 2\n3 0\n", "\t"),
+        forms("1 0 0 0 0 1\n0 0 0 0 0 0\n1 0 0 0 0 0\n0 0 0 0 0 1\n"),
+        forms("slot task\n0 1\n1 3\n2 2\n3 0\n"),
     ],
-    ids=["slots", "rankfile", "cray", "lammps", "bgq"],
+    ids=["slots", "rankfile", "cray", "lammps", "bgq", "table"],
 )
 def test_placements(topomgr, tmp_path, files):
     for form in each_form(tmp_path, files):
         ranks = topomgr.json("ranks", *PAIR, "--mapping", "saved")
         places = [(rank["coords"][0], rank["t"]) for rank in ranks]
         assert places == [(1, 1), (0, 0), (1, 0), (0, 1)], form
-
-
-def test_a_header_above_a_placements_columns_is_not_passed_over(topomgr, tmp_path):
-    (tmp_path / "saved").write_text("task,slot\n0,1\n1,2\n2,0\n")
-    message = topomgr("ranks", *PAIR, "--mapping", "saved", status=1).stderr
-    assert "saved:2: no format has columns below a header" in message
 
 
 def test_models(topomgr, tmp_path):

@@ -30,7 +30,8 @@ int run(std::span<const std::string> words) {
         words.size() > 1 ? print_help(Invocation(command_named(words[1]))) : print_overview();
         return 0;
     }
-    const Invocation invocation(command_named(words[0]));
+    Invocation invocation(command_named(words[0]));
+    invocation.settings.on_inference = [](const std::string& line) { print_note("topomgr: {}", line); };
     try {
         if (parse(invocation.arguments, words.subspan(1))) {
             return invocation.command->run(invocation.settings);

@@ -82,8 +82,9 @@ struct Job::Reading {
 
     static Reading of(Settings settings, Depth depth, const SlotChoice& choose) {
         const std::optional<PlacementSource> source =
-            settings.has("mapping") ? std::optional(read_placement_source(settings["mapping"]))
-                                    : std::nullopt;
+            settings.has("mapping")
+                ? std::optional(read_placement_source(settings["mapping"], {settings, "mapping"}))
+                : std::nullopt;
         Machine machine = find_machine(settings, [&] {
             return source ? mention_all(read_placement_hosts(*source), settings["mapping"]) : JobHosts{};
         });

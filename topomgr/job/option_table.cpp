@@ -41,6 +41,8 @@ std::vector<Option> make_option_table() {
         {"allocation", machine, text("FILE"), "The same, from a file"},
         {"ppn", machine, whole(1, limits::ranks),
          "Slots on each node (default: one for each mention of a host)"},
+        {"columns", machine, text("KEY=COLUMN,..."),
+         "Names or numbers of a table's columns, as in source=A,target=B,bytes=3 or allocation.host=2"},
 
         {"node-layout", node, text("LAYOUT"),
          "local, an hwloc XML file, a folder of HOST.xml, 'pack:2 core:8 pu:2', xe6-interlagos, "

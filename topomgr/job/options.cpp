@@ -36,19 +36,23 @@ Pattern load_traffic(const Settings& settings) {
     if (!settings.has("graph") && settings.has("graph-format")) {
         throw UsageError("--graph-format is for the file of --graph");
     }
-    const Pattern pattern = settings.has("pattern") ? parse_pattern(settings["pattern"])
-                            : settings.has("stencil")
-                                ? parse_stencil(settings["stencil"])
-                                : read_graph(settings["graph"], settings.chosen("graph-format"));
+    const Pattern pattern =
+        settings.has("pattern") ? parse_pattern(settings["pattern"])
+        : settings.has("stencil")
+            ? parse_stencil(settings["stencil"])
+            : read_graph(settings["graph"], settings.chosen("graph-format"), {settings, "graph"});
     return pattern.with_tasks([&](TaskGraph graph) {
         if (settings.has("tasks")) {
             graph = graph.with_task_count(settings.count("tasks", 0));
         }
         if (settings.has("task-loads")) {
-            graph = read_task_loads(settings["task-loads"], graph);
+            graph = read_task_loads(TextFile(settings["task-loads"]), graph, {settings, "task-loads"});
         }
-        return settings.has("task-coordinates") ? read_task_coordinates(settings["task-coordinates"], graph)
-                                                : graph;
+        if (settings.has("task-coordinates")) {
+            graph = read_task_coordinates(TextFile(settings["task-coordinates"]), graph,
+                                          {settings, "task-coordinates"});
+        }
+        return graph;
     });
 }
 

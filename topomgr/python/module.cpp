@@ -1,5 +1,6 @@
 // topomgr._core: making jobs and traffic. The package's Python files give it its public form.
 #include "topomgr/error.hpp"
+#include "topomgr/io/graphs/graph_readers.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/io/text/output_file.hpp"
 #include "topomgr/node_options.hpp"
@@ -90,8 +91,7 @@ Job with_parameters(const Job& job, const std::vector<SavedParameter>& parameter
     return job.with_model(model.with_settings(changes));
 }
 
-Pattern traffic_from(int tasks, const py::buffer& from, const py::buffer& to, const py::buffer& bytes,
-                     bool directed) {
+std::vector<Edge> edges_from(const py::buffer& from, const py::buffer& to, const py::buffer& bytes) {
     const View<const std::int32_t> senders(from);
     const View<const std::int32_t> receivers(to);
     const View<const std::int64_t> sizes(bytes);
@@ -103,7 +103,16 @@ Pattern traffic_from(int tasks, const py::buffer& from, const py::buffer& to, co
     for (std::size_t i = 0; i < edges.size(); ++i) {
         edges[i] = {senders.items()[i], receivers.items()[i], sizes.items()[i]};
     }
-    return directed ? TaskGraph::from_sends(tasks, edges) : TaskGraph::from_edges(tasks, edges);
+    return edges;
+}
+
+Pattern traffic_from(int tasks, const py::buffer& from, const py::buffer& to, const py::buffer& bytes,
+                     const std::optional<py::buffer>& counts, bool directed) {
+    const std::vector<Edge> edges = edges_from(from, to, bytes);
+    const std::vector<Edge> counted = counts ? edges_from(from, to, *counts) : std::vector<Edge>{};
+    const py::gil_scoped_release released;
+    const TaskGraph graph = (directed ? TaskGraph::from_sends : TaskGraph::from_edges)(tasks, edges);
+    return counted.empty() ? graph : graph.with_message_counts(counted);
 }
 
 void bind_traffic(py::module_& module) {
@@ -115,6 +124,14 @@ void bind_traffic(py::module_& module) {
                     [](const Keywords& keywords) {
                         const Settings settings = settings_with(keywords);
                         return without_gil([&] { return load_traffic(settings); });
+                    })
+        .def_static("read_table",
+                    [](const std::string& text, const Keywords& keywords) -> Pattern {
+                        const Settings settings = settings_with(keywords);
+                        return without_gil([&] {
+                            return read_traffic_table(TextFile("the DataFrame", text), {settings, "graph"},
+                                                      settings.chosen("graph-format"));
+                        });
                     })
         .def_static(
             "in_sequence",
@@ -157,6 +174,7 @@ void bind_traffic(py::module_& module) {
             return py::dict("offsets"_a = to_array<std::int32_t>(graph.adjacency().offsets),
                             "neighbours"_a = to_array<std::int32_t>(graph.adjacency().neighbours),
                             "sent"_a = to_array<std::int64_t>(graph.sent()),
+                            "counts"_a = to_array<std::int64_t>(graph.message_counts()),
                             "loads"_a = to_array<std::int64_t>(graph.loads()),
                             "coordinates"_a = to_array<double>(graph.coordinates()));
         });
@@ -196,6 +214,11 @@ Settings settings_with(const Keywords& keywords) {
     for (const auto& [name, text] : keywords) {
         settings.set(name, text);
     }
+    settings.on_inference = [](const std::string& line) {
+        const py::gil_scoped_acquire held;
+        py::module_::import("warnings")
+            .attr("warn")(py::bytes(line).attr("decode")("utf-8", "replace"), "stacklevel"_a = 2);
+    };
     return settings;
 }
 

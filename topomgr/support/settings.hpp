@@ -4,6 +4,7 @@
 #include "topomgr/support/environment.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -85,6 +86,9 @@ public:
     [[nodiscard]] std::optional<int> choice(std::string_view name) const;
     /// The choice in the table's spelling.
     [[nodiscard]] std::string chosen(std::string_view name, std::string_view fallback = "") const;
+
+    /// If set, it gets one line for each table about which a reader had to infer something.
+    std::function<void(const std::string&)> on_inference;
 
 private:
     [[nodiscard]] std::size_t position(std::string_view name) const;

@@ -1,7 +1,7 @@
 #pragma once
 #include "platforms/networks/base/node_listing.hpp"
 #include "platforms/networks/fabric/wiring.hpp"
-#include "topomgr/io/text/text_file.hpp"
+#include "topomgr/io/text/table.hpp"
 
 #include <functional>
 
@@ -10,9 +10,10 @@ namespace topomgr {
 bool is_rtr_line(std::string_view line);
 Wiring read_rtr_links(const TextFile& file);
 
-/// A table with a row per node: its xname or Aries cname, after its host name if that is another.
+/// A table with a row per node: its xname or Aries cname, after its host name if that is another. A header
+/// may put them in any columns.
 bool is_place_table_line(std::string_view line);
-NodeListing read_place_table(const TextFile& file);
+NodeListing read_place_table(const TextFile& file, const TableOptions& options);
 
 /// The output of xtdb2proc: every node of an XC, XE or XT, with its coordinates.
 bool is_xtdb2proc_line(std::string_view line);

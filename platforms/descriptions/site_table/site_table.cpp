@@ -3,33 +3,31 @@
 #include "platforms/descriptions/cray/cray_files.hpp"
 #include "platforms/networks/base/spec_names.hpp"
 #include "platforms/networks/gemini/cname.hpp"
-#include "topomgr/io/text/table.hpp"
 #include "topomgr/support/host_names.hpp"
 #include "topomgr/support/limits.hpp"
 #include "topomgr/support/names.hpp"
+#include "topomgr/support/plural.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 namespace topomgr {
 namespace {
-Table::Names name_columns() {
-    return {"host", "hostname", "nid", "processorid", "name", "node", "nodename", "cname"};
+/// The node, each axis, the nid, and an axis that the machine lacks.
+std::vector<Role> site_roles(const std::vector<Axis>& axes) {
+    constexpr std::string_view affixes = "coord coords coordinate mesh torus pos position router gemini dim";
+    std::vector<Role> roles{{"host", "host hostname nid processorid name node nodename cname id", "name id",
+                             0, Role::Need::any_name}};
+    for (const Axis& axis : axes) {
+        roles.push_back({lower_case(axis.name), lower_case(axis.name), affixes,
+                         static_cast<int>(roles.size()), Role::Need::own_name});
+    }
+    roles.push_back({"nid", "nid"});
+    roles.push_back(
+        {"extra", axes.size() < 3 ? lower_case(axis_name(axes.size(), axes.size() + 1)) : "", affixes});
+    return roles;
 }
-
-Table::Names columns_of_axis(std::string_view axis) {
-    const std::string name = lower_case(axis);
-    return {name, name + "coord", "coord" + name, "mesh" + name};
-}
-
-/// The cells of one row that matter, wherever the file keeps them.
-struct Record {
-    std::string_view name;
-    std::string_view nid;
-    std::vector<std::string_view> coordinates;
-    /// All of them, for a cname or the word "service".
-    std::vector<std::string_view> cells;
-};
 
 struct Row {
     SiteNode node;
@@ -40,39 +38,35 @@ class RowCollector {
 public:
     RowCollector(const std::vector<Axis>& axes, bool gemini) : axes_(axes), gemini_(gemini) {}
 
-    void add(const LineReader& lines, const Record& record) {
-        SiteNode node;
+    /// Any other cell of the row may be a cname or the word "service".
+    void add(const Table& table, std::string_view name, std::string_view nid, const Cells& coordinates) {
+        const LineReader& lines = table.lines();
         // A spreadsheet may have saved the nid 412 as 412.0.
         const auto without_decimals = [&](std::string_view cell) {
-            return to_real(cell) && !to_integer(cell)
-                       ? std::to_string(lines.whole_number(cell, "a node's number"))
+            return number_in(cell) && !to_integer(cell)
+                       ? std::to_string(table.whole_number(cell, "a node's number"))
                        : std::string(cell);
         };
-        node.name = without_decimals(record.name);
-        if (is_total(node.name)) {
-            lines.fail("this looks like a row of totals, and not a node; remove it");
-        }
+        SiteNode node;
+        node.name = without_decimals(name);
         if (!is_host_name(node.name)) {
             lines.fail("expected one node's name, in letters, digits and .-_:+@; found {}",
                        quoted(node.name));
         }
-        node.nid = parse_nid(without_decimals(record.nid));
-        if (!node.nid && !record.nid.empty() && record.nid != record.name) {
-            lines.fail("expected a nid, found {}", quoted(record.nid));
+        node.nid = parse_nid(without_decimals(nid));
+        if (!node.nid && !nid.empty()) {
+            lines.fail("expected a nid, found {}", quoted(nid));
         }
-        for (const std::string_view cell : record.cells) {
-            if (const auto cname = Cname::parse(cell)) {
+        Cells words;
+        split_fields(lines.line(), words);
+        for (const std::string_view word : words) {
+            if (const auto cname = Cname::parse(word)) {
                 node.location = cname->text();
             }
-            node.compute = node.compute && lower_case(cell) != "service";
+            node.compute = node.compute && lower_case(word) != "service";
         }
-        if (record.coordinates.size() < axes_.size()) {
-            lines.fail("expected a node's name and {} coordinates, found {}", axes_.size(),
-                       quoted(lines.line()));
-        }
-        for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-            node.coordinates.push_back(
-                static_cast<int>(lines.whole_number(record.coordinates[axis], "a coordinate", 0, INT32_MAX)));
+        for (const std::string_view cell : coordinates) {
+            node.coordinates.push_back(int(table.whole_number(cell, "a coordinate", 0, INT32_MAX)));
         }
         add_node(lines, std::move(node));
     }
@@ -116,104 +110,94 @@ private:
     std::unordered_map<std::string, std::int64_t> line_of_name_;
 };
 
-void read_named_columns(Table& table, const std::vector<Table::Names>& axis_columns,
-                        RowCollector& collector) {
-    std::vector<std::size_t> columns;
-    for (const Table::Names& names : axis_columns) {
-        columns.push_back(*table.column(names));
+void read_named_columns(Table& table, const std::vector<Axis>& axes, RowCollector& collector) {
+    if (const auto extra = table.column("extra"); extra && table.options()["x"].empty()) {
+        table.lines().fail("the table has a column {}, but the machine has no {} axis; check --machine",
+                           table.name_of(*extra), axis_name(axes.size(), axes.size() + 1));
     }
-    std::size_t first_other = table.has_index_column() && table.width() > columns.size() + 1 ? 1 : 0;
-    while (std::ranges::count(columns, first_other) > 0) {
-        ++first_other;
-    }
-    const std::size_t name = table.column(name_columns()).value_or(first_other);
-    const std::size_t nid = table.column({"nid"}).value_or(name);
-    for (; table.has_row(); table.next_row()) {
-        table.require_width();
-        Record record{table.cell(name), table.cell(nid), {}, table.cells()};
-        for (const std::size_t column : columns) {
-            record.coordinates.push_back(table.cell(column));
+    table.settle();
+    table.for_each_row([&](std::size_t /*row*/) {
+        Cells coordinates;
+        for (const Axis& axis : axes) {
+            coordinates.push_back(table.cell(*table.column(lower_case(axis.name))));
         }
-        collector.add(table.lines(), record);
-    }
-}
-
-/// A row may mix its separators, as "n1 1,2,3" does. Otherwise a cell with words in it stays whole: the
-/// number in "rack 7" is no coordinate, and "a b" in quotes is not the node a.
-std::vector<std::string_view> words_of_row(const Table& table) {
-    const std::string_view line = table.lines().line();
-    std::vector<std::string_view> cells = table.cells(), words, parts;
-    if (delimiter_of(line) == ' ' && line.find('\t') != line.npos) {
-        split_cells(line, '\t', cells);
-    }
-    bool is_mixed = false;
-    for (const std::string_view& cell : cells) {
-        split_fields(cell, parts);
-        const bool is_first = words.empty();
-        const bool is_quoted_name = trim(line).starts_with('"') && cell.find('"') == cell.npos;
-        const auto numbers =
-            std::ranges::count_if(parts, [](auto part) { return to_real(part).has_value(); });
-        if (parts.size() > 1 && (is_first ? is_quoted_name : !is_mixed && numbers < 2)) {
-            if (is_first || !to_real(parts.front())) {
-                parts = {cell};
-            } else if (&cell != &cells.back()) {
-                table.lines().fail("{} could be a coordinate or a note; name the columns in a header",
-                                   quoted(cell));
-            }
-        }
-        is_mixed = is_first ? parts.size() > 1 : is_mixed;
-        words.insert(words.end(), parts.begin(), parts.end());
-    }
-    return words;
-}
-
-/// Moves past pandas' header "0,1,2,3" above rows of names, and refuses a first column of row numbers.
-void pass_data_frame_labels(Table& table) {
-    Table below = table;
-    below.next_row();
-    bool counts_up = below.has_row() && !to_real(below.cell(0));
-    for (std::size_t column = 0; column < table.cells().size(); ++column) {
-        counts_up = counts_up && to_integer(table.cell(column)) == static_cast<std::int64_t>(column);
-    }
-    if (counts_up) {
-        table = below;
-        return;
-    }
-    table.find_any_header();
-    if (table.has_index_column() && to_integer(table.cell(0)) && !to_real(table.cell(1))) {
-        table.lines().fail("the first column could hold row numbers or the nodes; name the columns in a "
-                           "header such as 'host,x,y,z'");
-    }
+        collector.add(table, table.cell(*table.column("host")),
+                      table.cell(table.column("nid").value_or(SIZE_MAX)), coordinates);
+    });
 }
 
 /// Every row must hold as many numbers as the first, or a damaged one would move later columns into its
 /// place.
-void read_leading_numbers(Table& table, RowCollector& collector) {
+void read_leading_numbers(Table& table, std::size_t axes, RowCollector& collector) {
+    table.require_no_doubt();
+    if (table.numbers_rows(0) && has_digit(table.cell(1)) && is_host_name(table.cell(1)) &&
+        !number_in(table.cell(1)) && !Cname::parse(table.cell(1))) {
+        table.refuse("the first column could hold row numbers or the nodes");
+    }
+    const auto is_number = [](std::string_view cell) { return number_in(cell).has_value(); };
+    // A row may mix its separators, as "n1 1,2,3" does.
+    const bool is_mixed =
+        std::size_t(std::count_if(table.cells().begin() + 1, table.cells().end(), is_number)) < axes;
     std::vector<bool> is_whole;
     for (; table.has_row(); table.next_row()) {
-        Record record;
-        split_fields(table.lines().line(), record.cells);
-        const std::vector<std::string_view> words = words_of_row(table);
-        record.name = words.empty() ? "" : words.front();
-        std::size_t numbers = 0;
-        for (std::size_t column = 1; column < words.size(); ++column) {
-            if (!to_real(words[column])) {
-                continue;
-            }
+        Cells words = table.cells(), numbers, coordinates;
+        if (is_mixed) {
+            split_fields(table.lines().line(), words);
+            words.resize(std::max<std::size_t>(words.size(), 1));
+        }
+        std::copy_if(words.begin() + 1, words.end(), std::back_inserter(numbers), is_number);
+        for (std::size_t at = 0; at < numbers.size(); ++at) {
             if (collector.rows.empty()) {
-                is_whole.push_back(to_whole_number(words[column]).has_value());
+                is_whole.push_back(std::fmod(*number_in(numbers[at]), 1) == 0);
             }
-            if (numbers < is_whole.size() && is_whole[numbers]) {
-                record.coordinates.push_back(words[column]);
-            }
-            ++numbers;
+            coordinates.insert(coordinates.end(), at < is_whole.size() && is_whole[at] ? 1 : 0, numbers[at]);
         }
-        collector.add(table.lines(), record);
-        if (numbers != is_whole.size()) {
+        if (coordinates.size() < axes) {
+            table.lines().fail("expected a node's name and {} coordinates, found {}", axes,
+                               quoted(table.lines().line()));
+        }
+        if (numbers.size() != is_whole.size()) {
             table.lines().fail("{} numbers follow the name, but {} on line {}; name the columns in a header",
-                               numbers, is_whole.size(), collector.rows.front().line);
+                               numbers.size(), is_whole.size(), collector.rows.front().line);
         }
+        coordinates.resize(axes);
+        const auto is_gap = [&](std::string_view word) {
+            return word.empty() && word.data() > coordinates.front().data() &&
+                   word.data() < coordinates.back().data();
+        };
+        if (std::ranges::any_of(words, is_gap)) {
+            table.lines().fail("a cell among the coordinates is empty; name the columns in a header");
+        }
+        collector.add(table, words[0], "", coordinates);
     }
+    if (is_whole.size() > axes) {
+        table.note(fmt::format("took the first {} after each name for its coordinates",
+                               counted(axes, "whole number")));
+    }
+}
+
+void read_rows(const TextFile& file, const TableOptions& options, const std::vector<Axis>& axes,
+               RowCollector& collector) {
+    Table table(file, options, site_roles(axes));
+    const LineReader top = table.lines();
+    // A line of counts starts with the number of nodes.
+    const bool has_counts =
+        table.header().empty() && table.cells().size() <= axes.size() && table.has_row() &&
+        std::ranges::all_of(table.cells(), [](auto cell) { return to_integer(cell).has_value(); });
+    const std::int64_t promised = has_counts ? *to_integer(table.cell(0)) : 0;
+    if (has_counts) {
+        table.next_row();
+    }
+    if (table.has_row() && (!table.header().empty() || table.column(lower_case(axes[0].name)))) {
+        read_named_columns(table, axes, collector);
+    } else if (table.has_row()) {
+        read_leading_numbers(table, axes.size(), collector);
+    }
+    if (std::ssize(collector.rows) < promised) {
+        top.fail("this promises {}, but there are {}; is the file cut short?", counted(promised, "node"),
+                 collector.rows.size());
+    }
+    table.report();
 }
 
 std::optional<int> nid_of(const Row& row) {
@@ -252,28 +236,15 @@ bool is_xtdb2proc(const TextFile& file) {
 }
 } // namespace
 
-std::vector<SiteNode> read_site_table(const std::filesystem::path& path, const std::vector<Axis>& axes,
-                                      bool gemini) {
-    const TextFile file(path);
-    std::vector<Table::Names> axis_columns;
-    for (const Axis& axis : axes) {
-        axis_columns.push_back(columns_of_axis(axis.name));
-    }
+std::vector<SiteNode> read_site_table(const TextFile& file, const TableOptions& options,
+                                      const std::vector<Axis>& axes, bool gemini) {
     RowCollector collector(axes, gemini);
     if (is_xtdb2proc(file)) {
         for_each_xtdb2proc_node(file, [&](SiteNode node, const LineReader& lines) {
             collector.add_node(lines, std::move(node));
         });
-    } else if (Table table(file, axes.size() + 1); table.find_header(axis_columns)) {
-        if (const std::string next = axis_name(axes.size(), axes.size() + 1);
-            axes.size() < 3 && table.column(columns_of_axis(next))) {
-            table.lines().fail(
-                "the table has a column for {0}, but the machine has no {0} axis; check --machine", next);
-        }
-        read_named_columns(table, axis_columns, collector);
     } else {
-        pass_data_frame_labels(table);
-        read_leading_numbers(table, collector);
+        read_rows(file, options, axes, collector);
     }
     std::vector<Row>& rows = collector.rows;
     if (rows.empty()) {

@@ -30,6 +30,13 @@ TEST(SiteTable, IsReadInEveryUsualForm) {
              "# cores host x y z\n32 n1 1 2 3\n# the spare\n16 n2 0 0 1",
              "host,note,x,y,z,more\nn1,\"new, fast\",1,2,3,7\nn2,,0,0,1,\n",
              "host name\tcores\tx\ty\tz\nn1\t32\t1\t2\t3\nn2\t\t0\t0\t1\n",
+             ",V1,V2,V3,V4\n1,n1,1,2,3\n2,n2,0,0,1\n",
+             "n1 1 2 3\nn2 0 0 1\nTotal 1 2 4\n",
+             "n1,2 sockets,1,2,3\nn2,4 sockets,0,0,1\n",
+             "host,rack,torus_z,torus_y,torus_x\nn1,0,3,2,1\nn2,0,1,0,0\n",
+             ",x,y,z\nn1,1,2,3\nn2,0,0,1\n",
+             "host,dim1,dim2,dim3\nn1,1,2,3\nn2,0,0,1\n",
+             "host;x;y;z\nn1;1,0;2,0;3,0\nn2;0,0;0,0;1,0\n",
              "# x, y and z are in routers\nn1 1 2 3\nn2 0 0 1\n",
          }) {
         SCOPED_TRACE(table);
@@ -92,13 +99,18 @@ TEST(SiteTable, IsRefusedWithLineAndCause) {
              {"a 0 ? 0\nb 1 0 0\n", "site.txt:1: expected a node's name and 3 coordinates"},
              {"a 0 0 0 1\nb 1 ? 0 1\n", "site.txt:2: 3 numbers follow the name, but 4 on line 1"},
              {"host,x,y,z\na,,0,0\nb,1,0,0\n", "site.txt:2: expected a coordinate"},
-             {"node name z y x\na 0 0 1\n", "site.txt:1: this header has 5 columns, but line 2 has 4"},
+             {"node name z y x\na 0 0 1\n",
+              "site.txt:1: 'node name z y x': this header has 5 columns, but line 2 has 4"},
              {"1 0 0 0\nnid00001 1 0 0\n", "site.txt:2: 'nid00001' is on line 1 too"},
              {"0 0 0 0\n1 0 0 0\n2 0 0 0\n", "site.txt:3: 'nid00002' is a third node on one Gemini"},
              {"\"a b\" 0 0 0\n", "site.txt:1: expected one node's name"},
-             {",V1,V2,V3,V4\n1,a,0,0,0\n2,b,1,0,0\n", "site.txt:2: the first column could hold row numbers"},
-             {"a 0 0 1\nb 1 0 0\nTotal 1 0 1\n", "site.txt:3: this looks like a row of totals"},
-             {"a,2 sockets,1,2,3\n", "site.txt:1: '2 sockets' could be a coordinate or a note"},
+             {"0,n1,0,0,0\n1,n2,1,0,0\n",
+              "site.txt:1: '0,n1,0,0,0': the first column could hold row numbers"},
+             {"host,rack,row,col,level\na,0,0,0,1\n", "nothing says which of the 5 columns is the x"},
+             {"# node rack tx ty tz\na 0 1 2 3\n", "this comment could be a header"},
+             {"a,1,,3,0\nb,1,2,3,\n", "site.txt:1: a cell among the coordinates is empty"},
+             {"host,x,y,cores\na,0,0,2\n", "nothing says which of the 4 columns is the z"},
+             {"3 4\na 0 0 0 0\nb 1 0 0 0\n", "site.txt:1: this promises 3 nodes, but there are 2"},
              {"n[1-2] 0 0 0\n", "site.txt:1: expected one node's name"}}) {
         EXPECT_THAT([&] { return with_table("gemini:4x4x4", fault.first); }, Refuses(fault.second))
             << fault.first;

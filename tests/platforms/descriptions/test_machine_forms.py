@@ -110,7 +110,7 @@ def test_a_table_that_lost_lines_is_told_from_a_whole_one(topomgr, tmp_path):
 @pytest.mark.parametrize(
     "sample, job, old, new, message",
     [
-        ("coordinates/good-header", COORDINATES, ";5", ";5,5", "input:4: expected a nid"),
+        ("coordinates/good-header", COORDINATES, ";5", ";5,5", "input:4: expected a node's number"),
         (
             "forwarding-tables/good-ibroute",
             ROUTES,

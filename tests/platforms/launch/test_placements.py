@@ -74,7 +74,7 @@ def test_renumberings_list_the_rank_in_each_slot(topomgr, tmp_path, text):
         ("rank 0=a slot=0\nrank 1=a\n", "placed:2: expected rank N=HOST slot=CORES"),
         ("rank 0=a slot=3-1\n", "placed:1: expected a core"),
         ("rank 0=a slot=1:2\n", "has no core 2 in that package"),
-        ("0,1\n1,2\n", "placed:2: rank 1 is listed twice"),
+        ("0,1,3\n1,2,4\n", "placed:2: rank 1 is listed twice"),
         ("0,1,3\n", "but not rank 2"),
         ("0,1,2\n3,,4\n", "placed:2: expected a rank in column 2, but it is empty"),
     ],

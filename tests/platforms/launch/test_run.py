@@ -93,7 +93,7 @@ def test_the_printed_command_is_plain_text_that_a_shell_runs(topomgr, stand_in):
 @pytest.mark.parametrize(
     "words, message",
     [
-        (["--hosts", "a:4", "--", "app"], "would not take 'a:4' for a host's name"),
+        (["--hosts", "a::4", "--", "app"], "would not take 'a::4' for a host's name"),
         (["--hosts", "root@a", "--", "app"], "would not take 'root@a'"),
         (["--hosts", "+n0", "--", "app"], "would not take '+n0'"),
         (["--hosts", "a", "--", "--wdir", "/", "app"], "'--wdir' for an option"),

@@ -1,122 +1,128 @@
 #include "topomgr/io/graphs/graph_readers.hpp"
-#include "topomgr/io/text/table.hpp"
+#include "topomgr/io/graphs/matrix_labels.hpp"
 #include "topomgr/support/plural.hpp"
-#include "topomgr/support/strings.hpp"
 
-#include <set>
+#include <algorithm>
 
 namespace topomgr {
 namespace {
-/// 0, 1, 2, ... or 1, 2, 3, ...
-bool counts_up(std::span<const std::string_view> cells) {
-    const std::int64_t first = cells.empty() ? -1 : to_integer(cells.front()).value_or(-1);
-    bool rising = first == 0 || first == 1;
-    for (std::int64_t at = 0; rising && at < std::ssize(cells); ++at) {
-        rising = to_integer(cells[at]) == first + at;
+/// What the first weights look like. A rank rarely sends to itself, so a matrix has an empty diagonal and a
+/// list has no such edge; nor has a list of so few edges high ranks.
+struct Likeness {
+    explicit Likeness(const Matrix& matrix) : of_edges(matrix.width <= 3) {
+        constexpr std::size_t enough = 8;
+        std::vector<double> top;
+        Table rows = matrix.table;
+        for (std::size_t at = 0; at < std::min(matrix.width, enough) && rows.has_row();
+             ++at, rows.next_row()) {
+            const auto value = [&](std::size_t column) {
+                return number_in(rows.cell(column + matrix.has_row_labels)).value_or(0);
+            };
+            top = at == 0 ? std::vector{value(0), value(1), value(2)} : top;
+            has_empty_diagonal &= value(at) == 0;
+            starts_with_row_numbers &= value(0) == top[0] + double(at) && top[0] <= 1;
+            is_symmetric &= at >= top.size() || value(0) == top[at];
+            of_edges &= value(0) != value(1) && (matrix.width < 3 || value(2) > 0) &&
+                        std::max(value(0), value(1)) <= 2.0 * double(matrix.width);
+        }
     }
-    return rising;
-}
-
-/// A matrix may have its columns numbered in a row above, and its rows named or numbered in a column before.
-struct Layout {
-    /// Stands on the first row of weights.
-    Table table;
-    std::size_t rows = 0;
-    bool numbered_columns = false;
-    bool labelled_rows = false;
+    bool has_empty_diagonal = true, starts_with_row_numbers = true, is_symmetric = true, of_edges;
 };
 
-Layout find_layout(const TextFile& file) {
-    Layout layout{Table(file)};
-    std::vector<std::string_view> first_cells;
-    for (Table rows = layout.table; rows.has_row(); rows.next_row()) {
-        first_cells.push_back(rows.cell(0));
+/// Refuses a table that could be either.
+bool is_matrix(const Matrix& matrix, const Table& whole) {
+    const bool has_named_rows = matrix.has_both_labels() && !number_in(matrix.table.cell(0));
+    if (has_named_rows && std::ranges::count(matrix.columns, matrix.table.cell(0)) > 0) {
+        return true;
     }
-    if (first_cells.empty()) {
-        return layout;
+    if ((whole.column("source") && whole.column("target")) || whole.index_columns() > 1 ||
+        whole.cells().back().ends_with('}')) {
+        return false;
     }
-    const std::span<const std::string_view> top = layout.table.cells();
-    const std::span<const std::string_view> numbers = top.subspan(to_real(top.front()) ? 0 : 1);
-    layout.numbered_columns = numbers.size() + 1 == first_cells.size() && counts_up(numbers);
-    if (layout.numbered_columns) {
-        layout.table.next_row();
+    if (matrix.has_corner || (has_named_rows && matrix.has_numbered_columns())) {
+        return true;
     }
-    const auto labels = std::span(first_cells).subspan(layout.numbered_columns ? 1 : 0);
-    layout.rows = labels.size();
-    // Two edges, "0 1 5" and "1 2 7", must not pass for two numbered rows.
-    const bool may_be_numbered = layout.rows > 2 || numbers.size() < top.size();
-    layout.labelled_rows = layout.table.cells().size() == layout.rows + 1 &&
-                           (!to_real(labels.front()) || (may_be_numbered && counts_up(labels)));
-    return layout;
-}
-
-bool ends_with_its_sum(std::span<const std::string_view> cells) {
-    double sum = 0;
-    for (const std::string_view cell : cells.first(cells.size() - 1)) {
-        sum += to_real(cell).value_or(0);
+    const Likeness likeness(matrix);
+    const bool has_weak_labels = matrix.took_first_row ? matrix.width <= 3
+                                                       : matrix.width == 2 && matrix.has_both_labels() &&
+                                                             !number_in(matrix.columns[0]);
+    if (whole.column("bytes") || whole.column("size") || whole.column("count") ||
+        (has_weak_labels && !likeness.has_empty_diagonal)) {
+        return false;
     }
-    return sum > 0 && to_real(cells.back()) == sum;
-}
-
-/// A spreadsheet may have sorted the named rows, or added their totals.
-void require_one_row_per_column(const Table& first_row) {
-    const std::size_t count = first_row.cells().size() - 1;
-    const std::vector<std::string_view> above = first_row.row_above(count, count + 1);
-    const auto columns = std::span(above).last(above.empty() ? 0 : count);
-    const std::set<std::string_view> column_names(columns.begin(), columns.end());
-    std::size_t row = 0;
-    for (Table table = first_row; table.has_row(); table.next_row(), ++row) {
-        const std::string_view name = table.cell(0);
-        if (is_total(name)) {
-            table.lines().fail("this looks like a row of totals, and not a task; remove it and its column");
-        }
-        if (column_names.contains(name) && columns[row] != name) {
-            table.lines().fail("row {0} is {1}, but column {0} is {2}; put the rows in the columns' order",
-                               row + 1, quoted(name), quoted(columns[row]));
-        }
+    if (matrix.height != matrix.width) {
+        whole.require_no_doubt();
+        // If so, it is refused as one that is cut short.
+        return matrix.width > 3 ? whole.header().empty() && matrix.height < matrix.width
+                                : matrix.width == 3 && matrix.height > 1 && likeness.has_empty_diagonal &&
+                                      !likeness.of_edges && (matrix.height == 2 || matrix.has_both_labels());
     }
+    const bool has_words = !matrix.columns.empty() && !matrix.has_numbered_columns();
+    const bool as_matrix =
+        likeness.has_empty_diagonal || (matrix.width > 3 && !has_words && !likeness.starts_with_row_numbers);
+    if (as_matrix == (likeness.of_edges && !likeness.is_symmetric)) {
+        const std::size_t first = matrix.has_row_labels ? 1 : 0;
+        whole.refuse("this could be a dense matrix or an edge list",
+                     fmt::format("source={},target={}{}, or with --graph-format dense", first + 1, first + 2,
+                                 matrix.width > 2 ? fmt::format(",bytes={}", first + 3) : ""));
+    }
+    return as_matrix;
 }
 } // namespace
 
-bool has_labelled_rows(const TextFile& file) {
-    return find_layout(file).labelled_rows;
-}
-
-TaskGraph read_dense_matrix(const TextFile& file) {
-    Layout layout = find_layout(file);
-    Table& table = layout.table;
-    if (layout.rows == 0) {
-        fail("{}:1: no matrix in this file", file.name());
+std::optional<TaskGraph> read_dense_matrix(const TextFile& file, const Table& whole, bool is_surely_one) {
+    Matrix matrix(whole);
+    Table& table = matrix.table;
+    if (!is_surely_one && !is_matrix(matrix, whole)) {
+        return std::nullopt;
     }
-    if (layout.labelled_rows && !to_real(table.cell(0))) {
-        require_one_row_per_column(table);
-    } else if (const auto above = table.row_above(layout.rows, layout.rows + 1);
-               !above.empty() && is_total(above.back()) && ends_with_its_sum(table.cells())) {
-        table.lines().fail("the last column holds totals, and not a task's bytes; remove it and its row");
+    if (matrix.width == 0 || !table.has_row()) {
+        table.lines().fail("no matrix in this file");
     }
-    const std::size_t first = layout.labelled_rows ? 1 : 0;
-    const std::size_t width = table.cells().size();
-    const bool square = width == first + layout.rows;
+    const auto [rows, columns] = matrix.find_tasks();
+    const bool is_transposed = matrix.rows_are("target");
+    if (matrix.has_row_labels || !matrix.columns.empty() || (matrix.width <= 3 && !is_surely_one)) {
+        table.note(fmt::format("read as a matrix with a row for each {}{}",
+                               is_transposed ? "receiver" : "sender",
+                               matrix.has_column_of_totals ? ", without its column of totals" : ""));
+    }
+    const std::size_t first = matrix.has_row_labels ? 1 : 0;
+    const std::size_t cells = first + matrix.width + (matrix.has_column_of_totals ? 1 : 0);
     std::vector<Edge> sends;
-    for (int from = 0; table.has_row(); ++from, table.next_row()) {
-        if (table.cells().size() != width) {
+    std::vector<double> sums(matrix.width, 0);
+    for (std::size_t row = 0; table.has_row(); ++row, table.next_row()) {
+        if (table.cells().size() > cells || table.cell_count() < cells) {
             table.lines().fail("expected {} as in the matrix's first row, found {}",
-                               counted(width - first, "number"), table.cells().size() - first);
+                               counted(cells - first, "number"), table.cells().size() - first);
         }
-        for (std::size_t column = first; square && column < width; ++column) {
-            if (const std::int64_t bytes = table.whole_number(column, "a weight in bytes")) {
-                sends.push_back({from, static_cast<int>(column - first), bytes});
+        bool holds_sums = row > 1 && row + 1 == rows.size() && sums.back() > 0;
+        for (std::size_t column = 0; column < matrix.width; ++column) {
+            const std::string_view cell = table.cell(first + column);
+            const std::int64_t bytes =
+                cell.empty() && matrix.has_both_labels() ? 0 : table.whole_number(cell, "a weight in bytes");
+            holds_sums &= sums[column] == double(bytes) && rows[row] == columns.back();
+            sums[column] += double(bytes);
+            if (bytes > 0) {
+                sends.push_back(is_transposed ? Edge{columns[column], rows[row], bytes}
+                                              : Edge{rows[row], columns[column], bytes});
             }
         }
+        if (holds_sums) {
+            table.lines().fail("this row holds the sums of those above; label it and its column 'Total'");
+        }
     }
-    if (!square) {
-        table.lines().fail("a traffic matrix is square, but this has {} and {}; {}",
-                           counted(layout.rows, "row"), counted(width, "column"),
-                           layout.rows < width
-                               ? "is it cut short?"
-                               : "an edge list needs a header with 'source', 'target' and 'bytes'");
+    // A pivot table has no empty column.
+    if (rows.size() < columns.size() && std::equal(rows.begin(), rows.end(), columns.begin()) &&
+        std::ranges::count(sums, 0) > 0) {
+        table.lines().fail("the matrix ends after {} of its {}; is it cut short?", rows.size(),
+                           counted(matrix.width, "row"));
     }
-    return in_context(file.name(),
-                      [&] { return TaskGraph::from_sends(static_cast<int>(layout.rows), sends); });
+    table.report();
+    const int tasks = 1 + std::max(std::ranges::max(rows), std::ranges::max(columns));
+    const std::int64_t labels = std::ssize(rows) + std::ssize(columns);
+    return in_context(file.name(), [&] {
+        require_few_silent_tasks(tasks, labels);
+        return TaskGraph::from_sends(tasks, sends);
+    });
 }
 } // namespace topomgr

@@ -7,24 +7,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 namespace topomgr {
 namespace {
 namespace fs = std::filesystem;
-
-struct Format {
-    std::string_view name;
-    TaskGraph (*read)(const TextFile&);
-    /// Those that settle the format of a file of bare numbers.
-    std::array<std::string_view, 3> extensions;
-};
-
-constexpr std::array<Format, 5> file_formats{{{"metis", read_metis, {".graph", ".metis"}},
-                                              {"scotch", read_scotch, {}},
-                                              {"matrix-market", read_matrix_market, {}},
-                                              {"dense", read_dense_matrix, {".mat"}},
-                                              {"edges", read_edge_list, {".edges", ".edgelist", ".el"}}}};
 
 std::string extension_of(const fs::path& path) {
     return lower_case(
@@ -38,53 +24,58 @@ bool starts_like_scotch(const TextFile& file) {
            lines.next_row();
 }
 
-/// A format's own signature decides first, then the file's name, and last the shape of its numbers.
-TaskGraph read_by_content(const fs::path& path) {
-    const TextFile file(path);
+/// By a format's own signature, or else by the file's name. Empty where only the shape of its numbers tells.
+std::string_view format_of(const fs::path& path, const TextFile& file) {
     const std::string start = lower_case(file.text().substr(0, 1024));
     const std::string extension = extension_of(path);
     if (start.find("%matrixmarket") != std::string::npos || extension == ".mtx") {
-        return read_matrix_market(file);
+        return "matrix-market";
     }
     if (start.find("# point to point") != std::string::npos || extension == ".prof") {
-        return read_openmpi_profiles(path);
+        return "openmpi";
     }
     if (starts_like_scotch(file) || extension == ".grf") {
-        return read_scotch(file);
+        return "scotch";
     }
-    for (const Format& format : file_formats) {
-        if (!extension.empty() && std::ranges::count(format.extensions, extension) > 0) {
-            return format.read(file);
-        }
+    if (start.starts_with('#') && start.find("\n# gmt ") != std::string::npos) {
+        fail("{}:1: this is NetworkX's adjacency list; save the graph with write_edgelist", file.name());
     }
-    return read_bare_numbers(file);
+    return is_among(extension, ".graph .metis")          ? "metis"
+           : extension == ".mat"                         ? "dense"
+           : is_among(extension, ".edges .edgelist .el") ? "edges"
+                                                         : "";
 }
 } // namespace
 
 std::vector<std::string> graph_formats() {
-    std::vector<std::string> names;
-    names.reserve(file_formats.size() + 1);
-    for (const Format& format : file_formats) {
-        names.emplace_back(format.name);
-    }
-    names.emplace_back("openmpi");
-    return names;
+    return {"metis", "scotch", "matrix-market", "dense", "edges", "openmpi"};
 }
 
 TaskGraph read_graph(const fs::path& path, std::string_view format) {
-    for (const Format& candidate : file_formats) {
-        if (candidate.name == format) {
-            return candidate.read(TextFile(path));
-        }
-    }
-    if (!format.empty() && format != "openmpi") {
+    return read_graph(path, format, {});
+}
+
+TaskGraph read_graph(const fs::path& path, std::string_view format, const TableOptions& options) {
+    if (!format.empty() && std::ranges::count(graph_formats(), format) == 0) {
         fail("there is no graph format {}; the formats are {}", quoted(format),
              fmt::join(graph_formats(), ", "));
     }
     std::error_code unreadable;
     const fs::file_type type = fs::status(path, unreadable).type();
-    const bool profiles =
-        !format.empty() || type == fs::file_type::directory || type == fs::file_type::not_found;
-    return profiles ? read_openmpi_profiles(path) : read_by_content(path);
+    if (format == "openmpi" ||
+        (format.empty() && (type == fs::file_type::directory || type == fs::file_type::not_found))) {
+        return read_openmpi_profiles(path);
+    }
+    const TextFile file(path);
+    format = format.empty() ? format_of(path, file) : format;
+    if (is_among(format, "metis scotch matrix-market") && !options["source"].empty()) {
+        fail("{}: a {} file has no columns to pick; leave out --columns, or give --graph-format", file.name(),
+             format);
+    }
+    return format == "metis"           ? read_metis(file)
+           : format == "scotch"        ? read_scotch(file)
+           : format == "matrix-market" ? read_matrix_market(file)
+           : format == "openmpi"       ? read_openmpi_profiles(path)
+                                       : read_traffic_table(file, options, format);
 }
 } // namespace topomgr

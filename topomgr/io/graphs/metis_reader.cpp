@@ -32,11 +32,9 @@ Header read_header(LineReader& lines) {
     }
     header.has_sizes = flags >= 100;
     header.has_weights = flags % 10 == 1;
-    if (flags / 10 % 10 == 1) {
-        header.loads_per_task = 1;
-        if (fields.size() > 3 && lines.whole_number(fields[3], "a number of loads") > 1) {
-            lines.fail("{} loads per task; only one can be balanced", fields[3]);
-        }
+    header.loads_per_task = static_cast<int>(flags / 10 % 10);
+    if (fields.size() > 3 && lines.whole_number(fields[3], "a number of loads") > 1) {
+        lines.fail("{} loads per task; only one can be balanced", fields[3]);
     }
     if (static_cast<std::size_t>(header.tasks) > lines.bytes_left()) {
         lines.fail("the header promises {}, but the rest of the file is {}; is it cut short?",

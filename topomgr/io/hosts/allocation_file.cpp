@@ -1,211 +1,218 @@
 #include "topomgr/io/hosts/allocation_file.hpp"
 
-#include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/io/hosts/hostlist_size.hpp"
-#include "topomgr/io/text/table.hpp"
-#include "topomgr/support/checked.hpp"
-#include "topomgr/support/limits.hpp"
+#include "topomgr/io/hosts/launcher_host_files.hpp"
+#include "topomgr/io/text/task_rows.hpp"
 #include "topomgr/support/strings.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace topomgr {
 namespace {
-/// Each host of the list is mentioned `slots` times.
-struct Entry {
-    std::string list;
-    /// 0 while none is given.
-    std::int64_t slots = 0;
-    std::int64_t line = 0;
-};
+bool has_capital(std::string_view text) {
+    return lower_case(text) != text;
+}
 
-struct Header {
-    char delimiter;
-    std::size_t width;
-    std::size_t host;
-    /// `width` if there is none.
-    std::size_t slots;
-};
-
-std::optional<Header> parse_header(std::string_view line) {
-    constexpr std::array host_names{"host",     "hostname",  "hostnames", "host_name", "host name",
-                                    "nodename", "node_name", "node name", "nodelist",  "nodelist(reason)"};
-    constexpr std::array place_names{"nid", "cname"};
-    constexpr std::array plural_names{"hosts", "nids", "nodes"};
-    constexpr std::array slot_names{"slots", "ppn"};
-    const std::string lowered = lower_case(line);
-    const char delimiter = delimiter_of(lowered);
-    std::vector<std::string_view> cells;
-    split_cells(lowered, delimiter, cells);
-    const auto column = [&](const auto& names) {
-        return std::size_t(std::ranges::find_first_of(cells, names) - cells.begin());
+HostRuns read_host_table(Table& table, HostsOf use) {
+    table.settle();
+    const std::size_t host = *table.column("host");
+    const Table::Column slots = table.column("slots");
+    const std::vector<std::int32_t> tasks = task_of_each_row(table, use == HostsOf::ranks);
+    struct Row {
+        LineReader at;
+        std::string_view hosts;
+        std::int64_t slots;
     };
-    // Beside a column of names, "node" numbers them. Beside any other, a plural counts them, as in sinfo's
-    // output.
-    const std::size_t named =
-        column(host_names) < cells.size() ? column(host_names) : column(std::array{"node"});
-    const std::size_t host = std::min(named, column(place_names));
-    const Header header{delimiter, cells.size(), host < cells.size() ? host : column(plural_names),
-                        column(slot_names)};
-    return header.host < header.width && !has_digit(line) ? std::optional(header) : std::nullopt;
-}
-
-/// Moves to the header, if there is one. "node" alone could be a host, so it counts only in the first row, or
-/// below "sep=" or a title of several words.
-std::optional<Header> find_header(LineReader& lines) {
-    constexpr int most_title_rows = 4;
-    std::optional<Header> found;
-    bool below_title = true;
-    LineReader ahead = lines;
-    for (int row = 0; row <= most_title_rows && ahead.next_row() && !has_digit(ahead.fields().front());
-         ++row) {
-        const auto header = parse_header(ahead.line());
-        if (header && (below_title || header->delimiter != ' ' || header->slots < header->width)) {
-            found = header;
-            lines = ahead;
-            // A title such as "Hosts of the job" reads like a header, but a real one may follow.
-            if (header->delimiter != ' ' || header->width == 1) {
-                break;
-            }
+    std::vector<Row> rows(tasks.size(), {table.lines(), "", 0});
+    table.for_each_row([&](std::size_t row) {
+        std::string_view hosts = table.cell(host);
+        // A spreadsheet may have saved the host 412 as 412.0.
+        hosts = to_whole_number(hosts) && hosts.ends_with(".0") ? hosts.substr(0, hosts.size() - 2) : hosts;
+        if (hosts.empty() || hosts.find(' ') < hosts.find(',')) {
+            table.lines().fail("expected a host in column {}, found {}", host + 1,
+                               quoted(table.lines().line()));
         }
-        below_title = below_title && is_title(ahead);
+        rows[tasks[row]] = {table.lines(), hosts,
+                            slots ? table.whole_number(table.cell(*slots), "a slot count", 0, limits::nodes)
+                                  : 1};
+    });
+    HostRuns runs;
+    for (const Row& row : rows) {
+        in_context(row.at.where(), [&] { runs.add(row.hosts, row.slots, row.at.number()); });
     }
-    return found;
+    return runs;
 }
 
-std::int64_t slot_count(const LineReader& lines, std::string_view text) {
-    return lines.whole_number(text, "a slot count", 1, limits::nodes);
+/// What the words of a row have before their numbers and ranges.
+Cells stems_in(const LineReader& row) {
+    Cells stems;
+    for (const std::string_view word : split_hostlist(row.line().substr(0, row.line().find_first_of("#%")))) {
+        for (const std::string_view part : split(word, ';')) {
+            stems.insert(stems.end(), part.empty() ? 0 : 1,
+                         part.substr(0, part.find_first_of("[0123456789")));
+        }
+    }
+    std::ranges::transform(stems, stems.begin(),
+                           [](auto stem) { return stem.substr(stem.starts_with('"')); });
+    return stems;
 }
 
-Entry read_columns(const LineReader& lines, const Header& header) {
-    std::vector<std::string_view> cells;
-    split_cells(lines.line(), header.delimiter, cells);
-    if (cells.size() > header.width || cells.size() <= header.host || cells[header.host].empty()) {
-        lines.fail("expected a host in column {} of {}, found {}", header.host + 1, header.width,
-                   quoted(lines.line()));
-    }
-    if (is_total(cells[header.host])) {
-        lines.fail("this looks like a row of totals, and not a host; remove it");
-    }
-    cells.resize(header.width);
-    return {std::string(cells[header.host]),
-            header.slots < header.width ? slot_count(lines, cells[header.slots]) : 1};
+bool is_above(const LineReader& row, const LineReader& last) {
+    return !row.fields().empty() && row.line().data() < last.line().data();
 }
 
-/// Puts together again the fields that were split inside brackets, as in "n[1,3]".
-std::vector<std::string> join_brackets(const std::vector<std::string_view>& fields) {
-    std::vector<std::string> words;
-    bool is_open = false;
-    for (const std::string_view field : fields) {
-        (is_open ? words.back().append(",") : words.emplace_back()).append(field);
-        const std::size_t bracket = field.find_last_of("[]");
-        is_open = bracket == field.npos ? is_open : field[bracket] == '[';
+/// Bare numbers beside names could be counts or row numbers, and unlike words in columns a table.
+void require_only_hosts(const TableOptions& options, const LineReader& row, const LineReader& last,
+                        bool is_first) {
+    if (row.fields().size() < 2 || row.line().find_first_of("=:*") != std::string_view::npos) {
+        return;
     }
-    return words;
+    const Cells stems = stems_in(row), last_stems = stems_in(last);
+    const bool is_mixed = std::ranges::adjacent_find(stems, std::ranges::not_equal_to{}) != stems.end();
+    const bool has_columns = is_first && is_above(row, last) && stems.size() == last_stems.size();
+    const auto number = std::ranges::find(stems, "");
+    const std::string host = fmt::format("{}={}", options.spelling("host"), number == stems.begin() ? 2 : 1);
+    if (number != stems.end() && (is_mixed || (has_columns && stems.size() == 2))) {
+        row.fail(
+            "{}: a number could be a host, a count or the row's; say which, as with --columns {} or {},{}={}",
+            quoted(row.line()), host, host, options.spelling("slots"), number - stems.begin() + 1);
+    }
+    if (is_mixed && has_columns && !std::ranges::equal(stems, last_stems, std::ranges::not_equal_to{})) {
+        row.fail("{}: these could all be hosts, or a table's columns; say which, as with --columns {}, or "
+                 "put one on each line",
+                 quoted(row.line()), host);
+    }
 }
 
-/// "n1:4" counts for that word alone, and "slots=4" for all the hosts since the last count.
-std::vector<Entry> read_host_lists(const LineReader& lines) {
-    const auto& fields = lines.fields();
-    if (fields.size() > 1 && to_integer(fields[1]) && !to_integer(fields[0]) &&
-        fields[0].find('[') == std::string_view::npos) {
-        lines.fail("{0} could be a host or a count; write slots={1}, or a header such as 'host,slots'",
-                   quoted(fields[1]), fields[1]);
+/// Whether a first row is too unlike the others to be taken for hosts. A head node often has no number.
+bool could_be_title(const LineReader& row, std::string_view line, const LineReader& last) {
+    LineReader next = row;
+    next.next_row();
+    const auto is_held = [&](std::string_view part) { return line.find(part) != line.npos; };
+    const Cells stems = stems_in(row), last_stems = stems_in(last);
+    if (line.find_first_of("=*") != line.npos || stems.empty() || last_stems.empty() ||
+        stems[0] == last_stems[0] || next.fields() == row.fields()) {
+        return false;
     }
-    std::vector<Entry> entries;
-    for (const std::string& word : join_brackets(fields)) {
-        const std::string key = lower_case(word.substr(0, word.find('=') + 1));
-        const bool is_limit = key == "max_slots=" || key == "max-slots=";
-        const std::size_t mark = word.find_first_of(":*");
-        if (is_limit || key == "slots=" || key == "cpu=" || key == "count=") {
-            if (entries.empty()) {
-                lines.fail("slots without a host");
-            }
-            // As in Open MPI, the limit stands in for a count that is not given.
-            if (!is_limit || entries.back().slots == 0) {
-                entries.back().slots = slot_count(lines, word.substr(key.size()));
-            }
-        } else if (mark != word.npos && to_integer(word.substr(mark + 1))) {
-            entries.push_back({word.substr(0, mark), slot_count(lines, word.substr(mark + 1))});
-        } else if (entries.empty() || entries.back().slots > 0) {
-            entries.push_back({word});
+    const bool is_unnumbered = line.size() > 2 && !has_digit(line) && has_digit(last.fields()[0]);
+    const bool is_head =
+        row.fields().size() == 1 &&
+        std::ranges::any_of(split("head master login front localhost main server control .", ' '), is_held);
+    return line == "0" || (is_unnumbered && !is_head) || (has_capital(line) && !has_capital(last.line()));
+}
+
+/// Moves to the first row of hosts, past prose and a header.
+void pass_titles(Table& table, LineReader& lines, const LineReader& last) {
+    const std::int64_t header = table.column("host") && table.width() == 1 ? table.lines().number() - 1 : 0;
+    for (; is_above(lines, last); lines.next_row()) {
+        const std::string_view line = trim(lines.line().substr(0, lines.line().find('#')));
+        const bool is_unnumbered = !has_digit(line) && has_digit(last.line());
+        if (host_role().match(line) && (lines.number() <= header || is_unnumbered)) {
+            continue;
+        }
+        if ((is_prose(line) && (line.find('=') == line.npos || lower_case(line).starts_with("sep="))) ||
+            (lines.number() <= header && (is_unnumbered || lines.fields().size() > 1))) {
+            table.note(fmt::format("took {} for a title", quoted(line)));
+        } else if (could_be_title(lines, line, last)) {
+            lines.fail("{} could be a title or name hosts; start a title with #, or give --columns {}=no",
+                       quoted(line), table.options().spelling("header"));
         } else {
-            entries.back().list.append(",").append(word);
+            return;
         }
-    }
-    return entries;
-}
-
-/// Without a header that picks the hosts' column, a data frame's row numbers would pass for hosts.
-void require_no_row_numbers(LineReader lines, bool is_below_header) {
-    std::vector<std::string_view> cells;
-    const auto next_has_two_cells = [&] {
-        const std::string_view line = lines.next_row() ? lines.line() : "";
-        split_cells(line, delimiter_of(line), cells);
-        return cells.size() == 2;
-    };
-    // R quotes them under a header of one column, and pandas leaves their name empty.
-    const bool has_index =
-        next_has_two_cells() &&
-        (is_below_header ? lines.line().starts_with('"') : cells[0].empty() && next_has_two_cells());
-    if (has_index && to_integer(cells[0])) {
-        lines.fail("the first column looks like row numbers; save the file without them");
     }
 }
 
-struct Entries {
-    std::vector<Entry> rows;
-    std::int64_t mentions = 0;
-};
-
-Entries read_entries(const TextFile& file) {
-    LineReader lines(file);
-    const std::optional<Header> header = find_header(lines);
-    if (!header || header->width == 1) {
-        require_no_row_numbers(lines, header.has_value());
+HostRuns read_host_lists(Table& table, LineReader lines, const LineReader& last, bool has_only_hosts,
+                         HostsOf use) {
+    table.forget_notes();
+    if (!has_only_hosts) {
+        pass_titles(table, lines, last);
     }
-    Entries entries;
-    while (lines.next_row()) {
-        for (Entry& entry : header && header->width > 1 ? std::vector{read_columns(lines, *header)}
-                                                        : read_host_lists(lines)) {
-            entry.slots = std::max<std::int64_t>(entry.slots, 1);
-            entry.line = lines.number();
-            in_context(lines.where(), [&] {
-                const std::int64_t hosts = hostlist_size(entry.list);
-                if (hosts == 0) {
-                    fail("slots without a host");
-                }
-                entries.mentions =
-                    within_limit(entries.mentions + entry.slots * hosts, limits::nodes, "hosts");
-            });
-            entries.rows.push_back(std::move(entry));
+    const bool is_below_header = table.column("host") && lines.number() >= table.lines().number();
+    const auto is_host_column = [](std::string_view word) { return host_role().match(word).has_value(); };
+    if (!has_only_hosts && !is_above(lines, last) && lines.fields().size() > 1 && !has_digit(lines.line()) &&
+        std::ranges::any_of(lines.fields(), is_host_column)) {
+        lines.fail("no hosts below the header {}", quoted(lines.line()));
+    }
+    HostRuns runs;
+    for (bool is_first = true; !lines.fields().empty(); lines.next_row(), is_first = false) {
+        const std::string_view first = lines.fields()[0];
+        if (!has_only_hosts && !has_digit(first) && (is_below_header || has_capital(first)) &&
+            (lines.fields() == table.header() || is_total(lines.line()))) {
+            table.note(fmt::format("left out {} on line {}", quoted(first), lines.number()));
+            continue;
         }
+        require_only_hosts(table.options(), lines, last, is_first);
+        if (use == HostsOf::job && first.starts_with('+')) {
+            lines.fail("{} stands for a host of the job, which this file is to name", quoted(first));
+        }
+        read_open_mpi_hosts(lines, runs);
     }
-    if (entries.rows.empty()) {
-        fail("{}:1: no hosts in this file", file.name());
-    }
-    return entries;
+    return runs;
 }
 } // namespace
 
-std::int64_t allocation_file_size(const TextFile& file) {
-    return read_entries(file).mentions;
+Role host_role() {
+    return {"host",
+            "hostname hostnames host nodename nodelist nodelistreason hostlist node nid cname hosts nids "
+            "nodes hostfile allocation machines servers name",
+            "id exec compute", 0, Role::Need::any_name};
+}
+
+bool needs_hostfile_mark(std::span<const std::string> hosts) {
+    const bool has_numbered = std::ranges::any_of(hosts, has_digit);
+    return std::ranges::any_of(hosts, [&](const std::string& host) {
+        return to_real(host) || has_capital(host) ||
+               (!has_digit(host) && (has_numbered || host_role().match(host)));
+    });
+}
+
+HostRuns parse_allocation_file(const TextFile& text, const TableOptions& options, HostsOf use) {
+    const TextFile file = without_c_comments(text);
+    LineReader lines(file), last(file);
+    if (!lines.next_row()) {
+        return {};
+    }
+    last.last_row();
+    if (is_charm_line(lines) && is_charm_line(last)) {
+        return read_charm_nodelist(file);
+    }
+    if (is_grid_engine_line(lines) && options["host"].empty()) {
+        return read_grid_engine_hostfile(file);
+    }
+    const bool is_marked = file.text().starts_with(hostfile_mark.substr(0, hostfile_mark.find(':') + 1));
+    Table table(
+        file, options,
+        with_task_roles({host_role(), {"slots", "slots ppn count ranks tasks np procs", "n num slot"}}));
+    const Cells stems = stems_in(table.lines());
+    // "Compute nodes" above "n1 n2" names no columns.
+    const bool is_list =
+        delimiter_of(table.lines().line()) == ' ' &&
+        (table.lines().line().find('=') != std::string_view::npos ||
+         (stems.size() > 1 && !stems[0].empty() && std::ranges::count(stems, stems[0]) == std::ssize(stems)));
+    const bool is_picked = options.choices.contains(options.spelling("host")) || !options["slots"].empty() ||
+                           options["header"] == "yes";
+    const bool is_table =
+        table.has_row() && !is_marked && (is_picked || (table.header().size() > 1 && !is_list));
+    HostRuns runs = is_table
+                        ? read_host_table(table, use)
+                        : read_host_lists(table, lines, last, is_marked || options["header"] == "no", use);
+    table.report();
+    return runs;
+}
+
+std::vector<HostMention> read_allocation_file(const TextFile& file, const TableOptions& options,
+                                              HostsOf use) {
+    std::vector<HostMention> mentions = parse_allocation_file(file, options, use).mentions();
+    if (mentions.empty()) {
+        fail("{}:1: no hosts in this file, or none with a slot", file.name());
+    }
+    return mentions;
 }
 
 std::vector<HostMention> read_allocation_file(const std::filesystem::path& path) {
-    return read_allocation_file(TextFile(path));
-}
-
-std::vector<HostMention> read_allocation_file(const TextFile& file) {
-    const Entries entries = read_entries(file);
-    std::vector<HostMention> mentions;
-    mentions.reserve(entries.mentions);
-    for (const Entry& entry : entries.rows) {
-        for (const std::string& host : expand_hostlist(entry.list)) {
-            mentions.insert(mentions.end(), entry.slots, {host, entry.line});
-        }
-    }
-    return mentions;
+    TableOptions options;
+    options.choices["header"] = "no";
+    return read_allocation_file(TextFile(path), options);
 }
 } // namespace topomgr

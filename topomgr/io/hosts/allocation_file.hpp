@@ -1,23 +1,24 @@
 #pragma once
-#include <cstdint>
-#include <filesystem>
-#include <string>
-#include <vector>
+#include "topomgr/io/hosts/host_runs.hpp"
+#include "topomgr/io/text/table.hpp"
 
 namespace topomgr {
-class TextFile;
+/// A placement's hosts follow a data frame's index, and may be named by their place in the job: "+n3".
+enum class HostsOf { job, ranks };
 
-struct HostMention {
-    std::string name;
-    /// 0 when it did not come from a file.
-    std::int64_t line = 0;
-};
-
-/// Host lists, any number to a line, in launch order. "HOST slots=N" (Open MPI), "HOST:N" (MPICH) and
-/// "HOST*N" (Slurm) mention a host N times. Below a header with "host", "node" or "nid", only that column and
-/// one named "slots" are read.
-std::vector<HostMention> read_allocation_file(const TextFile& file);
+/// A launcher's host file, host lists with any number to a line, or a table with a column of hosts.
+HostRuns parse_allocation_file(const TextFile& file, const TableOptions& options = {},
+                               HostsOf use = HostsOf::job);
+/// The same, written out; never empty.
+std::vector<HostMention> read_allocation_file(const TextFile& file, const TableOptions& options = {},
+                                              HostsOf use = HostsOf::job);
+/// For a scheduler's file, which has no title or header.
 std::vector<HostMention> read_allocation_file(const std::filesystem::path& path);
-/// How many mentions read_allocation_file() would give, with the same errors.
-std::int64_t allocation_file_size(const TextFile& file);
+
+Role host_role();
+
+/// As a file's first line, it says that the others hold only hosts.
+inline constexpr std::string_view hostfile_mark = "# hostfile: each line is a host\n";
+/// Whether one of the names could otherwise pass for a slot, a title or a header.
+bool needs_hostfile_mark(std::span<const std::string> hosts);
 } // namespace topomgr

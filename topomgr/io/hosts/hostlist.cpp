@@ -104,6 +104,15 @@ struct NumberedName {
 /// Returns the number of names in the list.
 std::int64_t parse_list(std::string_view list, std::vector<std::vector<Segment>>& patterns) {
     std::int64_t total = 0;
+    for (const std::string_view pattern : split_hostlist(list)) {
+        total = within_limit(total + parse_pattern(pattern, patterns.emplace_back()), limits::nodes, "hosts");
+    }
+    return total;
+}
+} // namespace
+
+std::vector<std::string_view> split_hostlist(std::string_view list) {
+    std::vector<std::string_view> words;
     std::size_t start = 0;
     bool in_brackets = false;
     for (std::size_t at = 0; at <= list.size(); ++at) {
@@ -111,15 +120,13 @@ std::int64_t parse_list(std::string_view list, std::vector<std::vector<Segment>>
         in_brackets = at < list.size() && (c == '[' || (in_brackets && c != ']'));
         if (!in_brackets && std::string_view(", \t\r\n").find(c) != list.npos) {
             if (at > start) {
-                total += parse_pattern(list.substr(start, at - start), patterns.emplace_back());
-                within_limit(total, limits::nodes, "hosts");
+                words.push_back(list.substr(start, at - start));
             }
             start = at + 1;
         }
     }
-    return total;
+    return words;
 }
-} // namespace
 
 std::int64_t hostlist_size(std::string_view list) {
     std::vector<std::vector<Segment>> patterns;

@@ -102,42 +102,40 @@ SlotList place_ranks(const std::vector<RankLine>& all, const TextFile& file, con
 }
 } // namespace
 
-SlotList read_hostfile(const TextFile& file, const Allocation& allocation) {
+SlotList read_hostfile(const PlacementSource& source, const Allocation& allocation) {
     std::vector<int> held(allocation.node_count(), 0);
     SlotList slots;
-    for (const int node :
-         nodes_of_ranks(read_allocation_file(file), &HostMention::name, file.name(), allocation)) {
+    for (const int node : nodes_of_ranks(read_allocation_file(*source.file, source.options, HostsOf::ranks),
+                                         &HostMention::name, source.file->name(), allocation)) {
         slots.push_back(allocation.slot_at(node, held[node]++ % allocation.slots_on(node)));
     }
     return slots;
 }
 
-SlotList read_rankfile_slots(const TextFile& file, const Allocation& allocation) {
-    return place_ranks(read_rankfile(file), file, allocation);
+SlotList read_rankfile_slots(const PlacementSource& source, const Allocation& allocation) {
+    return place_ranks(read_rankfile(*source.file), *source.file, allocation);
 }
 
 std::vector<std::string> read_placement_hosts(const PlacementSource& source) {
     std::vector<std::string> hosts;
-    if (source.formats.front() == "hostfile") {
-        for (HostMention& mention : read_allocation_file(*source.file)) {
+    if (source.format == "hostfile") {
+        // read_hostfile() will tell what is inferred.
+        TableOptions options = source.options;
+        options.on_inference = nullptr;
+        for (HostMention& mention : read_allocation_file(*source.file, options, HostsOf::ranks)) {
             hosts.push_back(std::move(mention.name));
         }
-    } else if (source.formats.front() == "rankfile") {
+    } else if (source.format == "rankfile") {
         for (RankLine& rank : read_rankfile(*source.file)) {
-            if (rank.host.starts_with("+n")) {
-                return {};
-            }
             hosts.push_back(std::move(rank.host));
         }
     }
-    return hosts;
+    const auto is_relative = [](const std::string& host) { return host.starts_with("+n"); };
+    return std::ranges::any_of(hosts, is_relative) ? std::vector<std::string>{} : hosts;
 }
 
 Allocation with_placement_cores(const PlacementSource& source, const Allocation& allocation) {
-    if (allocation.inside(0) == nullptr) {
-        return allocation;
-    }
-    if (source.formats.front() != "rankfile") {
+    if (allocation.inside(0) == nullptr || source.format != "rankfile") {
         return allocation;
     }
     const TextFile& file = *source.file;

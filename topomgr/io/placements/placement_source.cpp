@@ -1,97 +1,102 @@
 #include "topomgr/io/placements/placement_source.hpp"
 
-#include "topomgr/io/placement_file.hpp"
+#include "topomgr/io/hosts/allocation_file.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/io/placements/placement_readers.hpp"
 #include "topomgr/io/placements/rankfile.hpp"
-#include "topomgr/io/text/table.hpp"
 #include "topomgr/support/strings.hpp"
 
 #include <algorithm>
-#include <array>
-#include <span>
+#include <set>
 
 namespace topomgr {
 namespace {
-using Formats = std::vector<std::string>;
-constexpr std::size_t bgq_fields = 6;
-
-bool is_number(std::string_view text) {
-    return to_whole_number(text).has_value();
-}
+constexpr std::size_t bgq_columns = 6;
 
 bool is_number_or_range(std::string_view field) {
     const std::size_t dash = field.find('-', 1);
-    return is_number(field.substr(0, dash)) && (dash == field.npos || is_number(field.substr(dash + 1)));
+    return number_in(field.substr(0, dash)) && (dash == field.npos || to_integer(field.substr(dash + 1)));
 }
 
-bool speaks_of_hosts(std::string_view title) {
-    const std::string words = lower_case(title);
-    return std::ranges::any_of(std::array{"host", "node", "nid"},
-                               [&](const char* word) { return words.find(word) != words.npos; });
+/// Cray's format lists each rank once.
+bool repeats_a_number(LineReader lines) {
+    std::set<std::string_view> seen;
+    do {
+        if (!std::ranges::all_of(lines.fields(), [&](auto field) { return seen.insert(field).second; })) {
+            return true;
+        }
+    } while (lines.next_row());
+    return false;
 }
 
-/// A spec's hosts are numbers too. Where commas divide the row, it takes the rest of the file to tell.
-Formats formats_of_numbers(std::span<const std::string_view> numbers) {
-    if (!std::ranges::all_of(numbers, is_number)) {
-        return {"cray"};
-    }
-    const std::string by_width = numbers.size() == bgq_fields ? "bgq" : numbers.size() == 2 ? "lammps" : "";
-    const std::string_view row(numbers.front().data(), numbers.back().data());
-    if (row.find_first_of(",;") != row.npos) {
-        return by_width.empty() ? Formats{"cray"} : Formats{"cray", by_width};
-    }
-    return by_width.empty() ? Formats{"slots", "hostfile"} : Formats{by_width};
-}
-
-Formats formats_of(const TextFile& file) {
+std::string format_of(const TextFile& file, const TableOptions& options) {
     LineReader lines(file);
-    if (!lines.next_row()) {
+    std::string title;
+    while (lines.next_row() && !has_digit(lines.fields()[0]) && !is_rankfile_line(lines.line())) {
+        title = lower_case(lines.line());
+    }
+    const std::string above = lower_case(file.text().substr(0, file.text().size() - lines.bytes_left()));
+    const std::string name = lower_case(std::filesystem::path(file.name()).filename().string());
+    if (!LineReader(file).next_row()) {
         lines.fail("no tasks in this file");
     }
-    const std::string_view comments(file.text().data(), lines.line().data());
-    std::string_view title;
-    for (; is_title(lines); lines.next_row()) {
-        title = lines.line();
-        if (!LineReader(lines).next_row()) {
-            return {"hostfile"};
-        }
-    }
-    if (comments.starts_with(slots_version_mark)) {
-        return {"slots"};
-    }
     if (is_rankfile_line(lines.line())) {
-        return {"rankfile"};
+        return "rankfile";
     }
-    if (comments.find("MPICH_RANK_ORDER") != comments.npos || file.name().ends_with("MPICH_RANK_ORDER")) {
-        return {"cray"};
+    if (above.starts_with(slots_version_mark) || !options["slot"].empty()) {
+        return "slots";
     }
-    if (const std::string header = lower_case(lines.fields()[0]); header == "slot" || header == "slots") {
-        return {"slots"};
+    if (above.starts_with("# hostfile") || options.choices.contains(options.spelling("host"))) {
+        return "hostfile";
     }
-    const std::span numbers(lines.fields().data(), std::min(lines.fields().size(), bgq_fields));
-    if (comments.starts_with("# hostfile") || speaks_of_hosts(title) ||
-        !std::ranges::all_of(numbers, is_number_or_range)) {
-        return {"hostfile"};
+    if (above.find("mpich_rank_order") != above.npos || name.ends_with("mpich_rank_order")) {
+        return "cray";
     }
-    if (numbers.size() > 1 && !title.empty() && !title.starts_with("sep=")) {
-        lines.fail(
-            "no format has columns below a header, such as {}; give one slot on each line, or name the "
-            "format as in cray:FILE, lammps:FILE or bgq:FILE",
-            quoted(title));
+    const Table table(file, options, slot_table_roles());
+    const auto key = [&](const char* role) { return options.spelling(role); };
+    if (table.column("slot") && table.column("host")) {
+        table.refuse("beside hosts, slots may be the job's or each node's",
+                     fmt::format("{}={} or {}={}", key("slot"), table.name_of(*table.column("slot")),
+                                 key("host"), table.name_of(*table.column("host"))));
     }
-    return formats_of_numbers(numbers);
+    if (table.column("slot")) {
+        return "slots";
+    }
+    const Cells& row = table.header().empty() || !table.has_row() ? lines.fields() : table.cells();
+    if (table.column("host") || name.ends_with("hostfile") || row.empty() ||
+        !std::ranges::all_of(row, is_number_or_range)) {
+        return "hostfile";
+    }
+    const bool has_commas = lines.line().find_first_of(",;") != std::string_view::npos;
+    if (!table.header().empty()) {
+        return table.width() >= bgq_columns ? "bgq" : "slots";
+    }
+    if (!std::ranges::all_of(row, [](auto cell) { return number_in(cell).has_value(); }) ||
+        (has_commas && !repeats_a_number(lines))) {
+        return "cray";
+    }
+    if (row.size() == 2 && has_commas) {
+        table.refuse("these could be tasks and their slots, or the reverse",
+                     fmt::format("{}=1,{}=2, or give lammps:FILE", key("task"), key("slot")));
+    }
+    if (row.size() == 1 && title.find("slot") == title.npos &&
+        (title.find("host") != title.npos || title.find("node") != title.npos)) {
+        lines.fail("below {}, numbers could be hosts or slots; give hostfile:FILE or slots:FILE",
+                   quoted(title));
+    }
+    return row.size() == bgq_columns ? "bgq" : row.size() == 2 ? "lammps" : has_commas ? "cray" : "slots";
 }
 } // namespace
 
-PlacementSource read_placement_source(const std::filesystem::path& path) {
+PlacementSource read_placement_source(const std::filesystem::path& path, const TableOptions& options) {
     std::error_code absent;
     for (const std::string& format : placement_formats()) {
         if (path.native().starts_with(format + ":") && !std::filesystem::exists(path, absent)) {
-            return {std::make_shared<const TextFile>(path.native().substr(format.size() + 1)), {format}};
+            return {std::make_shared<const TextFile>(path.native().substr(format.size() + 1)), format,
+                    options};
         }
     }
     const auto file = std::make_shared<const TextFile>(path);
-    return {file, formats_of(*file)};
+    return {file, format_of(*file, options), options};
 }
 } // namespace topomgr

@@ -1,3 +1,4 @@
+#include "topomgr/io/hosts/allocation_file.hpp"
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/model/mapping_fit.hpp"
@@ -23,25 +24,20 @@ void write_slots(const Allocation& /*allocation*/, const Mapping& mapping, std::
     }
 }
 
-/// Hosts that are named by numbers can look like the slots of another placement.
-bool hosts_pass_for_other_slots(const Allocation& allocation, const Mapping& mapping) {
-    std::vector<bool> is_taken(allocation.slot_count(), false);
-    bool differs = false;
-    for (const int slot : mapping.slots()) {
-        const auto number = to_integer(allocation.host(allocation.node_of(slot)));
-        if (!number || *number < 0 || *number >= allocation.slot_count() ||
-            (is_taken[*number] && mapping.task_count() <= allocation.slot_count())) {
-            return false;
-        }
-        is_taken[*number] = true;
-        differs |= allocation.node_of(static_cast<int>(*number)) != allocation.node_of(slot);
-    }
-    return differs;
+/// Hosts that are named by numbers are read as slots, which may come to the same.
+bool hosts_pass_for_their_slots(const Allocation& allocation, const Mapping& mapping) {
+    return std::ranges::all_of(mapping.slots(), [&](int slot) {
+        return to_integer(allocation.host(allocation.node_of(slot))) == slot;
+    });
 }
 
 void write_hostfile(const Allocation& allocation, const Mapping& mapping, std::string& out) {
-    if (hosts_pass_for_other_slots(allocation, mapping)) {
-        out += "# hostfile: these numbers are hosts, not slots\n";
+    std::vector<std::string> hosts;
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        hosts.push_back(allocation.host(node));
+    }
+    if (needs_hostfile_mark(hosts) && !hosts_pass_for_their_slots(allocation, mapping)) {
+        out += hostfile_mark;
     }
     for (const int slot : mapping.slots()) {
         out.append(launchable_host(allocation.host(allocation.node_of(slot)))) += '\n';

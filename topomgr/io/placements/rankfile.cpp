@@ -1,6 +1,5 @@
 #include "topomgr/io/placements/rankfile.hpp"
 
-#include "topomgr/io/text/table.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/host_names.hpp"
 #include "topomgr/support/strings.hpp"
@@ -113,8 +112,9 @@ bool is_rankfile_line(std::string_view line) {
 std::vector<RankLine> read_rankfile(const TextFile& file) {
     std::vector<std::pair<std::int64_t, RankLine>> listed;
     for (LineReader lines(file); lines.next_row();) {
-        if (listed.empty() && is_title(lines)) {
-            continue;
+        if (listed.empty() &&
+            (lines.line().find('=') == std::string_view::npos || lines.line().starts_with("sep="))) {
+            continue; // a title
         }
         const std::string_view text = trim(lines.line().substr(0, lines.line().find('#')));
         const std::vector<std::string_view> parts = split(text, '=');
@@ -129,6 +129,9 @@ std::vector<RankLine> read_rankfile(const TextFile& file) {
         read_slot(lines, trim(parts[2]), rank);
         listed.emplace_back(lines.whole_number(trim(parts[0].substr(4)), "a rank", 0, limits::ranks),
                             std::move(rank));
+    }
+    if (listed.empty()) {
+        fail("{}:1: expected lines of rank N=HOST slot=CORES", file.name());
     }
     std::ranges::stable_sort(listed, {}, [](const auto& entry) { return entry.first; });
     std::vector<RankLine> ranks;

@@ -1,267 +1,322 @@
 #include "topomgr/io/text/table.hpp"
 
+#include "topomgr/io/text/leading_digits.hpp"
 #include "topomgr/support/plural.hpp"
 #include "topomgr/support/strings.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
+#include <cctype>
 
 namespace topomgr {
 namespace {
-bool is_blank(char c) {
-    return c == ' ' || c == '\t' || c == '\r';
+/// "1,234" or "1.234", with this mark.
+bool may_group_thousands(std::string_view cell, char mark) {
+    return cell.size() > 4 && cell.size() < 8 && cell[cell.size() - 4] == mark && cell.front() != '0' &&
+           to_integer(cell.substr(cell.size() - 3));
 }
 
-bool comment_starts_at(std::string_view line, std::size_t at) {
-    return starts_comment(line[at]) && (at == 0 || is_blank(line[at - 1])) &&
-           !starts_with_cell_error(line.substr(at));
-}
-
-bool is_comment(std::string_view line) {
-    return !trim(line).empty() && comment_starts_at(trim(line), 0);
-}
-
-bool is_rule(std::string_view line) {
-    return line.size() >= 3 && line.find_first_not_of("-=` \t") == std::string_view::npos;
-}
-
-std::size_t count_numbers(const std::vector<std::string_view>& cells) {
-    return std::ranges::count_if(cells, [](std::string_view cell) { return to_real(cell).has_value(); });
-}
-
-/// The last line that holds a digit and is no comment. Unlike the first, it is surely data.
-std::string_view last_row(std::string_view text) {
-    while (!text.empty()) {
-        const std::size_t start = text.rfind('\n') + 1;
-        const std::string_view line = text.substr(start);
-        if (!is_comment(line) && has_digit(line)) {
-            return line;
+/// The usual row: only digits, and one delimiter between two cells. A file's padding makes reading ahead
+/// safe.
+bool split_plain_row(std::string_view line, char delimiter, Cells& cells) {
+    cells.clear();
+    for (const char* at = line.begin();; ++at) {
+        const int length = leading_digits(at).length;
+        cells.emplace_back(at, length);
+        at += length;
+        if (length == 0 || *at != delimiter) {
+            return length > 0 && at == line.end();
         }
-        text = text.substr(0, start == 0 ? 0 : start - 1);
     }
-    return {};
 }
 } // namespace
 
-void split_cells(std::string_view line, char delimiter, std::vector<std::string_view>& cells) {
-    cells.clear();
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        const std::size_t start = at;
-        for (bool in_quotes = false; at < line.size(); ++at) {
-            in_quotes ^= line[at] == '"';
-            if (!in_quotes && (delimiter == ' ' ? is_blank(line[at]) : line[at] == delimiter)) {
-                break;
-            }
-            if (!in_quotes && comment_starts_at(line, at)) {
-                line = line.substr(0, at);
-                break;
-            }
-        }
-        std::string_view cell = line.substr(start, at - start);
-        cell = delimiter == ' ' ? cell : trim(cell);
-        if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
-            cells.push_back(trim(cell.substr(1, cell.size() - 2)));
-        } else if (delimiter != ' ' || !cell.empty()) {
-            cells.push_back(cell);
-        }
+Table::Table(const TextFile& file, TableOptions options, std::vector<Role> roles)
+    : file_(&file), options_(std::move(options)), roles_(std::move(roles)), heading_(file), lines_(file) {
+    find_header();
+    if (header_.empty() && has_row() && options_["header"] != "no" &&
+        (first_row_is_header() || options_["header"] == "yes")) {
+        starts_with_numbers_ = false;
+        heading_ = lines_;
+        header_ = cells_;
+        next_row();
     }
-    while (!cells.empty() && cells.back().empty()) {
-        cells.pop_back();
-    }
+    apply_choices();
 }
 
-char delimiter_of(std::string_view line) {
-    std::vector<std::string_view> cells;
-    const auto divides = [&](char delimiter) {
-        split_cells(line, delimiter, cells);
-        return cells.size() > 1 || (!cells.empty() && trim(line).ends_with(delimiter));
+/// A data frame heads columns that have no names with 0, 1, 2, ..., which may just as well be data.
+bool Table::first_row_is_header() {
+    const bool has_corner = is_index_name(cells_[0]) && cells_.size() > 1;
+    const auto names = std::span(cells_).subspan(has_corner ? 1 : 0);
+    if (names[0] != "0" || (names.size() > 1 && !count_up(names))) {
+        return false;
+    }
+    // Most lists of pairs start with "0 1", and most columns with 0.
+    starts_with_numbers_ = names.size() > (delimiter_ == ' ' ? 2 : 1);
+    Table below = *this;
+    below.next_row();
+    return has_corner || std::ranges::any_of(roles_, [&](const Role& role) { return chosen(role) == "0"; }) ||
+           (names.size() > 1 && std::ranges::any_of(below.cells_, [](auto cell) {
+                return !cell.empty() && std::isalpha(static_cast<unsigned char>(cell[0])) != 0 &&
+                       has_digit(cell);
+            }));
+}
+
+void Table::apply_choices() {
+    const auto is_picked = [&](const Role& role) {
+        return role.need == Role::Need::optional || !chosen(role).empty();
     };
-    // Between tabs, a comma belongs to a number.
-    const bool tabbed = divides('\t') && !cells.front().ends_with(',');
-    return divides(';') ? ';' : !tabbed && divides(',') ? ',' : ' ';
-}
-
-bool has_digit(std::string_view text) {
-    return text.find_first_of("0123456789") != text.npos;
-}
-
-bool is_total(std::string_view label) {
-    constexpr std::array labels{"total", "totals", "grand total", "sum", "all"};
-    return std::ranges::count(labels, lower_case(label)) > 0;
-}
-
-bool is_title(const LineReader& lines) {
-    const std::string_view first = lines.fields().front();
-    return first.starts_with("sep=") ||
-           (lines.fields().size() > 1 && !has_digit(first) && lines.line().find('=') == first.npos);
-}
-
-Table::Table(const TextFile& file, std::size_t narrowest) : file_(&file), lines_(file) {
-    const std::string_view last = last_row(file.text());
-    delimiter_ = delimiter_of(last);
-    split_cells(last, delimiter_, cells_);
-    margin_ = std::ranges::find_if_not(cells_, &std::string_view::empty) - cells_.begin();
-    width_ = cells_.size() - margin_;
-    find_first_row(narrowest);
-    width_ = cells_.size();
-}
-
-void Table::split_row(std::string_view line, char delimiter, std::vector<std::string_view>& cells) const {
-    split_cells(line, delimiter, cells);
-    const auto margin_end = cells.begin() + std::min(margin_, cells.size());
-    cells.erase(cells.begin(), std::ranges::find_if_not(cells.begin(), margin_end, &std::string_view::empty));
-    // Between tabs, a cell may be empty or hold blanks.
-    if (delimiter == ' ' && cells.size() != width_ && line.find('\t') != std::string_view::npos) {
-        std::vector<std::string_view> tabbed;
-        split_cells(line, '\t', tabbed);
-        if (tabbed.size() == width_) {
-            cells = std::move(tabbed);
+    if (std::ranges::all_of(roles_, is_picked) || options_["header"] == "no") {
+        doubt_.clear();
+    }
+    match_names(header_, columns_, &doubt_);
+    const bool numbers_are_names = std::ranges::all_of(roles_, [&](const Role& role) {
+        return !to_integer(chosen(role)) || std::ranges::count(header_, chosen(role)) > 0;
+    });
+    for (std::size_t role = 0; role < roles_.size(); ++role) {
+        const std::string_view choice = chosen(roles_[role]);
+        const std::string key = options_.spelling(roles_[role].key);
+        bool is_found = columns_[role] && plain_name(header_[*columns_[role]]) == plain_name(choice);
+        if (const auto number = to_integer(choice)) {
+            const std::size_t column = numbers_are_names
+                                           ? std::ranges::find(header_, choice) - header_.begin()
+                                           : std::size_t(*number) - 1 - margin_;
+            const auto holder = std::ranges::find(columns_, column);
+            const bool is_taken = holder != columns_.end() && holder < columns_.begin() + role &&
+                                  !chosen(roles_[holder - columns_.begin()]).empty();
+            std::replace(columns_.begin(), columns_.end(), Column(column), Column());
+            is_found = column < width_ && !is_taken;
+            columns_[role] = is_found ? Column(column) : std::nullopt;
         }
+        // A bare key may be meant for another table.
+        const bool is_for_another = key != roles_[role].key && !options_.choices.contains(key);
+        const bool is_waived = choice == "none" && roles_[role].need == Role::Need::optional;
+        if (!choice.empty() && !is_waived && !is_found && !is_for_another) {
+            doubt_ = fmt::format(
+                "there is no column {} for the {}; each column has one key, and they count from 1",
+                quoted(choice), roles_[role].key);
+        }
+    }
+}
+
+void Table::split_row() {
+    if (split_plain_row(lines_.line(), delimiter_, cells_)) {
+        cell_count_ = cells_.size();
+        return;
+    }
+    cell_count_ = split_cells(lines_.line(), delimiter_, cells_);
+    if (delimiter_ == '\t' && (cell_count_ == 1 || cells_.size() > std::max(width_, width_ + margin_))) {
+        cell_count_ = split_cells(lines_.line(), ' ', cells_);
+    }
+    for (std::size_t column = 0; column < margin_ && has_row() && cells_[0].empty();
+         ++column, --cell_count_) {
+        cells_.erase(cells_.begin());
     }
 }
 
 void Table::next_row() {
     cells_.clear();
     while (cells_.empty() && lines_.next()) {
-        if (!is_rule(lines_.line())) {
-            split_row(lines_.line(), delimiter_, cells_);
-        }
-    }
-}
-
-/// A row as wide as the table with few numbers in it is data, damaged or not, unless a header follows it.
-void Table::find_first_row(std::size_t narrowest) {
-    std::optional<Table> doubtful;
-    for (next_row(); has_row(); next_row()) {
-        const std::size_t numbers = count_numbers(cells_);
-        const std::size_t filled = cells_.size() - std::ranges::count(cells_, "");
-        if (2 * numbers <= filled && std::ranges::any_of(cells_, starts_with_cell_error)) {
-            doubtful = doubtful.value_or(*this);
-        } else if (numbers == 0) {
-            doubtful.reset();
-        } else if (numbers == cells_.size() && numbers < narrowest) {
-            continue;
-        } else if (2 * numbers > filled || (doubtful && cells_.size() >= width_)) {
-            break;
-        } else if (cells_.size() >= width_ && (delimiter_ != ' ' || cells_.size() == width_)) {
-            doubtful = *this;
-        }
-    }
-    if (doubtful) {
-        *this = *doubtful;
-    }
-}
-
-Table::Names Table::header_in(std::string_view line) const {
-    if (is_comment(line)) {
-        line.remove_prefix(std::min(line.find_first_not_of("#% \t"), line.size()));
-    }
-    std::vector<std::string_view> cells;
-    split_row(line, delimiter_of(line), cells);
-    Names names;
-    for (const std::string_view cell : cells) {
-        std::erase_if(names.emplace_back(lower_case(cell)),
-                      [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
-    }
-    return names;
-}
-
-bool Table::find_header(const std::vector<Names>& required) {
-    Names found;
-    std::optional<LineReader> misfit;
-    for (LineReader above(*file_); above.next() && above.number() < lines_.number();) {
-        header_ = header_in(above.line());
-        if (!std::ranges::all_of(required, [&](const Names& names) { return column(names).has_value(); })) {
+        split_row();
+        const std::string_view key = cell(columns_.empty() ? 0 : columns_[0].value_or(0));
+        const auto is_text = [](std::string_view cell) {
+            return cell.empty() || cell[0] < '0' || cell[0] > '9';
+        };
+        if (!has_row() || (!is_text(cells_[0]) && !is_text(key))) {
             continue;
         }
-        const bool comment = is_comment(above.line());
-        // "Bytes from each rank to each other" above comma-separated rows is a title.
-        constexpr std::size_t most_loose_names = 4;
-        if (delimiter_ != ' ' && !comment && delimiter_of(above.line()) == ' ' &&
-            (header_.size() != width_ || width_ > most_loose_names)) {
-            continue;
+        // Slurm has partitions named "all".
+        const bool is_label = key.empty() || index_columns() > 0 || std::ranges::count(columns_, 0U) > 0 ||
+                              lower_case(cells_[0]) != "all";
+        if (width_ > 1 && (is_total(key) || (is_total(cells_[0]) && is_label))) {
+            totals_line_ = lines_.number();
+            cells_.clear();
+        } else if (cells_ == header_ ||
+                   lines_.line().find_first_not_of("-=`|+: \t") == std::string_view::npos) {
+            cells_.clear();
         }
-        if (delimiter_ == ' ' && !comment && header_.size() + 1 == width_ && to_integer(cells_.front())) {
-            header_.insert(header_.begin(), "");
-        }
-        if (header_.size() == width_ || (delimiter_ != ' ' && !comment && header_.size() > width_)) {
-            found = header_;
-            misfit.reset();
-        } else if (!comment) {
-            misfit = above;
-        }
-    }
-    if (misfit && has_row()) {
-        misfit->fail("this header has {}, but line {} has {}",
-                     counted(header_in(misfit->line()).size(), "column"), lines_.number(), width_);
-    }
-    header_ = std::move(found);
-    width_ = std::max(width_, header_.size());
-    has_index_column_ = !header_.empty() && header_.front().empty();
-    return !header_.empty();
-}
-
-std::string_view Table::line_above(std::size_t fewest, std::size_t most) const {
-    std::string_view found;
-    std::vector<std::string_view> cells;
-    for (LineReader above(*file_); above.next() && above.number() < lines_.number();) {
-        split_row(above.line(), delimiter_, cells);
-        if (cells.size() >= fewest && cells.size() <= most && !is_rule(above.line())) {
-            found = above.line();
-        }
-    }
-    return found;
-}
-
-std::vector<std::string_view> Table::row_above(std::size_t fewest, std::size_t most) const {
-    std::vector<std::string_view> cells;
-    split_row(line_above(fewest, most), delimiter_, cells);
-    return cells;
-}
-
-void Table::find_any_header() {
-    const std::string_view line = line_above(1, SIZE_MAX);
-    std::vector<std::string_view> cells;
-    split_row(line, delimiter_, cells);
-    const bool is_quoted = line.starts_with('"');
-    if (count_numbers(cells) > 0 || (delimiter_ == ' ' && !is_quoted && line.find('\t') == line.npos)) {
-        return;
-    }
-    Names names = header_in(line);
-    // R leaves out the name of its row numbers' column.
-    if (delimiter_ == ' ' && is_quoted && names.size() + 1 == width_ &&
-        trim(lines_.line()).starts_with('"')) {
-        names.insert(names.begin(), "");
-    }
-    if (has_row() && names.size() == width_ && (delimiter_ == ' ' || cells.size() == width_)) {
-        header_ = std::move(names);
-        has_index_column_ = header_.front().empty();
     }
 }
 
-std::optional<std::size_t> Table::column(const Names& names) const {
-    for (const std::string& name : names) {
-        if (const auto found = std::ranges::find(header_, name); found != header_.end()) {
-            return found - header_.begin();
-        }
+std::size_t Table::count_rows(std::size_t most) const {
+    std::size_t rows = 0;
+    for (Table ahead = *this; ahead.has_row() && rows < most; ahead.next_row()) {
+        ++rows;
     }
-    return std::nullopt;
+    return rows;
 }
 
-void Table::require_width() const {
+bool Table::numbers_rows(std::size_t column) const {
+    Table ahead = *this;
+    std::int64_t number = cell(column) == "1" ? 1 : 0;
+    for (; ahead.has_row() && to_integer(ahead.cell(column)) == number; ++number) {
+        ahead.next_row();
+    }
+    return !ahead.has_row() && count_rows(2) == 2;
+}
+
+std::size_t Table::index_columns() const {
+    return std::ranges::find_if_not(header_, is_index_name) - header_.begin();
+}
+
+Table::Column Table::column(std::string_view key) const {
+    return columns_.at(std::ranges::find(roles_, key, &Role::key) - roles_.begin());
+}
+
+std::vector<std::size_t> Table::spare_columns() const {
+    std::vector<std::size_t> spare;
+    for (std::size_t column = index_columns(); column < width_; ++column) {
+        if (std::ranges::count(columns_, column) == 0) {
+            spare.push_back(column);
+        }
+    }
+    return spare;
+}
+
+void Table::require_no_doubt() const {
+    const std::string key = options_.spelling("header");
+    if (!is_among(options_["header"], "yes no ")) {
+        fail("--columns: expected {0}=yes or {0}=no", key);
+    }
+    if (starts_with_numbers_) {
+        refuse("these numbers could be a header or data", fmt::format("{0}=yes or {0}=no", key));
+    }
+    if (!doubt_.empty()) {
+        refuse(doubt_);
+    }
+}
+
+void Table::settle() {
+    require_no_doubt();
+    std::vector<std::size_t> spare = spare_columns();
+    Cells spare_names;
+    for (const std::size_t column : spare) {
+        spare_names.push_back(header_.empty() ? "" : header_[column]);
+    }
+    const bool is_picked = std::ranges::any_of(
+        roles_, [&](const Role& role) { return role.place >= 0 && to_integer(chosen(role)); });
+    const bool by_place = header_.empty() || width_ == index_columns() + 1 || count_up(spare_names);
+    const bool is_nameless = header_.empty() || spare.size() + index_columns() == width_;
+    std::vector<std::size_t> open;
+    bool lacks_name = false;
+    for (std::size_t role = 0; role < roles_.size(); ++role) {
+        const Role& each = roles_[role];
+        const bool is_placed = by_place && is_nameless && open.size() < spare.size() && each.place >= 0 &&
+                               (!is_picked || spare[open.size()] == std::size_t(each.place));
+        if (!columns_[role] && (each.need != Role::Need::optional || (is_placed && chosen(each) != "none"))) {
+            lacks_name |= !by_place && (is_loose_ || each.need == Role::Need::own_name);
+            open.push_back(role);
+        }
+    }
+    std::ranges::stable_sort(open, {}, [&](std::size_t role) { return roles_[role].place; });
+    // A data frame's index may be the column that the others are about.
+    if (open.size() == spare.size() + 1 && index_columns() > 0 && roles_[open[0]].place == 0) {
+        spare.insert(spare.begin(), index_columns() - 1);
+    }
+    if (!open.empty() && (lacks_name || open.size() != spare.size())) {
+        refuse(fmt::format("nothing says which of the {} is the {}", counted(width_, "column"),
+                           roles_[open[0]].key));
+    }
+    for (std::size_t at = 0; at < open.size(); ++at) {
+        columns_[open[at]] = spare[at];
+    }
+
+    std::vector<std::string> taken, left;
+    bool is_plain = true;
+    for (std::size_t column = 0; column < width_; ++column) {
+        const std::size_t role = std::ranges::find(columns_, column) - columns_.begin();
+        if (role == roles_.size()) {
+            left.push_back(name_of(column));
+        } else {
+            taken.push_back(fmt::format("{}={}", roles_[role].key, name_of(column)));
+            is_plain &= header_.empty() || !chosen(roles_[role]).empty() ||
+                        plain_name(header_[column]) == roles_[role].key;
+        }
+    }
+    if (!is_plain || !left.empty()) {
+        note(fmt::format("read the columns {}{}{}", fmt::join(taken, ","), left.empty() ? "" : ", and not ",
+                         fmt::join(left, ",")));
+    }
+}
+
+std::string Table::name_of(std::size_t column) const {
+    const std::string name = header_.empty() ? "" : lower_case(header_[column]);
+    const bool is_word =
+        name.size() < 40 && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-") == name.npos;
+    return !name.empty() && is_word && std::ranges::count(header_, header_[column]) == 1 && name != "none"
+               ? std::string(header_[column])
+               : std::to_string(column + margin_ + 1);
+}
+
+void Table::refuse(std::string_view cause, std::string columns) const {
+    if (columns.empty()) {
+        std::vector<std::size_t> spare = spare_columns();
+        const auto needed =
+            std::ranges::count_if(roles_, [](const Role& role) { return role.need != Role::Need::optional; });
+        if (std::ssize(spare) > needed && spare[0] == 0 && numbers_rows(0)) {
+            spare.erase(spare.begin());
+        }
+        std::ranges::reverse(spare);
+        for (std::size_t role = 0; role < roles_.size(); ++role) {
+            Column column = columns_[role];
+            if (!column && roles_[role].place >= 0 && !spare.empty()) {
+                column = spare.back();
+                spare.pop_back();
+            }
+            if (column || roles_[role].need != Role::Need::optional) {
+                columns +=
+                    fmt::format("{}{}={}", columns.empty() ? "" : ",", options_.spelling(roles_[role].key),
+                                column ? name_of(*column) : "COLUMN");
+            }
+        }
+    }
+    heading_.fail("{}: {}; say what is meant, as with --columns {}", quoted(heading_.line()), cause, columns);
+}
+
+void Table::require_like_others(bool has_numbered_index) const {
+    if (has_numbered_index && !has_digit(cells_[0])) {
+        lines_.fail(
+            "the rows above are numbered, but this one is labelled {}; if it holds sums, label it 'Total'",
+            quoted(cells_[0]));
+    }
     if (cells_.size() > width_ || (cells_.size() < width_ && (header_.empty() || delimiter_ == ' '))) {
         lines_.fail("expected {} as in the {}, found {}", counted(width_, "column"),
                     header_.empty() ? "first row" : "header", cells_.size());
     }
 }
 
-std::int64_t Table::whole_number(std::size_t column, const char* what, std::int64_t low,
+std::int64_t Table::whole_number(std::string_view cell, const char* what, std::int64_t low,
                                  std::int64_t high) const {
-    const std::string_view text = cell(column);
-    if (delimiter_ == ';' && text.size() > 4 && text[text.size() - 4] == '.' && text.front() != '0') {
-        lines_.fail("the point in {} may mark decimals or thousands; write {} in digits only", quoted(text),
+    // The file's padding makes reading ahead safe.
+    if (const auto [value, length] = cell.empty() ? Digits{0, -1} : leading_digits(cell.data());
+        length == std::ssize(cell) && value >= low && value <= high) {
+        return value;
+    }
+    if (may_group_thousands(cell, ',') || (delimiter_ == ';' && may_group_thousands(cell, '.'))) {
+        lines_.fail("the mark in {} may be for decimals or thousands; write {} in digits only", quoted(cell),
                     what);
     }
-    return lines_.whole_number(text, what, low, high);
+    std::string text(cell);
+    std::ranges::replace(text, ',', '.');
+    return lines_.whole_number(to_whole_number(text) ? text : cell, what, low, high);
+}
+
+double Table::real_number(std::string_view cell, const char* what) const {
+    const auto value = number_in(cell);
+    if (!value || (delimiter_ != ';' && may_group_thousands(cell, ','))) {
+        lines_.fail("expected {} such as -1.5, found {}", what, quoted(cell));
+    }
+    return *value;
+}
+
+void Table::report() const {
+    std::vector<std::string> notes = notes_;
+    if (totals_line_ > 0) {
+        notes.push_back(fmt::format("left out the totals on line {}", totals_line_));
+    }
+    if (options_.on_inference && !notes.empty()) {
+        options_.on_inference(fmt::format("{}: {}", file_->name(), fmt::join(notes, "; ")));
+    }
 }
 } // namespace topomgr

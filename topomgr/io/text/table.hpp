@@ -1,75 +1,133 @@
 #pragma once
+#include "topomgr/io/text/cells.hpp"
+#include "topomgr/io/text/table_options.hpp"
 #include "topomgr/io/text/text_file.hpp"
 
-#include <optional>
-
 namespace topomgr {
-/// Rows of mostly numbers, as people and spreadsheets save them: cells divided by commas, semicolons or
-/// blanks, perhaps quoted or empty, below any titles and a header. Copy it to look ahead.
+/// What a column may be for.
+struct Role {
+    enum class Need {
+        optional,
+        /// A column under any name will do, if no other is left.
+        any_name,
+        own_name
+    };
+    /// Its key in --columns.
+    std::string key;
+    /// Its plain names in a header, the surest first, and the words that may go before or after one.
+    std::string names;
+    std::string_view affixes = {};
+    /// Its column where there is no header, or -1.
+    int place = -1;
+    Need need = Need::optional;
+
+    /// Lower for a surer name; empty if the name is not of this role.
+    [[nodiscard]] std::optional<int> match(std::string_view name) const;
+};
+
+/// Rows of cells as people and programs save them, below any titles and a header. Copy it to look ahead.
+///
+/// A column gets its role from --columns, or else from its name, or else in settle() from being the only one
+/// left. The header is the line that names the needed roles, or else a line of text as wide as the rows and
+/// just above them. A comment is a header only if it names them, and prose is a title.
 class Table {
 public:
-    /// What one column may be called, in lower-case letters and digits only.
-    using Names = std::vector<std::string>;
+    using Column = std::optional<std::size_t>;
 
-    /// Stands on the first row of data. A row of fewer than `narrowest` numbers above it is a line of counts.
-    explicit Table(const TextFile& file, std::size_t narrowest = 1);
+    /// Stands on the first row of data. It refuses nothing, as the file may yet prove to be no table.
+    Table(const TextFile& file, TableOptions options, std::vector<Role> roles);
 
-    /// Moves to the next row, passing over blank rows, rules and comments.
+    /// Moves to the next row, passing over blank rows, rules, comments, totals and repeats of the header.
     void next_row();
     [[nodiscard]] bool has_row() const { return !cells_.empty(); }
-    /// The row's cells, up to the last that is not empty.
-    [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+    /// The row's cells up to the last that is not empty, and their number with the empty ones.
+    [[nodiscard]] const Cells& cells() const { return cells_; }
+    [[nodiscard]] std::size_t cell_count() const { return cell_count_; }
     [[nodiscard]] std::string_view cell(std::size_t column) const {
         return column < cells_.size() ? cells_[column] : std::string_view{};
     }
     [[nodiscard]] const LineReader& lines() const { return lines_; }
+    /// The rows from here on, but no more than `most`.
+    [[nodiscard]] std::size_t count_rows(std::size_t most) const;
+    /// Whether the column numbers the rows from here on, from 0 or 1.
+    [[nodiscard]] bool numbers_rows(std::size_t column) const;
 
-    /// Takes as the header the last row above the data, even a comment, that names all of these columns.
-    bool find_header(const std::vector<Names>& required);
-    /// Takes as the header the row just above the data, whatever it names, if it has the table's width and no
-    /// number. Words with only blanks between them could be a title, and do not count.
-    void find_any_header();
-    /// The cells of the nearest row above this one that has from `fewest` to `most`; empty if there is none.
-    [[nodiscard]] std::vector<std::string_view> row_above(std::size_t fewest, std::size_t most) const;
-    /// By the first of `names` that the header has.
-    [[nodiscard]] std::optional<std::size_t> column(const Names& names) const;
-    /// The header's width, or else the first row's.
+    /// Empty without one.
+    [[nodiscard]] const Cells& header() const { return header_; }
+    /// The header's, or else the first row's.
     [[nodiscard]] std::size_t width() const { return width_; }
-    /// The first column has no name, as a data frame's index has none.
-    [[nodiscard]] bool has_index_column() const { return has_index_column_; }
+    /// How many columns at the left are headed as a data frame's index.
+    [[nodiscard]] std::size_t index_columns() const;
+    /// For a reader that would notice if a first row of 0, 1, 2, ... were a header.
+    void take_numbers_as_data() { starts_with_numbers_ = false; }
 
-    /// Refuses a row of another width. Below a header, a spreadsheet's last cells may be empty.
-    void require_width() const;
-    [[nodiscard]] std::int64_t whole_number(std::size_t column, const char* what, std::int64_t low = 0,
+    [[nodiscard]] const TableOptions& options() const { return options_; }
+    [[nodiscard]] Column column(std::string_view key) const;
+    /// As --columns takes it, and as a shell leaves it.
+    [[nodiscard]] std::string name_of(std::size_t column) const;
+    /// The columns that have no role and are no index.
+    [[nodiscard]] std::vector<std::size_t> spare_columns() const;
+    /// Refuses a header that may have been mistaken.
+    void require_no_doubt() const;
+    /// Gives each needed role a column, or refuses.
+    void settle();
+    /// Names the cause, quotes the header, and proposes `columns`, or else a column for each role.
+    [[noreturn]] void refuse(std::string_view cause, std::string columns = {}) const;
+
+    /// Calls read(its number from 0) on each row, and refuses one of another width or kind of label.
+    template <class Read>
+    void for_each_row(const Read& read) {
+        const bool has_numbered_index = index_columns() > 0 && number_in(cell(0));
+        for (std::size_t row = 0; has_row(); next_row()) {
+            require_like_others(has_numbered_index);
+            read(row++);
+        }
+    }
+    [[nodiscard]] std::int64_t whole_number(std::string_view cell, const char* what, std::int64_t low = 0,
                                             std::int64_t high = INT64_MAX) const;
+    [[nodiscard]] double real_number(std::string_view cell, const char* what) const;
+
+    /// Adds to what was inferred. report() tells it all in one line.
+    void note(std::string inference) { notes_.push_back(std::move(inference)); }
+    void forget_notes() { notes_.clear(); }
+    void report() const;
 
 private:
-    void split_row(std::string_view line, char delimiter, std::vector<std::string_view>& cells) const;
-    void find_first_row(std::size_t narrowest);
-    [[nodiscard]] std::string_view line_above(std::size_t fewest, std::size_t most) const;
-    [[nodiscard]] Names header_in(std::string_view line) const;
+    struct Line;
+    [[nodiscard]] std::vector<Line> top_lines(const Line& last, std::optional<Line>& comment) const;
+    void find_header();
+    void take_header(const Line& line, const Line& row);
+    void match_names(const Cells& names, std::vector<Column>& columns, std::string* doubt) const;
+    [[nodiscard]] bool first_row_is_header();
+    void apply_choices();
+    void split_row();
+    void require_like_others(bool has_numbered_index) const;
+    [[nodiscard]] std::string_view chosen(const Role& role) const { return options_[role.key]; }
 
     const TextFile* file_;
+    TableOptions options_;
+    std::vector<Role> roles_;
+    /// By role.
+    std::vector<Column> columns_;
+
+    /// The header, or the line that might be one.
+    LineReader heading_;
+    Cells header_;
+    /// Only blanks divide its names, so it could be a title.
+    bool is_loose_ = false;
+    /// The first row is 0, 1, 2, ..., as a data frame heads columns that have no names.
+    bool starts_with_numbers_ = false;
+    /// Why settle() must refuse.
+    std::string doubt_;
+    std::vector<std::string> notes_;
+
     LineReader lines_;
-    /// ',' or ';', or ' ' for runs of blanks.
     char delimiter_ = ' ';
     /// Empty columns to the left of the table.
     std::size_t margin_ = 0;
     std::size_t width_ = 0;
-    bool has_index_column_ = false;
-    std::vector<std::string_view> cells_;
-    Names header_;
+    Cells cells_;
+    std::size_t cell_count_ = 0;
+    std::int64_t totals_line_ = 0;
 };
-
-/// Splits a line at `delimiter`, or at runs of blanks for ' ', up to any comment. Quotes and blanks around a
-/// cell are dropped, and so are empty cells at the end.
-void split_cells(std::string_view line, char delimiter, std::vector<std::string_view>& cells);
-/// ';' or ',' if it divides the line's cells, and otherwise ' '.
-char delimiter_of(std::string_view line);
-
-bool has_digit(std::string_view text);
-/// Whether a spreadsheet would label its sums so.
-bool is_total(std::string_view label);
-/// Whether the current row is a spreadsheet's "sep=", or several words of which the first has no digit.
-bool is_title(const LineReader& lines);
 } // namespace topomgr

@@ -133,6 +133,17 @@ bool LineReader::next_row() {
     return !fields_.empty();
 }
 
+bool LineReader::last_row() {
+    fields_.clear();
+    while (fields_.empty() && !rest_.empty()) {
+        const std::size_t start = rest_.rfind('\n') + 1;
+        line_ = rest_.substr(start, rest_.find_last_not_of('\r') + 1 - start);
+        rest_ = rest_.substr(0, start == 0 ? 0 : start - 1);
+        split_fields(line_, fields_);
+    }
+    return !fields_.empty();
+}
+
 std::int64_t LineReader::whole_number(std::string_view field, const char* what, std::int64_t low,
                                       std::int64_t high) const {
     const auto value = to_whole_number(field);

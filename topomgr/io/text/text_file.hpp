@@ -44,6 +44,8 @@ public:
     bool next();
     /// Moves to the next line with any fields, passing over blank rows and comments.
     bool next_row();
+    /// Takes the last such line of those that are left. Its number is not known.
+    bool last_row();
 
     /// Without its line ending.
     [[nodiscard]] std::string_view line() const { return line_; }

@@ -25,6 +25,8 @@ def is_text(value: Any) -> bool:
 def _text(value: Any) -> str:
     if is_text(value):
         return str(os.fspath(value))
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}={each}" for key, each in value.items())
     if isinstance(value, Iterable):
         return ",".join(map(_text, value))
     return str(int(value) if isinstance(value, (bool, np.bool_)) else value)

@@ -1,7 +1,7 @@
 """Who talks to whom."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,23 @@ from . import _arrays, _core, _options, _pickles
 from ._results import Table
 
 
-def _from_arrays(tasks: int, a: Any, b: Any, sizes: Any, directed: bool) -> _core.Traffic:
+def _from_arrays(
+    tasks: int, a: Any, b: Any, sizes: Any, directed: bool, counts: Any = None
+) -> _core.Traffic:
     a, b, sizes = np.broadcast_arrays(a, b, sizes)
     ends = _arrays.ranks(a), _arrays.ranks(b)
-    return _core.Traffic.from_arrays(tasks, *ends, _arrays.sizes(sizes), directed)
+    if counts is not None:
+        counts = _arrays.whole(np.broadcast_to(counts, a.shape), np.int64, "counts of messages")
+    return _core.Traffic.from_arrays(tasks, *ends, _arrays.sizes(sizes), counts, directed)
+
+
+def _from_data_frame(frame: Any, format: str, columns: Any) -> _core.Traffic:
+    """As text, so that frames and files have one rule for their headers."""
+    chosen = dict(_options.settings("job", {"columns": columns})).get("columns")
+    # An index without a name is none of the columns that the caller counts.
+    text = frame.to_csv(index=not chosen or any(frame.index.names))
+    choices = f"graph.header=yes,{chosen or ''}"
+    return _core.Traffic.read_table(text, [("graph-format", format), ("columns", choices)])
 
 
 def _from_matrix(matrix: Any) -> _core.Traffic:
@@ -58,7 +71,11 @@ class Traffic:
     - a square matrix, dense or SciPy sparse, whose row i holds what task i sends;
     - a NetworkX graph with `weight`s (default 1). An undirected edge carries its weight both
       ways. Nodes 0..n-1 are those tasks, and any others are numbered in the graph's order;
-    - the path of any file that `topomgr eval --graph` reads, in `format` if that is given.
+    - the path of any file that `topomgr eval --graph` reads, in `format` if that is given;
+    - a pandas DataFrame, which is read by its labels, as a file is.
+
+    `columns` picks those of a table, as in {"source": "a", "target": "b", "bytes": "c"}. What was
+    inferred about a table is told in a warning.
 
     `loads` (one per task) matter when tasks outnumber slots. `coordinates` (one row per task)
     guide the mapper. `topomgr.patterns` has ready-made traffic.
@@ -71,14 +88,17 @@ class Traffic:
         source: Any,
         *,
         format: str = "",
+        columns: str | Mapping[str, str | int] | None = None,
         loads: ArrayLike | None = None,
         coordinates: ArrayLike | None = None,
     ) -> None:
         if isinstance(source, (Traffic, _core.Traffic)):
             core = source._core if isinstance(source, Traffic) else source
         elif isinstance(source, (str, os.PathLike)):
-            file = {"graph": source, "graph_format": format}
-            core = _core.Traffic.read(_options.settings("traffic", file))
+            file = _options.settings("traffic", {"graph": source, "graph_format": format})
+            core = _core.Traffic.read(file + _options.settings("job", {"columns": columns}))
+        elif hasattr(source, "to_csv"):
+            core = _from_data_frame(source, format, columns)
         elif hasattr(source, "is_directed"):
             core = _from_networkx(source)
         else:
@@ -97,13 +117,17 @@ class Traffic:
         target: ArrayLike,
         bytes: ArrayLike = 1,
         *,
+        count: ArrayLike | None = None,
         tasks: int | None = None,
         both_ways: bool = False,
     ) -> "Traffic":
-        """From arrays of senders, receivers and sizes. By default the last task is one of them."""
+        """From arrays of senders, receivers and sizes. By default the last task is one of them.
+
+        `count` is the number of messages that together carry each entry's `bytes`.
+        """
         if tasks is None:
             tasks = 1 + max(int(_arrays.ranks(end).max(initial=0)) for end in (source, target))
-        return cls(_from_arrays(tasks, source, target, bytes, not both_ways))
+        return cls(_from_arrays(tasks, source, target, bytes, not both_ways, count))
 
     @classmethod
     def in_sequence(cls, parts: Iterable[Any]) -> "Traffic":
@@ -124,10 +148,15 @@ class Traffic:
         return self._core.sizes()[0]
 
     def messages(self) -> Table:
-        """`source`, `target` and `bytes` of all that is sent, with the phases added up."""
+        """`source`, `target` and `bytes` of all that is sent, with the phases added up.
+
+        Where the traffic counts its messages, `count` says how many carry those bytes.
+        """
         arrays = self._core.arrays()
         source = np.repeat(np.arange(self.tasks), np.diff(arrays["offsets"]))
         table = Table(source=source, target=arrays["neighbours"], bytes=arrays["sent"])
+        if arrays["counts"].size:
+            table["count"] = arrays["counts"]
         return table.take(arrays["sent"] > 0)
 
     def __repr__(self) -> str:
@@ -136,19 +165,21 @@ class Traffic:
         return f"<Traffic: {tasks:,} tasks, {pairs:,} pairs, {total:,} bytes, {phases:,} phase(s)>"
 
     def __getstate__(self) -> dict[str, Any]:
-        phases = []
+        phases, counts = [], []
         for phase, repeats in self._core.phases():
             messages, directed = Traffic(phase).messages(), phase.sizes()[3]
             messages = messages.take(directed | (messages["source"] < messages["target"]))
+            counts.append(messages.pop("count", None))
             phases.append((list(messages.values()), directed, repeats))
-        extras = _loads_and_coordinates(self._core)
+        extras = _loads_and_coordinates(self._core) | {"counts": counts}
         return {"version": _pickles.VERSION, "tasks": self.tasks, "phases": phases, **extras}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.require_readable(state)
         tasks = state["tasks"]
+        counts = state.get("counts", [None] * len(state["phases"]))
         phases = [
-            (_from_arrays(tasks, a, b, sizes, directed), repeats)
-            for (a, b, sizes), directed, repeats in state["phases"]
+            (_from_arrays(tasks, a, b, sizes, directed, count), repeats)
+            for ((a, b, sizes), directed, repeats), count in zip(state["phases"], counts)
         ]
         self._core = _with_extras(_core.Traffic.in_sequence(phases), state)
