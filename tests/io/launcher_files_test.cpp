@@ -159,6 +159,7 @@ TEST(AllocationFile, IsRefusedWithLineAndCause) {
                {"n1,idle\nn2,busy\n", "hosts:1: 'n1,idle': these could all be hosts, or a table's columns"},
                {"rack,where\nr1,n1\n",
                 "hosts:1: 'rack,where': nothing says which of the 2 columns is the host"},
+               {"n1,idle,12:30\nn2,idle,12:45\n", "hosts:1: 'n1,idle,12:30': a number could be"},
                {"4 0\n2 1\n", "hosts:1: '4 0': a number could be"},
                {"n1 slots=2 4\n", "hosts:1: '4' could be a host or a count"},
                {"Tuesday\nalpha\nbeta\n", "hosts:1: 'Tuesday' could be a title"},

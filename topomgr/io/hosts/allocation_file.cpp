@@ -64,7 +64,9 @@ bool is_above(const LineReader& row, const LineReader& last) {
 /// Bare numbers beside names could be counts or row numbers, and unlike words in columns a table.
 void require_only_hosts(const TableOptions& options, const LineReader& row, const LineReader& last,
                         bool is_first) {
-    if (row.fields().size() < 2 || row.line().find_first_of("=:*") != std::string_view::npos) {
+    constexpr std::size_t none = std::string_view::npos;
+    if (row.fields().size() < 2 || row.line().find('=') != none ||
+        row.fields()[0].find_first_of(":*") != none) {
         return;
     }
     const Cells stems = stems_in(row), last_stems = stems_in(last);
