@@ -41,8 +41,8 @@ SlurmSite::SlurmSite(const Environment& environment) : environment_(environment)
     if (conf.empty()) {
         folders_ = {system_path(environment, "/etc/slurm"), system_path(environment, "/etc/slurm-llnl"),
                     system_path(environment, "/run/slurm/conf")};
-        std::ranges::stable_partition(folders_,
-                                      [](const auto& at) { return is_plain_file(at / "slurm.conf"); });
+        std::stable_partition(folders_.begin(), folders_.end(),
+                              [](const auto& at) { return is_plain_file(at / "slurm.conf"); });
         conf = folders_.front() / "slurm.conf";
     } else {
         folders_ = {conf.parent_path()};

@@ -174,7 +174,7 @@ public:
     /// Deals ranks to NUMA nodes, so that all memory channels work, then to packages, dies and caches, and
     /// spaces them out within each cache.
     [[nodiscard]] Seats spread(const Seats& seats) const {
-        constexpr std::array borders{Border::numa, Border::package, Border::die, Border::cache};
+        static constexpr std::array borders{Border::numa, Border::package, Border::die, Border::cache};
         std::map<std::pair<Border, std::vector<int>>, std::size_t> loads;
         struct Group {
             std::vector<const Binding*> offered;
