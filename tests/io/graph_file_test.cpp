@@ -228,6 +228,7 @@ TEST(EdgeList, IsReadByTheNamesThatProgramsWrite) {
                    {"   source  target  bytes\n0       0       1      5\n1       1       2      7\n", sends},
                    {",0,1,2\n0,0,1,5\n1,1,2,7\n", sends},
                    {",source,target,bytes\n0,0,1,5\n1,1,2,7\nTotal,1,3,12\n", sends},
+                   {",src,dst,bytes\nTotal,1,3,12\n1,1,2,7\n0,0,1,5\n", sends},
                    {"src,dst,bytes\n0,1,5\nsrc,dst,bytes\n1,2,7\nTotal,,12\n", sends},
                    {",,\n,from,to,bytes\n,0,1,5\n,1,2,7\n", sends},
                    {"| to | from | bytes |\n|---|:--|--:|\n| 1 | 0 | 5 |\n| 2 | 1 | 7 |\n", sends},

@@ -43,6 +43,13 @@ Table::Table(const TextFile& file, TableOptions options, std::vector<Role> roles
         next_row();
     }
     apply_choices();
+    // Sorting may have brought the totals to the top.
+    if (!header_.empty()) {
+        clear_unless_data();
+    }
+    if (!header_.empty() && !has_row()) {
+        next_row();
+    }
 }
 
 /// A data frame heads columns that have no names with 0, 1, 2, ..., which may just as well be data.
@@ -119,23 +126,24 @@ void Table::next_row() {
     cells_.clear();
     while (cells_.empty() && lines_.next()) {
         split_row();
-        const std::string_view key = cell(columns_.empty() ? 0 : columns_[0].value_or(0));
-        const auto is_text = [](std::string_view cell) {
-            return cell.empty() || cell[0] < '0' || cell[0] > '9';
-        };
-        if (!has_row() || (!is_text(cells_[0]) && !is_text(key))) {
-            continue;
-        }
-        // Slurm has partitions named "all".
-        const bool is_label = key.empty() || index_columns() > 0 || std::ranges::count(columns_, 0U) > 0 ||
-                              lower_case(cells_[0]) != "all";
-        if (width_ > 1 && (is_total(key) || (is_total(cells_[0]) && is_label))) {
-            totals_line_ = lines_.number();
-            cells_.clear();
-        } else if (cells_ == header_ ||
-                   lines_.line().find_first_not_of("-=`|+: \t") == std::string_view::npos) {
-            cells_.clear();
-        }
+        clear_unless_data();
+    }
+}
+
+void Table::clear_unless_data() {
+    const std::string_view key = cell(columns_.empty() ? 0 : columns_[0].value_or(0));
+    const auto is_text = [](std::string_view cell) { return cell.empty() || cell[0] < '0' || cell[0] > '9'; };
+    if (!has_row() || (!is_text(cells_[0]) && !is_text(key))) {
+        return;
+    }
+    // Slurm has partitions named "all".
+    const bool is_label = key.empty() || index_columns() > 0 || std::ranges::count(columns_, 0U) > 0 ||
+                          lower_case(cells_[0]) != "all";
+    if (width_ > 1 && (is_total(key) || (is_total(cells_[0]) && is_label))) {
+        totals_line_ = lines_.number();
+        cells_.clear();
+    } else if (cells_ == header_ || lines_.line().find_first_not_of("-=`|+: \t") == std::string_view::npos) {
+        cells_.clear();
     }
 }
 

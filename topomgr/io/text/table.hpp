@@ -101,6 +101,7 @@ private:
     [[nodiscard]] bool first_row_is_header();
     void apply_choices();
     void split_row();
+    void clear_unless_data();
     void require_like_others(bool has_numbered_index) const;
     [[nodiscard]] std::string_view chosen(const Role& role) const { return options_[role.key]; }
 

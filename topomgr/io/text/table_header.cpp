@@ -132,7 +132,7 @@ void Table::find_header() {
     const std::vector<Line> top = last.cells.empty() ? std::vector<Line>{} : top_lines(last, comment);
     auto row = std::ranges::find_if(top, &Line::is_data);
     auto header = top.end();
-    for (auto line = top.begin(); line + 1 < top.end(); ++line) {
+    for (auto line = top.begin(); top.end() - line > 1; ++line) {
         const bool is_better =
             header == top.end() || line->known > header->known || header->cells.size() == 1;
         header = line->names_all && !line->is_data && line->fits(top.back()) && is_better ? line : header;
