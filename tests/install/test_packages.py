@@ -192,7 +192,11 @@ def test_pkg_config(from_deb, cache, testbed, tmp_path, package, compiler, flag,
 @pytest.mark.parametrize(
     "packages, compiler, source",
     [
-        ("topomgr-omp topomgr", "CMAKE_C_COMPILER", "tests/platforms/node/devices/print_distances.c"),
+        (
+            "topomgr-omp topomgr",
+            "CMAKE_C_COMPILER",
+            "tests/platforms/node/devices/print_distances.c",
+        ),
         ("topomgr-charm topomgr-mpi", "MPI_C_COMPILER", "tests/mpi/charm-live.c"),
         (
             "topomgr-mpi topomgr-fortran",

@@ -20,7 +20,9 @@ def promise():
         lines = set(lines)
         assert lines
         last_word = re.compile(r"([\w-]+)(\[\])*(: \w+)?$")
-        shown = [line for line in lines if all_are_shown or promises.is_shown(last_word.search(line)[1])]
+        shown = [
+            line for line in lines if all_are_shown or promises.is_shown(last_word.search(line)[1])
+        ]
         record = Path(__file__).parent / f"promised/{name}.txt"
         promises.check(record, lines, shown, "RECORD_PROMISES" in os.environ)
 

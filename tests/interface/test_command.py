@@ -66,7 +66,9 @@ def test_commands_flags_and_choices(promise, helps):
     def lines():
         for command, text in helps.items():
             yield f"topomgr {command}".strip()
-            for heading, section in re.findall(r"^(\w+)(?: options.*)?:\n((?: .*\n)+)", text, re.MULTILINE):
+            for heading, section in re.findall(
+                r"^(\w+)(?: options.*)?:\n((?: .*\n)+)", text, re.MULTILINE
+            ):
                 owner = f"topomgr {command}".strip() if heading == "Options" else heading
                 if command and owner == heading:
                     yield f"topomgr {command} takes {heading} options"

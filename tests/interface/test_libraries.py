@@ -12,7 +12,9 @@ HERE = Path(__file__).resolve().parent
 
 def symbols(prefix, library):
     command = ["nm", "--dynamic", "--demangle", "--defined-only", prefix / f"lib/lib{library}.so"]
-    return [row.split(" ", 2)[2] for row in subprocess.check_output(command, text=True).splitlines()]
+    return [
+        row.split(" ", 2)[2] for row in subprocess.check_output(command, text=True).splitlines()
+    ]
 
 
 def part_of(name):

@@ -1,5 +1,7 @@
 """What one command writes means the same to the next."""
 
+import json
+import random
 import subprocess
 
 import pytest
@@ -28,7 +30,9 @@ def test_a_saved_job_keeps_what_slurm_gave_each_task(topomgr):
 def test_a_saved_job_lacks_the_cpus_that_it_may_not_use(topomgr, tmp_path):
     words = ["lstopo-no-graphics", "-i", "[numa] core:4 pu:1", "--of", "xml"]
     text = subprocess.check_output(words, text=True)
-    (tmp_path / "node.xml").write_text(text.replace('allowed_cpuset="0x0000000f"', 'allowed_cpuset="0x0000000c"'))
+    (tmp_path / "node.xml").write_text(
+        text.replace('allowed_cpuset="0x0000000f"', 'allowed_cpuset="0x0000000c"')
+    )
     topomgr("save", *JOB, "--node-layout", "node.xml", "-o", "saved")
     (tmp_path / "node.xml").unlink()
     assert [rank["cpus"] for rank in topomgr.json("ranks", "--machine", "saved")] == [[2], [3]] * 2
@@ -104,7 +108,61 @@ def test_a_step_that_a_host_file_laid_out_has_the_jobs_slots(topomgr, tmp_path):
     job = {"SLURM_JOB_NODELIST": "n[1-2]", "SLURM_TASKS_PER_NODE": "2(x2)"}
     job["TOPOMGR_SYSTEM_ROOT"] = str(tmp_path)
     for name in "slots", "hostfile":
-        topomgr("map", "--pattern", "ring:4", "--pin", "0=2,1=0,2=3,3=1", *(["--format", name] * (name != "slots")), "-o", name, env=job)
-    job |= {"SLURM_STEP_NUM_TASKS": "4", "SLURM_DISTRIBUTION": "arbitrary", "SLURM_HOSTFILE": "hostfile"}
+        topomgr(
+            "map",
+            "--pattern",
+            "ring:4",
+            "--pin",
+            "0=2,1=0,2=3,3=1",
+            *(["--format", name] * (name != "slots")),
+            "-o",
+            name,
+            env=job,
+        )
+    job |= {
+        "SLURM_STEP_NUM_TASKS": "4",
+        "SLURM_DISTRIBUTION": "arbitrary",
+        "SLURM_HOSTFILE": "hostfile",
+    }
     for words in [], ["--mapping", "slots"]:
         assert [rank["host"] for rank in topomgr.json("ranks", *words, env=job)] == ["n2", "n1"] * 2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_what_is_written_reads_back_or_is_refused(topomgr, tmp_path, seed):
+    pick = random.Random(seed)
+    names = pick.sample(["a:4", "host", "total", "7", "0", "n1", "n01", "slots", "u@b", "rank"], 3)
+    hosts = [{"name": name, "switch": "s"} for name in names]
+    machine = {"format": "topomgr-machine", "version": 1, "switches": ["s"], "hosts": hosts}
+    (tmp_path / "machine").write_text(json.dumps(machine))
+    job = "--machine", "machine", "--ppn", 2
+    slots = pick.sample(range(6), 6)
+    pins = ",".join(f"{task}={slot}" for task, slot in enumerate(slots))
+    is_odd = bool({"a:4", "u@b"} & set(names))
+
+    def hosts_of(*words):
+        return [rank["host"] for rank in topomgr.json("ranks", *words)]
+
+    for name in "slots", "hostfile", "rankfile", "cray", "lammps":
+        refused = is_odd and name.endswith("file")
+        topomgr(
+            "map",
+            *job,
+            "--stencil",
+            6,
+            "--pin",
+            pins,
+            "--format",
+            name,
+            "-o",
+            "out",
+            status=int(refused),
+        )
+        assert refused or hosts_of(*job, "--mapping", "out") == [names[slot // 2] for slot in slots]
+    topomgr("save", *job, "-o", "saved")
+    assert hosts_of("--machine", "saved") == [name for name in names for _ in range(2)]
+    for name, option in ("hostlist", "--hosts"), ("hostfile", "--allocation"):
+        topomgr("select", *job, "--nodes", 3, "--format", name, "-o", "out", status=int(is_odd))
+        if not is_odd:
+            value = (tmp_path / "out").read_text().strip() if name == "hostlist" else "out"
+            assert hosts_of("--machine", "machine", option, value) == names

@@ -145,7 +145,13 @@ def origins(topomgr, machine, *words):
 def test_every_parameter_says_where_it_came_from(topomgr):
     found = origins(topomgr, "gemini:11x6x8", "--model", "bandwidth.y=1GB/s, Latency.Z.cable=1us")
     names = ("overhead", "die_latency", "bandwidth.y", "latency.z.cable", "bandwidth.z.backplane")
-    assert [found[name] for name in names] == ["published", "assumed", "given", "given", "published"]
+    assert [found[name] for name in names] == [
+        "published",
+        "assumed",
+        "given",
+        "given",
+        "published",
+    ]
 
 
 def test_a_figure_in_a_spec_is_not_published_even_if_it_equals_the_published_one(topomgr):

@@ -1,4 +1,6 @@
 #pragma once
+#include "topomgr/export.hpp"
+
 #include <string>
 #include <string_view>
 
@@ -24,5 +26,5 @@ void require_host_characters(std::string_view part, std::string_view name);
 
 /// The name, if a launcher's file or command line can hold it as one host and nothing more; otherwise an
 /// InputError. A name from a machine's file or a caller may be any text.
-std::string launchable_host(std::string name);
+TOPOMGR_API std::string launchable_host(std::string name);
 } // namespace topomgr

@@ -234,7 +234,15 @@ def test_a_storage_rail_does_not_flatten_the_tree(topomgr, machine, text, rails)
 
 def test_equally_near_rails_share_the_load(topomgr, machine, tmp_path):
     (tmp_path / "sends").write_text("0 1 1000\n")
-    job = [*machine(port_list()), "--rails", "mlx5_[0-1]", "--graph", "sends", "--graph-format", "edges"]
+    job = [
+        *machine(port_list()),
+        "--rails",
+        "mlx5_[0-1]",
+        "--graph",
+        "sends",
+        "--graph-format",
+        "edges",
+    ]
     assert topomgr.json("eval", *job, "--hosts", "a,b")["max_link_load"] == 500
     assert topomgr.json("eval", *job, "--hosts", "a,c")["max_link_load"] == 1000
 
@@ -341,7 +349,9 @@ def test_a_piped_machine_is_read_once_or_refused(topomgr, tmp_path):
     ranks = json.loads(piped(TREE, "ranks", "--json", "--mapping", "hosts").stdout)
     assert [rank["host"] for rank in ranks] == ["c", "c", "a"]
     model = '"model": {"version": 1, "parameters": {"latency.X": 2}}'
-    saved = piped(OURS + f'1, "spec": "torus:4", {model}}}', "save", "--model", "overhead=1s").stdout
+    saved = piped(
+        OURS + f'1, "spec": "torus:4", {model}}}', "save", "--model", "overhead=1s"
+    ).stdout
     assert json.loads(piped(saved, "path", "0", "1", "--json").stdout)["seconds"] == 3
 
 

@@ -260,7 +260,10 @@ def test_a_build_with_crays_headers_asks_its_library(tmp_path, name, header, pre
         ({"SLURM_DISTRIBUTION": "block:cyclic"}, "111224"),
         ({"SLURM_DISTRIBUTION": "cyclic"}, "124121"),
         ({"SLURM_DISTRIBUTION": "plane", "SLURM_DIST_PLANESIZE": "2"}, "112241"),
-        ({"SLURM_DISTRIBUTION": "arbitrary", "SLURM_ARBITRARY_NODELIST": "n4,n1,n2,n1,n1,n2"}, "412112"),
+        (
+            {"SLURM_DISTRIBUTION": "arbitrary", "SLURM_ARBITRARY_NODELIST": "n4,n1,n2,n1,n1,n2"},
+            "412112",
+        ),
     ],
 )
 def test_slots_follow_slurms_distribution(system, distribution, hosts):
@@ -284,7 +287,10 @@ def test_nodes_that_only_the_controller_has_placed(system):
 @pytest.mark.parametrize("version, hosts", [("25.11.2", "123"), ("26.05.0", "132")])
 def test_a_newer_slurm_lays_tasks_out_by_its_topology(system, version, hosts):
     tree = "SwitchName=a Nodes=n[1,3]\nSwitchName=b Nodes=n2\nSwitchName=top Switches=a,b\n"
-    files = scontrol(tree, f"slurm {version}") | {"etc/slurm/slurm.conf": "", "etc/slurm/topology.conf": tree}
+    files = scontrol(tree, f"slurm {version}") | {
+        "etc/slurm/slurm.conf": "",
+        "etc/slurm/topology.conf": tree,
+    }
     job = {"SLURM_JOB_ID": "7", "SLURM_JOB_NODELIST": "n[1-3]", "SLURM_TASKS_PER_NODE": "1(x3)"}
     assert "".join(rank["host"][1] for rank in system(job, files, "ranks")) == hosts
 
@@ -305,7 +311,9 @@ def test_a_partition_has_its_own_topology(system, partition, hops):
       - {switch: top, children: "a,b"}
 """,
     }
-    assert system(JOB | {"SLURM_JOB_PARTITION": partition}, files, "path", "n1", "n3")["hops"] == hops
+    assert (
+        system(JOB | {"SLURM_JOB_PARTITION": partition}, files, "path", "n1", "n3")["hops"] == hops
+    )
 
 
 def test_without_a_network_nothing_is_called_optimal(topomgr, tmp_path):

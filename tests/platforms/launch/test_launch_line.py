@@ -46,7 +46,9 @@ def test_beside_srun(topomgr, testbed, tmp_path):
     (tmp_path / "jobs").write_text(script)
     clean = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
     words = [testbed / "slurm-cluster", "bash", "jobs"]
-    done = subprocess.run(words, cwd=tmp_path, env=clean, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        words, cwd=tmp_path, env=clean, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == 0, done.stderr
 
     def seen(name):
@@ -59,14 +61,20 @@ def test_beside_srun(topomgr, testbed, tmp_path):
         expected = seen(f"{name}.srun")
         assert seen(f"{name}.plain") == expected, name
         assert predicted(name) == [row[:2] for row in expected], name
-        assert sorted(row[1:] for row in seen(f"{name}.mapped")) == sorted(row[1:] for row in expected), name
+        assert sorted(row[1:] for row in seen(f"{name}.mapped")) == sorted(
+            row[1:] for row in expected
+        ), name
     assert [row[2] for row in seen("both.plain")] == ["2", "1", "1", "1", "1"]
     assert predicted("both") == [row[:2] for row in seen("both.plain")]
 
 
 @pytest.mark.parametrize(
     "words",
-    [["--host", "a:2,b:1"], ["--host", "a:2,b:2", "--map-by", "node"], ["--host", "a:2", "--bind-to", "none"]],
+    [
+        ["--host", "a:2,b:1"],
+        ["--host", "a:2,b:2", "--map-by", "node"],
+        ["--host", "a:2", "--bind-to", "none"],
+    ],
     ids=["uneven", "cyclic", "unbound"],
 )
 def test_beside_mpirun(topomgr, testbed, monkeypatch, words):
@@ -74,17 +82,25 @@ def test_beside_mpirun(topomgr, testbed, monkeypatch, words):
     mpirun = testbed / "fake-hosts-mpirun"
     alone = subprocess.check_output([mpirun, *words, *SHOW], text=True, timeout=120)
     passed_on = [f"--launcher-arg={word}" for word in words]
-    assert rows(topomgr("run", "--launcher", mpirun, *passed_on, "--", *SHOW).stdout) == rows(alone) != []
+    assert (
+        rows(topomgr("run", "--launcher", mpirun, *passed_on, "--", *SHOW).stdout)
+        == rows(alone)
+        != []
+    )
 
 
 def test_ranks_of_48_cores_start_from_a_rankfile(topomgr, testbed, tmp_path):
-    if b"Open MPI" not in subprocess.check_output([os.environ.get("MPIRUN", "mpirun"), "--version"]):
+    if b"Open MPI" not in subprocess.check_output(
+        [os.environ.get("MPIRUN", "mpirun"), "--version"]
+    ):
         pytest.skip("rankfiles are Open MPI's")
     shape = "pack:2 core:96 pu:1"
     job = "--hosts", "a", "--ppn", 4, "--node-layout", shape, "--cores-per-rank", 48
     topomgr("map", *job, "--pattern", "ring:4", "--format", "rankfile", "-o", "ranks")
     ranges = ["0-47", "48-95", "96-143", "144-191"]
-    assert [row[-1] for row in rows((tmp_path / "ranks").read_text())] == [f"slot={cores}" for cores in ranges]
+    assert [row[-1] for row in rows((tmp_path / "ranks").read_text())] == [
+        f"slot={cores}" for cores in ranges
+    ]
     words = ["--host", "a:4", "-n", "4", "--rankfile", "ranks", "hostname"]
     done = subprocess.run(
         [testbed / "fake-hosts-mpirun", *words],

@@ -266,7 +266,11 @@ done
 
 def test_the_jobs_gpus_and_cpus_for_each_task_reach_bind(topomgr, tmp_path):
     job = {"SLURM_JOB_ID": "7", "SLURM_JOB_NODELIST": "n[1-2]", "SLURM_TASKS_PER_NODE": "2(x2)"}
-    job |= {"SLURM_GPUS_PER_TASK": "1", "SLURM_CPUS_PER_TASK": "4", "TOPOMGR_SYSTEM_ROOT": str(tmp_path)}
+    job |= {
+        "SLURM_GPUS_PER_TASK": "1",
+        "SLURM_CPUS_PER_TASK": "4",
+        "TOPOMGR_SYSTEM_ROOT": str(tmp_path),
+    }
     with_gpu = topomgr.json("run", "--node-layout", "xk7", "--dry-run", "--", "app", env=job)
     assert with_gpu["command"][:4] == ["srun", "--gpu-bind=none", topomgr.program, "bind"]
     # Where topomgr sees none, Slurm's own binding stands.
@@ -279,11 +283,19 @@ def test_fewer_tasks_than_slots_use_every_node_as_srun_would(topomgr, tmp_path):
     job = {"SLURM_JOB_ID": "7", "SLURM_JOB_NODELIST": "n[1-3]", "SLURM_TASKS_PER_NODE": "4(x3)"}
     words = "run", "--pattern", "ring:4", "--launch-dir", tmp_path, "--dry-run", "--", "app"
     launch = topomgr.json(*words, env=job | {"TOPOMGR_SYSTEM_ROOT": str(tmp_path)})
-    assert sorted(Path(launch["environment"]["SLURM_HOSTFILE"]).read_text().split()) == ["n1", "n1", "n2", "n3"]
+    assert sorted(Path(launch["environment"]["SLURM_HOSTFILE"]).read_text().split()) == [
+        "n1",
+        "n1",
+        "n2",
+        "n3",
+    ]
 
 
 def test_open_mpi_5_hears_no_option_twice(topomgr, stand_in):
     words = "run", *JOB, *LAYOUT, *stand_in(version="mpirun (Open MPI) 5.0.11"), "--dry-run"
     command = topomgr(*words, "--launcher-arg=--bind-to=none", "--", "app").stdout
     assert command.count("--bind-to") == 1 and "--cores-per-rank" not in command
-    assert "leave out --map-by" in topomgr(*words, "--launcher-arg=--map-by=node", "--", "app", status=1).stderr
+    assert (
+        "leave out --map-by"
+        in topomgr(*words, "--launcher-arg=--map-by=node", "--", "app", status=1).stderr
+    )

@@ -2,8 +2,10 @@
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
+#include "topomgr/io/hosts/allocation_file.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/queries/selection.hpp"
+#include "topomgr/support/host_names.hpp"
 
 #include <fmt/format.h>
 
@@ -28,11 +30,14 @@ struct Select final : Command {
         const bool is_optimal = selection.is_optimal && job.knows_network();
         std::vector<std::string> hosts;
         for (const int node : selection.nodes) {
-            hosts.push_back(free_nodes.host(node));
+            hosts.push_back(json && !output.is_file() ? free_nodes.host(node)
+                                                      : launchable_host(free_nodes.host(node)));
         }
         if (output.is_file() || !json) {
-            output.write(format == "hostfile" ? fmt::format("{}\n", fmt::join(hosts, "\n"))
-                                              : fold_hostlist(hosts) + '\n');
+            output.write(format == "hostfile"
+                             ? fmt::format("{}{}\n", needs_hostfile_mark(hosts) ? hostfile_mark : "",
+                                           fmt::join(hosts, "\n"))
+                             : fold_hostlist(hosts) + '\n');
         }
         if (json) {
             print_json({{"hosts", hosts},

@@ -1,4 +1,5 @@
 #pragma once
+#include "topomgr/export.hpp"
 #include "topomgr/io/hosts/host_runs.hpp"
 #include "topomgr/io/text/table.hpp"
 
@@ -20,5 +21,5 @@ Role host_role();
 /// As a file's first line, it says that the others hold only hosts.
 inline constexpr std::string_view hostfile_mark = "# hostfile: each line is a host\n";
 /// Whether one of the names could otherwise pass for a slot, a title or a header.
-bool needs_hostfile_mark(std::span<const std::string> hosts);
+TOPOMGR_API bool needs_hostfile_mark(std::span<const std::string> hosts);
 } // namespace topomgr

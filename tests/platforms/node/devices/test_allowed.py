@@ -57,7 +57,11 @@ def test_a_rank_has_the_cpus_and_threads_of_its_job(topomgr, job, cpus, threads)
 
 def test_a_rank_that_was_bound_keeps_its_cpus_and_variables(topomgr, two_halves):
     got = bound(topomgr, *two_halves, **slurm_task(0, 2, [{5, 6}, {0, 1}]), OMP_PLACES="threads")
-    assert (cpus_of(got), got["OMP_PLACES"], got["UCX_NET_DEVICES"]) == ({5, 6}, "threads", "mlx5_1:1")
+    assert (cpus_of(got), got["OMP_PLACES"], got["UCX_NET_DEVICES"]) == (
+        {5, 6},
+        "threads",
+        "mlx5_1:1",
+    )
     assert "OMP_NUM_THREADS" not in got
 
 
@@ -103,7 +107,9 @@ def test_ports_that_manage_nvswitches_are_not_chosen(topomgr, written, model):
 def test_each_gpu_rank_has_cores_beside_its_gpu(topomgr, written):
     job = "--hosts", "a", "--ppn", 2, "--gpus-per-rank", 1, "--cores-per-rank", "all"
     ranks = topomgr.json("ranks", *job, "--node-layout", written("", gpu(0) + gpu(1), cores=4))
-    assert [(len(rank["cpus"]), len({4, 5, 6, 7} & set(rank["cpus"]))) for rank in ranks] == [(4, 2)] * 2
+    assert [(len(rank["cpus"]), len({4, 5, 6, 7} & set(rank["cpus"]))) for rank in ranks] == [
+        (4, 2)
+    ] * 2
 
 
 @pytest.mark.parametrize(
@@ -111,7 +117,11 @@ def test_each_gpu_rank_has_cores_beside_its_gpu(topomgr, written):
     [
         ("pack:1 numa:1 l3:4 core:8 pu:1", ["--cores-per-rank", 6], [0, 8, 16, 24]),
         ("pack:1 numa:4 die:2 core:2 pu:1", [], [0, 4, 8, 12]),
-        ("pack:1 numa:2 l3:2 core:8 pu:1", ["--cores-per-rank", 6, "--ranks-per-die", 2], [0, 8, 16, 24]),
+        (
+            "pack:1 numa:2 l3:2 core:8 pu:1",
+            ["--cores-per-rank", 6, "--ranks-per-die", 2],
+            [0, 8, 16, 24],
+        ),
     ],
     ids=["caches", "numa", "per-die"],
 )
@@ -158,9 +168,19 @@ def test_a_worker_sits_beside_the_gpu_that_it_will_pick(topomgr, two_halves):
 
 
 def test_ranks_that_see_a_gpu_each_agree_on_their_cores(topomgr, written):
-    job = "--node-layout", written(gpu(1) + adapter(1), gpu(0) + adapter(0), cores=4), "--gpus-per-rank", 1
-    got = [bound(topomgr, *job, "--ppn", 2, "--local-rank", k, CUDA_VISIBLE_DEVICES=k) for k in (0, 1)]
-    assert [(cpus_of(rank), rank["NCCL_IB_HCA"]) for rank in got] == [({4, 5, 6, 7}, "=mlx5_0:1"), ({0, 1, 2, 3}, "=mlx5_1:1")]
+    job = (
+        "--node-layout",
+        written(gpu(1) + adapter(1), gpu(0) + adapter(0), cores=4),
+        "--gpus-per-rank",
+        1,
+    )
+    got = [
+        bound(topomgr, *job, "--ppn", 2, "--local-rank", k, CUDA_VISIBLE_DEVICES=k) for k in (0, 1)
+    ]
+    assert [(cpus_of(rank), rank["NCCL_IB_HCA"]) for rank in got] == [
+        ({4, 5, 6, 7}, "=mlx5_0:1"),
+        ({0, 1, 2, 3}, "=mlx5_1:1"),
+    ]
 
 
 @pytest.mark.parametrize("value", ["-1", "", "0"])
@@ -171,13 +191,20 @@ def test_a_local_rank_that_is_left_over_is_not_believed(topomgr, two_halves, val
 
 @pytest.mark.parametrize(
     "path, line",
-    [("etc/nccl.conf", "NCCL_IB_HCA=^mlx5_1"), (".nccl.conf", "NCCL_IB_HCA==mlx5_0"), ("etc/ucx/ucx.conf", "UCX_NET_DEVICES = mlx5_0:1")],
+    [
+        ("etc/nccl.conf", "NCCL_IB_HCA=^mlx5_1"),
+        (".nccl.conf", "NCCL_IB_HCA==mlx5_0"),
+        ("etc/ucx/ucx.conf", "UCX_NET_DEVICES = mlx5_0:1"),
+    ],
 )
 def test_a_library_s_own_file_excludes_adapters_too(topomgr, two_halves, tmp_path, path, line):
     (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / path).write_text(f"# the site's\n{line}\n")
     here = {"HOME": tmp_path, "TOPOMGR_SYSTEM_ROOT": tmp_path}
-    assert bound(topomgr, *two_halves, "--gpus-per-rank", 1, **slurm_task(1, 2), **here)["NCCL_IB_HCA"] == "=mlx5_0:1"
+    assert (
+        bound(topomgr, *two_halves, "--gpus-per-rank", 1, **slurm_task(1, 2), **here)["NCCL_IB_HCA"]
+        == "=mlx5_0:1"
+    )
 
 
 def test_the_rest_of_a_setting_is_kept(topomgr, two_halves):
@@ -189,17 +216,27 @@ def test_the_rest_of_a_setting_is_kept(topomgr, two_halves):
 def test_roce_beside_the_gpus_beats_an_infiniband_card_elsewhere(topomgr, written):
     roce = pci("0000:20:00.0", os_device("mlx5_7", kind=3), "0200 [15b3:101d]")
     layout = written(bridge(switch(gpu(0), roce)), adapter(0))
-    assert bound(topomgr, "--node-layout", layout, "--gpus-per-rank", 1)["UCX_NET_DEVICES"] == "mlx5_7:1"
+    assert (
+        bound(topomgr, "--node-layout", layout, "--gpus-per-rank", 1)["UCX_NET_DEVICES"]
+        == "mlx5_7:1"
+    )
 
 
-@pytest.mark.parametrize("option, cpus", [("--reserve-cores=1", "17-31"), ("--allowed-cpus=0-15", "8-15")])
+@pytest.mark.parametrize(
+    "option, cpus", [("--reserve-cores=1", "17-31"), ("--allowed-cpus=0-15", "8-15")]
+)
 def test_ruling_cpus_out_leaves_a_rank_its_share_of_the_rest(topomgr, option, cpus):
     got = bound(topomgr, "--node-layout", "pack:2 core:16 pu:1", option, **slurm_task(1, 2))
     assert got["TOPOMGR_BOUND_CPUS"] == cpus
 
 
 def test_ranks_that_share_a_socket_keep_all_of_it(topomgr, two_halves):
-    assert cpus_of(bound(topomgr, *two_halves, **slurm_task(1, 2, [{0, 1, 2, 3}] * 2))) == {0, 1, 2, 3}
+    assert cpus_of(bound(topomgr, *two_halves, **slurm_task(1, 2, [{0, 1, 2, 3}] * 2))) == {
+        0,
+        1,
+        2,
+        3,
+    }
 
 
 def test_a_rank_has_the_cores_of_all_its_gpus(topomgr, machine):
@@ -254,7 +291,9 @@ def test_no_rank_gets_more_than_allowed_or_fewer_cores_than_given(topomgr, writt
             ]
         ),
     }
-    for name in pick.choice([[], ["SLURM_CPUS_PER_TASK"], ["SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"]]):
+    for name in pick.choice(
+        [[], ["SLURM_CPUS_PER_TASK"], ["SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"]]
+    ):
         job[name] = width
 
     taken = []
