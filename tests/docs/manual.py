@@ -8,7 +8,7 @@ blocks share one shell, which starts in an empty folder. Comments just above a b
     <!-- needs: mpi python --> skip it in a build without these (mpi, fortran, python)
     <!-- status: 1 -->         its commands must end with this status
     <!-- not run: REASON -->   CI cannot run it
-    <!-- figures: WHOSE -->    a better mapper or model may change its output, which is therefore not
+    <!-- figures: WHOSE -->    a better mapper or model may change its output, so that is not
                                compared; tests/docs/refresh rewrites it
 """
 

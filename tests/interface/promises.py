@@ -1,4 +1,4 @@
-"""What is promised is what the manual has shown. Each file in promised/ has a line for each name."""
+"""What is promised is what the manual has shown. Each file in promised/ has a line per name."""
 
 import re
 from collections.abc import Iterable

@@ -106,6 +106,9 @@ void print_notes(const DeviceInventory& inventory) {
             print_note("{} ({}) is hidden: {}", device.name, device.id, device.hidden_by);
         }
     }
+    for (const std::string& assumption : inventory.layout.assumptions) {
+        print_note("assumed: {}", assumption);
+    }
 }
 
 struct Devices final : Command {

@@ -247,6 +247,14 @@ def test_a_rank_has_the_cores_of_all_its_gpus(topomgr, machine):
         assert set(rank["cpus"]) == {cpu for gpu in rank["gpus"] for cpu in near[gpu]}
 
 
+def test_an_order_of_amd_gpus_that_only_the_smi_gave_is_marked_as_assumed(topomgr, written):
+    gpus = [
+        pci(f"0000:0{n + 1}:00.0", os_device(f"rsmi{n}", n), "0380 [1002:7408]") for n in (0, 1)
+    ]
+    said = topomgr("devices", "--node-layout", written(*gpus), "--no-runtimes").stderr
+    assert "assumed: ROCm numbers the GPUs in PCI order" in said
+
+
 def test_a_nodes_ranks_discover_it_once(topomgr, on_fake_sysfs):
     """After the first rank has looked, the node loses its second GPU."""
     script = """
