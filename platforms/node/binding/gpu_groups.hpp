@@ -1,5 +1,6 @@
 #pragma once
 #include "platforms/node/binding/policy.hpp"
+#include "topomgr/node_layout.hpp"
 
 #include <vector>
 

@@ -162,6 +162,9 @@ Role host_role() {
 }
 
 bool needs_hostfile_mark(std::span<const std::string> hosts) {
+    if (std::ranges::all_of(hosts, [](const std::string& host) { return to_integer(host).has_value(); })) {
+        return false;
+    }
     const bool has_numbered = std::ranges::any_of(hosts, has_digit);
     return std::ranges::any_of(hosts, [&](const std::string& host) {
         return to_real(host) || has_capital(host) ||

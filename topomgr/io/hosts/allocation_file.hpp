@@ -20,6 +20,6 @@ Role host_role();
 
 /// As a file's first line, it says that the others hold only hosts.
 inline constexpr std::string_view hostfile_mark = "# hostfile: each line is a host\n";
-/// Whether one of the names could otherwise pass for a slot, a title or a header.
+/// Whether one of the names could otherwise pass for a count, a title or a header in a list of hosts.
 TOPOMGR_API bool needs_hostfile_mark(std::span<const std::string> hosts);
 } // namespace topomgr

@@ -24,10 +24,10 @@ void write_slots(const Allocation& /*allocation*/, const Mapping& mapping, std::
     }
 }
 
-/// Hosts that are named by numbers are read as slots, which may come to the same.
-bool hosts_pass_for_their_slots(const Allocation& allocation, const Mapping& mapping) {
-    return std::ranges::all_of(mapping.slots(), [&](int slot) {
-        return to_integer(allocation.host(allocation.node_of(slot))) == slot;
+/// In a placement, a host that is named by a number is read as that slot.
+bool hosts_pass_for_other_slots(const Allocation& allocation, const Mapping& mapping) {
+    return std::ranges::any_of(mapping.slots(), [&](int slot) {
+        return to_integer(allocation.host(allocation.node_of(slot))).value_or(slot) != slot;
     });
 }
 
@@ -36,7 +36,7 @@ void write_hostfile(const Allocation& allocation, const Mapping& mapping, std::s
     for (int node = 0; node < allocation.node_count(); ++node) {
         hosts.push_back(allocation.host(node));
     }
-    if (needs_hostfile_mark(hosts) && !hosts_pass_for_their_slots(allocation, mapping)) {
+    if (needs_hostfile_mark(hosts) || hosts_pass_for_other_slots(allocation, mapping)) {
         out += hostfile_mark;
     }
     for (const int slot : mapping.slots()) {

@@ -9,6 +9,7 @@
 #include "topomgr/support/strings.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
@@ -77,8 +78,8 @@ private:
         if (is_attached_) {
             return;
         }
-        if (std::ranges::count(types_, HWLOC_OBJ_CORE) > 0 &&
-            (type == HWLOC_OBJ_PACKAGE || type == HWLOC_OBJ_DIE || type == HWLOC_OBJ_NUMANODE)) {
+        constexpr std::array above_cores{HWLOC_OBJ_PACKAGE, HWLOC_OBJ_DIE, HWLOC_OBJ_NUMANODE};
+        if (std::ranges::count(types_, HWLOC_OBJ_CORE) > 0 && std::ranges::count(above_cores, *type) > 0) {
             fail("the {} level must come before the cores", hwloc_obj_type_string(*type));
         }
         type_ = type;
