@@ -32,6 +32,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.4)
 
 include(cmake/Library.cmake)
+include(cmake/Presets.cmake)
 topomgr_add_subdirectories(topomgr)
 
 topomgr_install_cmake_package()

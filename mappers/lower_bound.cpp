@@ -17,7 +17,7 @@ struct Shell {
 /// No slot has more than `slots` others within `distance`. Nearest first; the last shell holds all the rest.
 using Shells = std::vector<Shell>;
 
-constexpr std::int64_t unlimited = INT32_MAX;
+constexpr std::int64_t all_others = INT32_MAX;
 
 /// The most slots that share one key.
 template <class Key>
@@ -63,7 +63,7 @@ Shells shells_of(const GridMetric& metric, const Allocation& allocation) {
     for (int distance = 0; distance < radius; ++distance) {
         shells.push_back({distance, within += per_router * routers_at[distance]});
     }
-    shells.push_back({radius, unlimited});
+    shells.push_back({radius, all_others});
     return shells;
 }
 
@@ -78,7 +78,7 @@ Shells shells_of(const TreeMetric& metric, const Allocation& allocation) {
                         : *std::min_element(distances.begin() + std::ptrdiff_t(level) - 1, distances.end()),
              slots - 1});
     }
-    shells.push_back({distances.empty() ? 0 : distances.back(), unlimited});
+    shells.push_back({distances.empty() ? 0 : distances.back(), all_others});
     return shells;
 }
 
@@ -94,7 +94,7 @@ Shells shells_of(const TableMetric& metric, const Allocation& allocation) {
     within = std::min(within, between);
     return {{0, largest_group(allocation, [](int node) { return node; }) - 1},
             {within, largest_group(allocation, [&](int node) { return metric.class_of_node[node]; }) - 1},
-            {between == INT32_MAX ? within : between, unlimited}};
+            {between == INT32_MAX ? within : between, all_others}};
 }
 
 /// At best, each task has its heaviest partners in the nearest slots.
@@ -155,10 +155,26 @@ long double bound_by_surfaces(const TaskGrid& grid, const Shells& shells, const 
 }
 } // namespace
 
-std::int64_t hop_bytes_lower_bound(const TaskGraph& graph, const Allocation& allocation) {
-    if (graph.task_count() > allocation.slot_count()) {
+double least_bytes_between(const TaskGraph& graph, std::int64_t unit_tasks) {
+    long double bound = bound_by_neighbours(graph, {{0, unit_tasks - 1}, {1, all_others}});
+    if (const auto grid = unit_tasks > 1 ? recognise_grid(graph) : std::nullopt) {
+        bound = std::max(bound, least_surface(*grid, unit_tasks, false));
+    }
+    return static_cast<double>(graph.is_directed() ? bound : 2 * bound);
+}
+
+std::int64_t hop_bytes_lower_bound(const Pattern& pattern, const Allocation& allocation) {
+    // A library's pairs depend on the placement, and listing those of a large all-to-all is not cheap.
+    constexpr std::int64_t most_listed = 1 << 20;
+    const bool has_library = std::ranges::any_of(pattern.phases(), [](const Phase& phase) {
+        const auto* call = std::get_if<Collective>(&phase.work);
+        return call != nullptr && call->library;
+    });
+    if (pattern.task_count() > allocation.slot_count() || has_library ||
+        (!is_plain(pattern) && pair_count(pattern) > most_listed)) {
         return 0;
     }
+    const TaskGraph& graph = pattern.total();
     const Metric metric = allocation.metric();
     const Shells shells =
         std::visit([&](const auto& concrete) { return shells_of(concrete, allocation); }, metric);

@@ -5,9 +5,9 @@
 #include "mappers/grid/fold.hpp"
 #include "mappers/inside/inside_node.hpp"
 #include "mappers/portfolio/search.hpp"
-#include "topomgr/cost.hpp"
 #include "topomgr/mapper.hpp"
 #include "topomgr/model/slot_capacity.hpp"
+#include "topomgr/scoring/prediction.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/timing.hpp"
 
@@ -34,8 +34,9 @@ constexpr auto named_mappers = std::to_array<NamedMapper>({{"auto", {true, true,
 class MappingRun {
 public:
     MappingRun(const Pattern& pattern, const Allocation& allocation, const MapOptions& options)
-        : pattern_(pattern), tasks_(pattern.total()), allocation_(allocation), options_(options),
-          runner_(options), metric_(allocation.metric()) {}
+        : pattern_(pattern), tasks_(pattern.guide()), allocation_(allocation), options_(options),
+          runner_(options), metric_(allocation.metric()),
+          model_(options.time_model ? *options.time_model : TimeModel(allocation.network())) {}
 
     Labels by_baseline(const Baseline& baseline) {
         const Problem problem = pose(Problem::Extent::everything);
@@ -180,8 +181,12 @@ private:
         return finished;
     }
 
+    [[nodiscard]] Score score(const Mapping& mapping, Detail detail) const {
+        return score_placement(pattern_, allocation_, mapping, model_, detail);
+    }
+
     [[nodiscard]] long double hops_and_migration(const Mapping& mapping) const {
-        auto total = static_cast<long double>(hop_cost(tasks_, allocation_, mapping).hop_bytes);
+        auto total = static_cast<long double>(score(mapping, Detail::hops).hops.hop_bytes);
         for (int task = 0; task < tasks_.task_count() && options_.migration_cost > 0; ++task) {
             const bool moved = allocation_.node_of(mapping.slot_of(task)) !=
                                allocation_.node_of(options_.current->slot_of(task));
@@ -210,7 +215,7 @@ private:
         add_relieved(fewest_hops);
         if (options_.objective == Objective::congestion) {
             return arranged_inside(least([&](const Mapping& mapping) {
-                return std::pair(link_cost(tasks_, allocation_, mapping).congestion,
+                return std::pair(score(mapping, Detail::links).links->congestion,
                                  hops_and_migration(mapping));
             }));
         }
@@ -227,9 +232,8 @@ private:
                 finalists_.push_back(mapping);
             }
         }
-        const TimeModel model = options_.time_model.value_or(TimeModel(allocation_.network()));
         const Mapping fastest = least([&](const Mapping& mapping) {
-            return std::pair(predict_seconds(pattern_, allocation_, mapping, model),
+            return std::pair(predict_seconds(pattern_, allocation_, mapping, model_),
                              hops_and_migration(mapping));
         });
         return {fastest.slots().begin(), fastest.slots().end()};
@@ -244,7 +248,7 @@ private:
         runner_.begin("relieving links", tries);
         runner_.for_each(tries, [&](int attempt) {
             Random random = Random(options_.seed).fork(attempt);
-            relieve_congestion(problem, effort, relieved[attempt], random, runner_);
+            relieve_congestion(problem, model_, effort, relieved[attempt], random, runner_);
             runner_.finish_step();
         });
         for (Labels& slot_of : relieved) {
@@ -270,6 +274,7 @@ private:
     const MapOptions& options_;
     Runner runner_;
     Metric metric_;
+    TimeModel model_;
     std::vector<Mapping> finalists_;
     /// So many of the first came from outside the search.
     int given_count_ = 0;
@@ -313,6 +318,6 @@ Mapping map_tasks(const Pattern& pattern, const Allocation& allocation, const Ma
     if (options.team.size > 1 && options.time_limit > 0) {
         options.team.keep_best(result);
     }
-    return {std::move(result.placement), allocation.slot_count(), pattern.total().loads(), options.imbalance};
+    return {std::move(result.placement), allocation.slot_count(), pattern.tasks().loads(), options.imbalance};
 }
 } // namespace topomgr

@@ -22,13 +22,13 @@ TOPOMGR_API HopCost hop_cost(const TaskGraph& graph, const Allocation& allocatio
 
 struct LinkCost {
     std::int64_t max_link_load = 0;
-    /// The largest load over bandwidth of any link, in seconds. No exchange can finish sooner.
+    /// The largest load over the rate of any link, in seconds. No exchange can finish sooner.
     double congestion = 0;
     /// The links with the largest load over bandwidth, worst first.
     std::vector<LinkBytes> hottest;
 };
 
-/// Follows the route between every two nodes that exchange anything.
+/// Follows the route between every two ranks that exchange anything, with the network's own rates.
 TOPOMGR_API LinkCost link_cost(const TaskGraph& graph, const Allocation& allocation, const Mapping& mapping,
                                int hottest_links = 5);
 

@@ -36,6 +36,8 @@ struct Link {
     /// Where each figure was published, as text that lasts as long as the program; empty if it was not.
     std::string_view bandwidth_source = {};
     std::string_view latency_source = {};
+    /// The parallel cables that it stands for. `bandwidth` is theirs together, and one message uses one.
+    double cables = 1;
 };
 
 /// Something that a machine's description says beyond its shape: "cables", 4168.
@@ -47,6 +49,37 @@ struct Fact {
 struct LinkBytes {
     LinkId link;
     std::int64_t bytes;
+};
+
+/// That `share` of a transfer crosses a link.
+struct LinkShare {
+    LinkId link;
+    double share;
+};
+
+/// Where traffic enters or leaves the network.
+struct Port {
+    /// Leaves the choice to the network, which may use several.
+    static constexpr int any_adapter = -1;
+
+    NodeId node;
+    int adapter = any_adapter;
+};
+
+/// So many ranks behind one port.
+struct PortRanks {
+    Port port;
+    double ranks;
+};
+
+/// Routers that all have links to each other, so that traffic can avoid a busy one by way of a third router.
+struct Clique {
+    int size;
+    /// The link from the first router to itself, which is unused.
+    LinkId origin;
+    int row_stride;
+
+    [[nodiscard]] LinkId link(int from, int to) const { return LinkId{int(origin) + from * row_stride + to}; }
 };
 
 /// What may be concluded from nodes' coordinates.
@@ -97,6 +130,17 @@ public:
     /// InputError.
     [[nodiscard]] virtual int island_of(NodeId /*node*/) const { return 0; }
 
+    [[nodiscard]] virtual int adapter_count(NodeId /*node*/) const { return 1; }
+    /// What the host calls it, if that is known: "mlx5_0".
+    [[nodiscard]] virtual std::string adapter_name(Port /*port*/) const { return {}; }
+    /// False where an adapter reaches only those of its own number on other nodes.
+    [[nodiscard]] virtual bool joins_rails() const { return true; }
+    /// Where nodes sit on their routers: a node is assumed to inject what one cable of each of these carries.
+    /// Empty where they have links of their own.
+    [[nodiscard]] virtual std::vector<Link> injection_links() const { return {}; }
+    /// The same for nodes whose GPUs share one set of NVLink switches.
+    [[nodiscard]] virtual int domain_of(NodeId node) const { return int(node); }
+
     [[nodiscard]] virtual int router_count() const = 0;
     [[nodiscard]] virtual std::string router_name(RouterId router) const = 0;
     /// True for a router that stands in for wiring which the machine's description leaves out.
@@ -113,10 +157,17 @@ public:
     [[nodiscard]] virtual int hops(NodeId from, NodeId to) const = 0;
     /// Appends hops(from, to) links in travel order, so one buffer serves many queries.
     virtual void append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const = 0;
+    /// The same between given adapters, which may be farther apart than their nodes.
+    virtual void append_port_route(Port from, Port to, std::vector<LinkId>& links) const;
     /// Appends what each link carries of a transfer. By default all of it follows the route; a network that
-    /// spreads traffic over several routes divides it.
-    virtual void append_loads(NodeId from, NodeId to, std::int64_t bytes,
-                              std::vector<LinkBytes>& loads) const;
+    /// spreads traffic over several shortest routes divides it.
+    virtual void append_shares(Port from, Port to, std::vector<LinkShare>& shares) const;
+    /// The same, added up over one transfer from each sending rank to each receiving rank of another node. A
+    /// link may appear several times, in parts of either sign. The default follows every route.
+    virtual void append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                                  std::vector<LinkShare>& shares) const;
+    /// Where routing is adaptive, the routers among which the link's traffic may take a longer way.
+    [[nodiscard]] virtual std::optional<Clique> clique_of(LinkId /*id*/) const { return std::nullopt; }
     /// The distances that hop-bytes are counted in, among these nodes.
     [[nodiscard]] virtual Metric compile_metric(std::span<const NodeId> nodes) const = 0;
 

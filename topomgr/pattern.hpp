@@ -2,21 +2,15 @@
 #include "topomgr/export.hpp"
 #include "topomgr/task_graph.hpp"
 
-#include <cstdint>
 #include <functional>
-#include <span>
-#include <string>
+#include <memory>
 #include <string_view>
 #include <vector>
 
 namespace topomgr {
-/// Messages that all start together, `repeats` times in a row.
-struct Phase {
-    TaskGraph traffic;
-    std::int64_t repeats = 1;
-};
+struct Phase;
 
-/// Traffic in phases, each of which starts when the one before has ended. Immutable.
+/// Traffic in phases: messages, collectives over groups, and computing. Immutable, and cheap to copy.
 class TOPOMGR_API Pattern {
 public:
     /// One phase.
@@ -24,27 +18,25 @@ public:
     /// Throws InputError unless there is a phase and all have the same tasks.
     explicit Pattern(std::vector<Phase> phases);
 
-    [[nodiscard]] std::span<const Phase> phases() const { return phases_; }
-    /// All phases added up, which is what a mapper takes.
-    [[nodiscard]] const TaskGraph& total() const { return total_; }
-    /// A copy whose total is change(total()), which may add silent tasks, loads and coordinates.
+    [[nodiscard]] int task_count() const { return tasks_.task_count(); }
+    [[nodiscard]] const std::vector<Phase>& phases() const;
+    /// All phases added up. A library's collective counts as a ring, since its pairs depend on the placement.
+    /// Built at the first call, which throws InputError if the pairs are too many.
+    [[nodiscard]] const TaskGraph& total() const;
+    /// What a mapper takes: total(), but with a sample of the pairs of all-to-alls that have too many.
+    [[nodiscard]] const TaskGraph& guide() const;
+    /// A copy whose tasks are change(its tasks), which may add silent ones, loads and coordinates.
     [[nodiscard]] Pattern with_tasks(const std::function<TaskGraph(const TaskGraph&)>& change) const;
+    /// The tasks' number, loads and coordinates. Its edges mean nothing.
+    [[nodiscard]] const TaskGraph& tasks() const { return tasks_; }
 
 private:
-    std::vector<Phase> phases_;
-    TaskGraph total_;
+    struct TOPOMGR_LOCAL Shared;
+
+    TaskGraph tasks_;
+    std::shared_ptr<Shared> shared_;
 };
 
-/// From "NAME:SHAPE[,bytes=N]". `bytes` (default 1) is the size of a message, or of a collective's vector.
-///
-///   halo:AxBxC[,wrap=1x1x0]  to both neighbours along every axis
-///   shift:N[,by=K]           task i to task i + K
-///   transpose:AxB            task (i, j) of an A by B grid to task (j, i) of a B by A grid
-///   pencils:AxB              all-to-all along each axis in turn, as in a parallel FFT
-///   alltoall:N               every task to every other
-///   ring:N                   all-reduce: 2(N - 1) steps of bytes / N to the next task
-///   tree:N                   all-reduce: up a binomial tree to task 0 and down again
-///   broadcast:N              down that tree only
-///   doubling:N               all-reduce by recursive doubling
+/// From "NAME:SHAPE[,KEY=VALUE...]", as in "halo:8x8x8,bytes=4096", or several of those joined by commas.
 TOPOMGR_API Pattern parse_pattern(std::string_view text);
 } // namespace topomgr

@@ -6,10 +6,9 @@
 #include "topomgr/time_model.hpp"
 
 namespace topomgr {
-/// The time until the last message has arrived. Each waits for its overhead and latencies, then flows,
-/// sharing every link, network interface and die link on its route fairly with the others. A TaskGraph is a
-/// Pattern of one phase, with one message for each arc. Throws InputError if the mapping does not fit the
-/// rest.
+/// The time until the last phase has ended. A message waits for its overhead and latencies, then flows,
+/// sharing every link, adapter and link inside a node on its route fairly with the others. A TaskGraph is a
+/// Pattern of one phase. Throws InputError if the mapping does not fit the rest.
 TOPOMGR_API double predict_seconds(const Pattern& pattern, const Allocation& allocation,
                                    const Mapping& mapping, const TimeModel& model);
 } // namespace topomgr

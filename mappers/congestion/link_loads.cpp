@@ -4,8 +4,8 @@
 #include <numeric>
 
 namespace topomgr {
-LinkLoads::LinkLoads(const Room& room)
-    : allocation_(room.allocation), end_of_node_(room.site_of_node), routes_(1024),
+LinkLoads::LinkLoads(const Room& room, const TimeModel& model)
+    : allocation_(room.allocation), model_(model), end_of_node_(room.site_of_node), routes_(1024),
       index_of_link_(allocation_.network().link_count(), -1) {
     if (room.sites.kind != Sites::Kind::grid) {
         std::iota(end_of_node_.begin(), end_of_node_.end(), 0);
@@ -27,20 +27,19 @@ LinkLoads::Route& LinkLoads::learn_route(std::int64_t key, int from, int to) {
         }
     }
     const Network& network = allocation_.network();
-    constexpr std::int64_t probe_bytes = std::int64_t{1} << 30;
-    thread_local std::vector<LinkBytes> carried;
+    thread_local std::vector<LinkShare> carried;
     carried.clear();
-    network.append_loads(allocation_.nodes()[from], allocation_.nodes()[to], probe_bytes, carried);
+    network.append_shares({allocation_.nodes()[from]}, {allocation_.nodes()[to]}, carried);
     const auto begin = static_cast<std::int32_t>(shares_.size());
-    for (const LinkBytes& part : carried) {
+    for (const LinkShare& part : carried) {
         std::int32_t& index = index_of_link_[static_cast<int>(part.link)];
         if (index < 0) {
             index = static_cast<std::int32_t>(links_.size());
             links_.emplace_back();
+            rates_.push_back(model_.rate(*network.link(part.link)));
             touched_.push_back(0);
         }
-        shares_.push_back({index, static_cast<float>(static_cast<double>(part.bytes) / probe_bytes /
-                                                     network.bandwidth(part.link))});
+        shares_.push_back({index, static_cast<float>(part.share / rates_[index])});
     }
     return entry_for(key) = {key, begin, static_cast<std::int32_t>(shares_.size())};
 }

@@ -1,12 +1,13 @@
 #pragma once
 #include "mappers/base/room.hpp"
+#include "topomgr/time_model.hpp"
 
 namespace topomgr {
 /// The time that each link needs for the traffic routed over it, kept up to date as flows come and go.
 /// Changes are tentative until commit(). Nodes are numbered as in the allocation.
 class LinkLoads {
 public:
-    explicit LinkLoads(const Room& room);
+    LinkLoads(const Room& room, const TimeModel& model);
 
     /// Negative `bytes` take a flow away.
     void add_flow(int from, int to, float bytes) {
@@ -68,6 +69,7 @@ private:
     [[nodiscard]] double strain_of(double time) const;
 
     const Allocation& allocation_;
+    const TimeModel& model_;
     /// Nodes with one number share their routes.
     Labels end_of_node_;
     std::vector<Route> routes_;
@@ -75,6 +77,7 @@ private:
     std::vector<Share> shares_;
     Labels index_of_link_;
     std::vector<State> links_;
+    std::vector<double> rates_;
     Labels touched_{0};
     int touched_count_ = 0;
     double scale_ = 1;

@@ -24,8 +24,8 @@ struct Seating {
 
 class Reliever {
 public:
-    Reliever(const Room& room, Seating& seating, Random& random)
-        : room_(room), seating_(seating), graph_(seating.sent), random_(random), loads_(room),
+    Reliever(const Room& room, const TimeModel& model, Seating& seating, Random& random)
+        : room_(room), seating_(seating), graph_(seating.sent), random_(random), loads_(room, model),
           members_(graph_, static_cast<int>(seating.node_of_seat.size()), seating.seat_of),
           seats_at_(sites_of_seats(), room.sites.count) {
         node_of_ = gather(seating.node_of_seat, seating.seat_of);
@@ -188,7 +188,8 @@ Seating seat_tasks(const Problem& problem, const Labels& slots, const Labels& sl
 }
 
 /// Each task keeps its place, on the node that its own node's contents move to.
-void swap_nodes(const Room& room, Seating& tasks, const Cooling& cooling, Random& random, Runner& runner) {
+void swap_nodes(const Room& room, const TimeModel& model, Seating& tasks, const Cooling& cooling,
+                Random& random, Runner& runner) {
     const int count = static_cast<int>(room.nodes.size());
     Seating nodes{{}, {}, room.nodes, {room.places.begin(), room.places.end()}, count_up(count)};
     Labels first_seat(count);
@@ -204,15 +205,15 @@ void swap_nodes(const Room& room, Seating& tasks, const Cooling& cooling, Random
     coarsener.contract(tasks.sent, group_of, count, nodes.sent);
     coarsener.contract(tasks.received, group_of, count, nodes.received);
     nodes.sent.loads = nodes.capacities;
-    Reliever(room, nodes, random).run(cooling, runner);
+    Reliever(room, model, nodes, random).run(cooling, runner);
     for (std::size_t task = 0; task < group_of.size(); ++task) {
         tasks.seat_of[task] += first_seat[nodes.seat_of[group_of[task]]] - first_seat[group_of[task]];
     }
 }
 } // namespace
 
-void relieve_congestion(const Problem& problem, Effort effort, Labels& slot_of, Random& random,
-                        Runner& runner) {
+void relieve_congestion(const Problem& problem, const TimeModel& model, Effort effort, Labels& slot_of,
+                        Random& random, Runner& runner) {
     const Room& room = problem.room;
     const Labels slots = room.slots();
     Seating tasks = seat_tasks(problem, slots, slot_of);
@@ -226,9 +227,9 @@ void relieve_congestion(const Problem& problem, Effort effort, Labels& slot_of, 
     const double per_node =
         static_cast<double>(problem.graph.size()) / static_cast<double>(room.nodes.size());
     if (per_node >= 3) {
-        swap_nodes(room, tasks, {sweeps * 0.3 * std::min(per_node, 16.0), 0.18, 0.05}, random, runner);
+        swap_nodes(room, model, tasks, {sweeps * 0.3 * std::min(per_node, 16.0), 0.18, 0.05}, random, runner);
     }
-    Reliever(room, tasks, random).run({sweeps, 0.1, 0.05}, runner);
+    Reliever(room, model, tasks, random).run({sweeps, 0.1, 0.05}, runner);
     slot_of = gather(slots, tasks.seat_of);
 }
 } // namespace topomgr

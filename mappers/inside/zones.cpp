@@ -1,6 +1,6 @@
 #include "mappers/inside/zones.hpp"
 
-#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/model/inside_routes.hpp"
 
 #include <algorithm>
 #include <map>

@@ -32,5 +32,7 @@ struct MachinePlan {
     /// The time model that was saved with it, as JSON; usually empty.
     std::string saved_model = {};
     SavedNodes saved_nodes = {};
+    /// It describes a kind of machine and no job, and its parameters are only defaults.
+    bool is_preset = false;
 };
 } // namespace topomgr

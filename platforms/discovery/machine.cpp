@@ -196,9 +196,10 @@ Machine find_machine(const Settings& settings, const std::function<JobHosts()>& 
     if (!job && !machine.plan->job_hosts.empty()) {
         job = mention_all(machine.plan->job_hosts, "the job saved in " + settings["machine"]);
     }
-    // A file may be this cluster's, or one that is only being studied here.
-    std::optional<JobHosts> around =
-        job || is_machine_spec(settings["machine"]) ? std::nullopt : batch_job(settings);
+    // A file or a preset may be this cluster's, or one that is only being studied here.
+    std::optional<JobHosts> around = job || (is_machine_spec(settings["machine"]) && !machine.plan->is_preset)
+                                         ? std::nullopt
+                                         : batch_job(settings);
     build(machine, settings, around ? around->names() : std::move(names));
     const auto is_known = [&](const HostMention& host) {
         return machine.network->find_host(host.name).has_value();

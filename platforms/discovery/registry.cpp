@@ -3,6 +3,7 @@
 #include "platforms/descriptions/cray/cray_files.hpp"
 #include "platforms/descriptions/cray/presets.hpp"
 #include "platforms/descriptions/infiniband/infiniband.hpp"
+#include "platforms/descriptions/presets/presets.hpp"
 #include "platforms/descriptions/saved/machine_file.hpp"
 #include "platforms/descriptions/site_table/site_table.hpp"
 #include "platforms/descriptions/slurm/slurm.hpp"
@@ -75,8 +76,8 @@ auto with_platform(Text spec, const Action& action) {
         for (const Platform& each : platforms) {
             known.append(" ").append(each.prefix);
         }
-        fail("unknown machine {}; there is no such file, and a spec starts with one of{}", quoted(spec),
-             known);
+        fail("unknown machine {}; there is no such file, and a spec starts with one of{} preset:",
+             quoted(spec), known);
     }
     spec = trim(spec);
     return in_context("machine " + quoted(spec),
@@ -111,6 +112,10 @@ MachinePlan plan_machine_spec(Text machine, std::span<const std::string> hosts) 
     machine = trim(machine);
     if (lower_case(machine) == one_switch) {
         return {FlatNetwork{}};
+    }
+    if (constexpr Text preset = "preset:"; lower_case(machine).starts_with(preset)) {
+        return in_context("machine " + quoted(machine),
+                          [&] { return plan_preset(machine.substr(preset.size())); });
     }
     auto listing = with_platform(machine, [&](const Platform& platform, Text text) {
         return platform.list != nullptr ? platform.list(text, hosts) : std::nullopt;

@@ -1,7 +1,7 @@
 #include "platforms/launch/slot_setup.hpp"
 #include "platforms/node/devices/nic_variables.hpp"
 #include "topomgr/device_inventory.hpp"
-#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/model/inside_routes.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 #include "topomgr/support/strings.hpp"
 

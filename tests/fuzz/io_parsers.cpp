@@ -139,7 +139,8 @@ void read_table_with_columns(const Input& input) {
 void read_profile(const Input& input) {
     constexpr int ranks = 4;
     std::vector<Edge> sends;
-    read_openmpi_profile(TextFile("profile", input.text), 0, ranks, sends);
+    std::vector<Edge> counts;
+    read_openmpi_profile(TextFile("profile", input.text), 0, ranks, sends, counts);
     require_sound(TaskGraph::from_sends(ranks, sends));
 }
 

@@ -81,9 +81,9 @@ void check_route(const Network& network, NodeId from, NodeId to) {
     for (std::size_t step = 1; step < route.size(); ++step) {
         require(network.link(route[step - 1])->to == network.link(route[step])->from, "a route has a gap");
     }
-    std::vector<LinkBytes> loads;
-    network.append_loads(from, to, 1000, loads);
-    for (const LinkBytes& load : loads) {
+    std::vector<LinkShare> loads;
+    network.append_shares({from}, {to}, loads);
+    for (const LinkShare& load : loads) {
         require(int(load.link) < network.link_count() && network.bandwidth(load.link) > 0, "a bad link");
         require(network.name_of(network.link(load.link)->to).find('\n') == std::string::npos,
                 "a name has two lines");

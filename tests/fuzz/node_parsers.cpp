@@ -51,15 +51,17 @@ void use(const NodeLayout& layout, const NodeOptions& options) {
         setup_of_slot(*node, place, BindingPolicy(settings_from(Environment())), {});
         static_cast<void>(node->nic_hops(place));
     }
-    path_between_ranks(job, 0, 2);
-    path_between_ranks(job, 1, 5);
+    const TimeModel model(job.allocation().network());
+    Paths paths(job, model);
+    paths.between(0, 2, 1);
+    paths.between(1, 5, 1);
     std::string previous = "2";
     for (int device = 0; device < std::ssize(layout.devices); ++device) {
         connection_name(layout, 0, device);
         const std::string& id = layout.devices[device].id;
         if (layout.find_device(id) && id.find('/') == id.npos) {
-            path_between(job, previous, "0/" + id);
-            path_between(job, "1/" + id, "0");
+            paths.between(previous, "0/" + id, 1);
+            paths.between("1/" + id, "0", 1);
             previous = "0/" + id;
         }
     }

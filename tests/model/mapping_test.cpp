@@ -3,7 +3,7 @@
 #include "tests/helpers/support.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/model/slot_capacity.hpp"
-#include "topomgr/scoring/link_loads.hpp"
+#include "topomgr/scoring/prediction.hpp"
 #include "topomgr/stencil.hpp"
 
 namespace topomgr::test {
@@ -25,7 +25,8 @@ Mapping in_order(const TaskGraph& graph, const Allocation& allocation) {
 std::vector<std::pair<std::string, std::int64_t>> loaded(const TaskGraph& graph,
                                                          const Allocation& allocation) {
     const Network& network = allocation.network();
-    const std::vector<std::int64_t> loads = link_loads(graph, allocation, in_order(graph, allocation));
+    const std::vector<std::int64_t> loads =
+        link_loads(graph, allocation, in_order(graph, allocation), TimeModel(allocation.network()));
     std::vector<std::pair<std::string, std::int64_t>> result;
     for (int id = 0; id < network.link_count(); ++id) {
         if (loads[id] != 0) {

@@ -4,7 +4,7 @@
 #include "tests/helpers/support.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/pattern.hpp"
-#include "topomgr/scoring/link_loads.hpp"
+#include "topomgr/scoring/prediction.hpp"
 #include "topomgr/stencil.hpp"
 #include "topomgr/support/strings.hpp"
 
@@ -90,7 +90,8 @@ RC_GTEST_PROP(AnyTraffic, CostsTheSumOverItsSendsAndLoadsLinksByAsMuch, ()) {
         const TaskGraph graph =
             directed ? TaskGraph::from_sends(24, sends) : TaskGraph::from_edges(24, sends);
         RC_ASSERT(hop_cost(graph, job, ranks.mapping()).hop_bytes == expected);
-        const std::vector<std::int64_t> loads = link_loads(graph, job, ranks.mapping());
+        const std::vector<std::int64_t> loads =
+            link_loads(graph, job, ranks.mapping(), TimeModel(job.network()));
         RC_ASSERT(std::reduce(loads.begin(), loads.end()) == expected * (directed ? 1 : 2));
     }
 }

@@ -1,4 +1,6 @@
 #pragma once
+#include "topomgr/support/units.hpp"
+
 #include <fmt/core.h>
 #include <nlohmann/json_fwd.hpp>
 
@@ -45,6 +47,4 @@ void flush_output();
 std::string with_thousands(std::int64_t number);
 /// "1 rank", "1,024 ranks"
 std::string counted(std::int64_t number, std::string_view noun);
-/// Three significant digits and an SI prefix: "4.69 GB/s", "105 ns".
-std::string with_unit(double value, std::string_view unit);
 } // namespace topomgr::cli

@@ -15,7 +15,7 @@ Json describe_bottleneck(const Bottleneck& bottleneck) {
     Json result = describe_step(bottleneck.step);
     result.update({{"bytes", bottleneck.bytes},
                    {"busy_seconds", bottleneck.busy_seconds},
-                   {"message_count", bottleneck.messages.size()},
+                   {"message_count", bottleneck.message_count},
                    {"messages", messages}});
     return result;
 }
@@ -38,7 +38,7 @@ void print_doubts(const Job& job) {
     }
 }
 
-Json describe_score(const Score& score, const Job& job, std::int64_t lower_bound) {
+Json describe_score(const Score& score, const Job& job, const Bounds& bounds) {
     const Network& network = job.network();
     Json hottest = Json::array();
     for (const LinkBytes& load : score.links->hottest) {
@@ -48,18 +48,29 @@ Json describe_score(const Score& score, const Job& job, std::int64_t lower_bound
                            {"axis", link.axis},
                            {"medium", link.medium},
                            {"bytes", load.bytes},
-                           {"bandwidth", link.bandwidth}});
+                           {"bandwidth", job.model().rate(link)}});
     }
     const Prediction& prediction = *score.time;
+    Json phases = Json::array();
+    Json phase_seconds = Json::array();
+    for (const PhaseTime& phase : prediction.phases) {
+        phases.push_back({{"name", phase.name},
+                          {"seconds", phase.seconds},
+                          {"limited_by", limit_names[int(phase.limited_by)]}});
+        phase_seconds.push_back(phase.seconds);
+    }
     return {{"tasks", score.tasks},
             {"network_known", job.knows_network()},
             {"hop_bytes", score.hops.hop_bytes},
-            {"lower_bound", lower_bound},
+            {"lower_bound", bounds.hop_bytes},
             {"off_node_bytes", score.hops.off_node_bytes},
             {"max_link_load", score.links->max_link_load},
             {"congestion", score.links->congestion},
             {"seconds", prediction.seconds},
-            {"phase_seconds", prediction.phase_seconds},
+            {"least_seconds", bounds.seconds},
+            {"limited_by", limit_names[int(prediction.limited_by)]},
+            {"phases", phases},
+            {"phase_seconds", phase_seconds},
             {"bottleneck", prediction.bottleneck ? describe_bottleneck(*prediction.bottleneck) : Json()},
             {"hottest_links", hottest}};
 }
@@ -73,6 +84,7 @@ Table score_rows(const Score& score) {
     }
     if (score.time) {
         rows.push_back({"predicted time", with_unit(score.time->seconds, "s")});
+        rows.push_back({"limited by", std::string(limit_names[int(score.time->limited_by)])});
     }
     return rows;
 }

@@ -6,7 +6,7 @@
 
 namespace topomgr::cli {
 /// Needs a score in full detail.
-Json describe_score(const Score& score, const Job& job, std::int64_t lower_bound);
+Json describe_score(const Score& score, const Job& job, const Bounds& bounds);
 Json describe_step(const Step& step);
 /// A label and a value for each figure that the score has, hop-bytes first.
 Table score_rows(const Score& score);

@@ -1,5 +1,6 @@
 #include "topomgr/job/engine.hpp"
 
+#include "mappers/map_tasks.hpp"
 #include "platforms/descriptions/saved/machine_file.hpp"
 #include "platforms/discovery/registry.hpp"
 #include "platforms/launch/rank_variables.hpp"
@@ -96,7 +97,7 @@ struct Job::Reading {
         const SavedNodes& saved = machine.plan->saved_nodes;
         in_context(settings["machine"], [&] { add_saved_options(saved, settings); });
         Reading reading{settings, machine, allocation};
-        if (depth != Depth::nodes) {
+        if (depth > Depth::nodes_or_sketch || (depth == Depth::nodes_or_sketch && machine.plan->is_preset)) {
             const bool is_saved = !settings.has("node-layout") && !saved.layouts.empty();
             if (machine.sources.is_this_machine && !settings.has("node-layout")) {
                 settings.set("node-layout", "local");
@@ -169,7 +170,7 @@ Mapping Job::placement() const {
 }
 
 Mapping Job::placement_of(const Pattern& traffic) const {
-    const int tasks = traffic.total().task_count();
+    const int tasks = traffic.task_count();
     if (placement_ && placement_->task_count() != tasks) {
         fail("{} places {}, but the traffic has {}",
              settings().has("mapping") ? settings()["mapping"] + ": it" : "the mapping",
@@ -225,15 +226,12 @@ Job Job::with_host_names(std::vector<std::string> names) const {
 }
 
 Score Job::evaluate(const Pattern& traffic, Detail detail) const {
-    const Mapping mapping = placement_of(traffic);
-    Score score{mapping.task_count(), hop_cost(traffic.total(), allocation_, mapping)};
-    if (detail >= Detail::links) {
-        score.links = link_cost(traffic.total(), allocation_, mapping);
-    }
-    if (detail >= Detail::time) {
-        score.time = predict_exchange(traffic, allocation_, mapping, model());
-    }
-    return score;
+    return score_placement(traffic, allocation_, placement_of(traffic), model(), detail);
+}
+
+Bounds Job::bounds(const Pattern& traffic, const Score& known) const {
+    return {hop_bytes_lower_bound(traffic, allocation_),
+            known.time ? least_seconds(traffic, allocation_, model(), *known.time) : 0};
 }
 
 Job Job::map(const Pattern& traffic, MapOptions options) const {
@@ -242,8 +240,12 @@ Job Job::map(const Pattern& traffic, MapOptions options) const {
     return placed(map_tasks(traffic, allocation_, options));
 }
 
+std::vector<std::string> Job::export_gaps(std::string_view format) const {
+    return format == "simgrid" ? simgrid_gaps(allocation_) : std::vector<std::string>();
+}
+
 std::string Job::export_as(std::string_view format, const std::optional<Pattern>& traffic) const {
-    return traffic ? format_export(format, {allocation_, placement_of(*traffic)}, model(), traffic->total())
+    return traffic ? format_export(format, {allocation_, placement_of(*traffic)}, model(), traffic)
                    : format_export(format, ranks(), model());
 }
 
@@ -281,6 +283,7 @@ TimeModel time_model_of(const Settings& settings, const Network& network, const 
     TimeModel model(network);
     if (!plan.saved_model.empty()) {
         model = in_context(settings["machine"], [&] { return with_saved_model(model, plan.saved_model); });
+        model = plan.is_preset ? model.as_defaults() : model;
     }
     return in_context("--model", [&] {
         const std::string& given = settings["model"];

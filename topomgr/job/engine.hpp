@@ -14,15 +14,10 @@
 namespace topomgr {
 class LayoutSource;
 
-/// Each costs more than the one before, and includes it.
-enum class Detail { hops, links, time };
-
-/// What `eval` says of one placement.
-struct Score {
-    int tasks = 0;
-    HopCost hops;
-    std::optional<LinkCost> links = {};
-    std::optional<Prediction> time = {};
+/// What no placement on a job's nodes can beat; 0 where nothing is known.
+struct Bounds {
+    std::int64_t hop_bytes = 0;
+    double seconds = 0;
 };
 
 /// A description that has been read, once: the machine, the job's nodes, a placement and a time model. Every
@@ -32,6 +27,8 @@ public:
     enum class Depth {
         /// Hosts and slots. The options about the inside of nodes play no part.
         nodes,
+        /// The same, unless a preset sketches their inside.
+        nodes_or_sketch,
         insides,
         /// As with the option "allowed-only".
         allowed_insides
@@ -58,6 +55,10 @@ public:
     [[nodiscard]] bool is_placed() const { return placement_.has_value(); }
     /// Whether a rankfile has put slots on other cores than the options would.
     [[nodiscard]] bool has_cores_of_its_own() const { return has_cores_of_its_own_; }
+    /// Whether the nodes' layout is a preset's, which is good for times but not for binding.
+    [[nodiscard]] bool has_sketched_nodes() const {
+        return machine_->plan->is_preset && !settings().has("node-layout");
+    }
     /// False where the job's nodes are on one switch only because nothing says how they are joined.
     [[nodiscard]] bool knows_network() const;
     /// What the answers rest on that is a guess, each with what would settle it.
@@ -80,8 +81,12 @@ public:
     [[nodiscard]] Job with_host_names(std::vector<std::string> names) const;
 
     [[nodiscard]] Score evaluate(const Pattern& traffic, Detail detail) const;
+    /// `known` is the score of any placement. The time is bounded only if that has one.
+    [[nodiscard]] Bounds bounds(const Pattern& traffic, const Score& known) const;
     /// The job with a better placement. The options' time model and current placement are the job's.
     [[nodiscard]] Job map(const Pattern& traffic, MapOptions options) const;
+    /// What an export in that format leaves out of this job, a sentence each.
+    [[nodiscard]] std::vector<std::string> export_gaps(std::string_view format) const;
     /// See format_export().
     [[nodiscard]] std::string export_as(std::string_view format, const std::optional<Pattern>& traffic) const;
     /// The text of a machine file with the network, the job's slots and layouts, and any parameters that were

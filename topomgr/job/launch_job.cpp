@@ -35,7 +35,10 @@ Allocation slots_of_spread_tasks(const Allocation& allocation, int tasks) {
 } // namespace
 
 PlacedRanks placed_ranks(const Job& job) {
-    return {job.allocation(), job.placement(), job.has_cores_of_its_own(), job.sources().is_batch_job};
+    const Allocation& allocation = job.allocation();
+    const std::vector<std::shared_ptr<const BoundNode>> unknown(allocation.node_count());
+    return {job.has_sketched_nodes() ? allocation.with_insides(unknown) : allocation, job.placement(),
+            job.has_cores_of_its_own(), job.sources().is_batch_job};
 }
 
 int batch_components(const Settings& settings) {
@@ -66,7 +69,8 @@ std::optional<Job> job_to_launch(const Settings& given, LauncherKind launcher, s
                              *tasks < all.slot_count();
         return spreads ? slots_of_spread_tasks(all, *tasks) : all;
     };
-    Job job(settings, leaves_policy_to_ranks(settings) ? Job::Depth::nodes : Job::Depth::insides, choose);
+    Job job(settings, leaves_policy_to_ranks(settings) ? Job::Depth::nodes_or_sketch : Job::Depth::insides,
+            choose);
     return !tasks && has_launchers_slots(job.sources()) ? std::nullopt : std::optional(std::move(job));
 }
 } // namespace topomgr

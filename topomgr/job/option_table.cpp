@@ -26,7 +26,8 @@ std::vector<Option> make_option_table() {
     const Option::Value flag{Kind::flag};
     return {
         {"machine", machine, text("SPEC|FILE"),
-         "torus:8x8x8, mesh:4x4, gemini:11x6x8, fattree:16x8x4, tree:4x16x8@1,10,100, dragonfly:9x6x16x4, or "
+         "torus:8x8x8, mesh:4x4, gemini:11x6x8, fattree:16x8x4, tree:4x16x8@1,10,100, dragonfly:9x6x16x4, "
+         "preset:lumi-g, or "
          "a Slurm, InfiniBand, Cray or saved file (default: discovered)"},
         {"coordinates", machine, text("FILE"),
          "A site's own table of nodes and coordinates, for a torus, mesh or Gemini"},
@@ -82,9 +83,13 @@ std::vector<Option> make_option_table() {
         {"graph-format", traffic, one_of(graph_formats()), "Its format, where the content cannot tell"},
         {"stencil", traffic, text("AxBxC"),
          "In its place, a periodic halo exchange; add ,wrap=1x1x0 or ,weights=1x1x4"},
-        {"pattern", traffic, text("NAME:SHAPE"),
-         "In its place, halo, shift, transpose, pencils, alltoall, ring, tree, broadcast or doubling, as in "
-         "ring:64,bytes=4096"},
+        {"pattern",
+         traffic,
+         {Kind::list, "NAME:SHAPE"},
+         "In its place, halo, shift, transpose, pencils, allreduce, allgather, reduce-scatter, alltoall, "
+         "broadcast, "
+         "ring, tree, doubling, training or compute, as in allreduce:64,bytes=4096. Repeat it for phases in "
+         "order"},
         {"tasks", traffic, whole(1, INT32_MAX), "The number of tasks, if the last ones are silent"},
         {"task-loads", traffic, text("FILE"), "A load per task, for more tasks than slots"},
         {"task-coordinates", traffic, text("FILE"), "A position per task, to guide the mapper"},

@@ -8,6 +8,7 @@
 #include "topomgr/job/rank_process.hpp"
 #include "topomgr/rank_setup.hpp"
 #include "topomgr/support/fail.hpp"
+#include "topomgr/support/strings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -112,6 +113,8 @@ TimeModel make_time_model(const JobOptions& options, const Network& network) {
     if (!options.machine.empty() && !is_machine_spec(options.machine)) {
         const TextFile file(options.machine);
         plan = is_machine_file(file) ? read_machine_file(file) : plan;
+    } else if (lower_case(trim(options.machine)).starts_with("preset:")) {
+        plan = plan_machine_spec(options.machine, {});
     }
     return time_model_of(settings_from(options), network, plan);
 }

@@ -1,16 +1,37 @@
 #include "topomgr/network.hpp"
 
+#include "topomgr/model/share_sums.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/host_names.hpp"
 
 namespace topomgr {
-void Network::append_loads(NodeId from, NodeId to, std::int64_t bytes, std::vector<LinkBytes>& loads) const {
+void Network::append_port_route(Port from, Port to, std::vector<LinkId>& links) const {
+    append_route(from.node, to.node, links);
+}
+
+void Network::append_shares(Port from, Port to, std::vector<LinkShare>& shares) const {
     thread_local std::vector<LinkId> route;
     route.clear();
-    append_route(from, to, route);
+    append_port_route(from, to, route);
     for (const LinkId id : route) {
-        loads.push_back({id, bytes});
+        shares.push_back({id, 1});
     }
+}
+
+void Network::append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                               std::vector<LinkShare>& shares) const {
+    ShareSums sums;
+    std::vector<LinkShare> route;
+    for (const PortRanks& sender : senders) {
+        for (const PortRanks& receiver : receivers) {
+            if (sender.port.node != receiver.port.node) {
+                route.clear();
+                append_shares(sender.port, receiver.port, route);
+                sums.add(route, sender.ranks * receiver.ranks);
+            }
+        }
+    }
+    sums.append_to(shares);
 }
 
 std::optional<NodeId> Network::find_host(std::string_view name) const {

@@ -9,7 +9,7 @@
 #include "topomgr/report/picture.hpp"
 #include "topomgr/report/report.hpp"
 #include "topomgr/scoring/calibration.hpp"
-#include "topomgr/scoring/link_loads.hpp"
+#include "topomgr/scoring/path.hpp"
 #include "topomgr/scoring/prediction.hpp"
 #include "topomgr/timing.hpp"
 
@@ -25,8 +25,8 @@ py::dict to_dict(const Step& step) {
 }
 
 py::dict trace(const Job& job, const std::string& from, const std::string& to, std::int64_t bytes) {
-    const Path path = path_between(job.ranks(), from, to);
-    const MessageTime time = predict_message(path, bytes, job.model());
+    const Path path = Paths(job.ranks(), job.model()).between(from, to, bytes);
+    const MessageTime& time = path.time;
     py::list steps;
     for (const Step& step : path.steps) {
         steps.append(to_dict(step));
@@ -42,9 +42,9 @@ py::object message_times(const Job& job, const py::buffer& ranks, const py::buff
     const View<const std::int64_t> sizes(bytes);
     std::vector<double> seconds(std::min(sizes.items().size(), pairs.items().size() / 2));
     without_gil([&] {
+        Paths paths(job.ranks(), job.model());
         for (std::size_t i = 0; i < seconds.size(); ++i) {
-            const Path path = path_between_ranks(job.ranks(), pairs.items()[2 * i], pairs.items()[2 * i + 1]);
-            seconds[i] = predict_message(path, sizes.items()[i], job.model()).seconds;
+            seconds[i] = paths.time(pairs.items()[2 * i], pairs.items()[2 * i + 1], sizes.items()[i]).seconds;
         }
     });
     return to_array<double>(seconds);
@@ -64,11 +64,19 @@ py::dict to_dict(const Bottleneck& bottleneck) {
 py::dict evaluate(const Job& job, const Pattern& traffic) {
     const Score score = without_gil([&] { return job.evaluate(traffic, Detail::time); });
     const auto& [hops, links, time] = std::tie(score.hops, *score.links, *score.time);
-    return py::dict(
-        "tasks"_a = score.tasks, "hop_bytes"_a = hops.hop_bytes, "off_node_bytes"_a = hops.off_node_bytes,
-        "max_link_load"_a = links.max_link_load, "congestion"_a = links.congestion,
-        "seconds"_a = time.seconds, "phase_seconds"_a = to_array<double>(time.phase_seconds),
-        "bottleneck"_a = time.bottleneck ? std::optional(to_dict(*time.bottleneck)) : std::nullopt);
+    const double least =
+        without_gil([&] { return least_seconds(traffic, job.allocation(), job.model(), *score.time); });
+    py::list phases;
+    for (const PhaseTime& phase : time.phases) {
+        phases.append(py::dict("name"_a = phase.name, "seconds"_a = phase.seconds,
+                               "limited_by"_a = limit_names[int(phase.limited_by)]));
+    }
+    return py::dict("tasks"_a = score.tasks, "hop_bytes"_a = hops.hop_bytes,
+                    "off_node_bytes"_a = hops.off_node_bytes, "max_link_load"_a = links.max_link_load,
+                    "congestion"_a = links.congestion, "seconds"_a = time.seconds, "least_seconds"_a = least,
+                    "limited_by"_a = limit_names[int(time.limited_by)], "phases"_a = phases,
+                    "bottleneck"_a =
+                        time.bottleneck ? std::optional(to_dict(*time.bottleneck)) : std::nullopt);
 }
 
 py::dict describe_links(const Job& job, const py::buffer& array) {
@@ -165,7 +173,7 @@ void bind_modelling(py::class_<Job>& job) {
         .def(
             "lower_bound",
             [](const Job& self, const Pattern& traffic) {
-                return hop_bytes_lower_bound(traffic.total(), self.allocation());
+                return hop_bytes_lower_bound(traffic, self.allocation());
             },
             no_gil)
         .def("link_count", [](const Job& self) { return self.network().link_count(); })
@@ -173,20 +181,20 @@ void bind_modelling(py::class_<Job>& job) {
         .def("link_loads",
              [](const Job& self, const Pattern& traffic) {
                  return to_array<std::int64_t>(without_gil([&] {
-                     return link_loads(traffic.total(), self.allocation(), self.placement_of(traffic));
+                     return link_loads(traffic, self.allocation(), self.placement_of(traffic), self.model());
                  }));
              })
         .def("bytes_by_hops",
              [](const Job& self, const Pattern& traffic) {
                  return to_array<std::int64_t>(without_gil([&] {
-                     return bytes_by_hops(traffic.total(), {self.allocation(), self.placement_of(traffic)});
+                     return bytes_by_hops(traffic.guide(), {self.allocation(), self.placement_of(traffic)});
                  }));
              })
         .def("traffic_image",
              [](const Job& self, const Pattern& traffic, int cells) {
                  const Mapping mapping = self.placement_of(traffic);
                  return to_array<double>(without_gil([&] {
-                     return traffic_image(traffic.total(), mapping.slots(), mapping.slot_count(), cells);
+                     return traffic_image(traffic.guide(), mapping.slots(), mapping.slot_count(), cells);
                  }));
              })
         .def("map", map)
@@ -206,6 +214,7 @@ void bind_modelling(py::class_<Job>& job) {
                                                  : PlacementFiles::advice(self, path));
             },
             no_gil)
+        .def("export_gaps", &Job::export_gaps, no_gil)
         .def("export", &Job::export_as, no_gil)
         .def("report", format_report, no_gil);
 }

@@ -6,6 +6,7 @@
 #include "topomgr/node_options.hpp"
 #include "topomgr/python/bindings.hpp"
 #include "topomgr/start_up.hpp"
+#include "topomgr/traffic/phase.hpp"
 
 namespace topomgr::python {
 namespace {
@@ -115,6 +116,51 @@ Pattern traffic_from(int tasks, const py::buffer& from, const py::buffer& to, co
     return counted.empty() ? graph : graph.with_message_counts(counted);
 }
 
+/// One after the other, or else all together.
+Pattern joined(const std::vector<Pattern>& parts, bool overlap) {
+    std::vector<Phase> phases;
+    for (const Pattern& part : parts) {
+        for (const Phase& phase : part.phases()) {
+            const bool is_first = &phase == part.phases().data();
+            if (overlap && phase.start == Start::beside) {
+                throw InputError(
+                    "traffic that overlaps already cannot overlap other traffic; give all its parts at once");
+            }
+            phases.push_back(phase);
+            phases.back().start = !overlap            ? phase.start
+                                  : !is_first         ? Start::after_last
+                                  : phases.size() > 1 ? Start::beside
+                                                      : Start::after_all;
+        }
+    }
+    return Pattern(std::move(phases));
+}
+
+/// Its work as a graph or else as text, then its repeats, memory, start and name.
+using SavedPhase = std::tuple<std::variant<std::string, Pattern>, std::int64_t, int, int, std::string>;
+
+std::vector<SavedPhase> phases_of(const Pattern& traffic) {
+    std::vector<SavedPhase> saved;
+    for (const Phase& phase : traffic.phases()) {
+        const auto* graph = std::get_if<TaskGraph>(&phase.work);
+        using Work = std::tuple_element_t<0, SavedPhase>;
+        saved.emplace_back(graph != nullptr ? Work(Pattern(*graph)) : Work(format_work(phase)), phase.repeats,
+                           int(phase.memory), int(phase.start), phase.name);
+    }
+    return saved;
+}
+
+Pattern from_phases(const std::vector<SavedPhase>& saved) {
+    std::vector<Phase> phases;
+    for (const auto& [work, repeats, memory, start, name] : saved) {
+        const Pattern one =
+            work.index() == 1 ? std::get<Pattern>(work) : parse_pattern(std::get<std::string>(work));
+        phases.push_back({one.phases().front().work, repeats,
+                          Memory(std::clamp(memory, 0, int(Memory::gpu_if_any))), Start(start), name});
+    }
+    return Pattern(std::move(phases));
+}
+
 void bind_traffic(py::module_& module) {
     const py::call_guard<py::gil_scoped_release> no_gil;
     py::class_<Pattern>(module, "Traffic")
@@ -133,23 +179,14 @@ void bind_traffic(py::module_& module) {
                                                       settings.chosen("graph-format"));
                         });
                     })
-        .def_static(
-            "in_sequence",
-            [](const std::vector<std::pair<Pattern, std::int64_t>>& parts) {
-                std::vector<Phase> phases;
-                for (const auto& [part, repeats] : parts) {
-                    phases.push_back({part.total(), repeats});
-                }
-                return Pattern(std::move(phases));
-            },
-            no_gil)
-        .def("phases",
+        .def_static("joined", joined, no_gil)
+        .def_static("from_phases", from_phases, no_gil)
+        .def("phases", phases_of)
+        .def("task_count", &Pattern::task_count)
+        .def("extras",
              [](const Pattern& traffic) {
-                 std::vector<std::pair<Pattern, std::int64_t>> parts;
-                 for (const Phase& phase : traffic.phases()) {
-                     parts.emplace_back(phase.traffic, phase.repeats);
-                 }
-                 return parts;
+                 return py::dict("loads"_a = to_array<std::int64_t>(traffic.tasks().loads()),
+                                 "coordinates"_a = to_array<double>(traffic.tasks().coordinates()));
              })
         .def("with_loads",
              [](const Pattern& traffic, const py::buffer& loads) {
@@ -174,9 +211,7 @@ void bind_traffic(py::module_& module) {
             return py::dict("offsets"_a = to_array<std::int32_t>(graph.adjacency().offsets),
                             "neighbours"_a = to_array<std::int32_t>(graph.adjacency().neighbours),
                             "sent"_a = to_array<std::int64_t>(graph.sent()),
-                            "counts"_a = to_array<std::int64_t>(graph.message_counts()),
-                            "loads"_a = to_array<std::int64_t>(graph.loads()),
-                            "coordinates"_a = to_array<double>(graph.coordinates()));
+                            "counts"_a = to_array<std::int64_t>(graph.message_counts()));
         });
 }
 

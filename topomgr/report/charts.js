@@ -14,6 +14,11 @@ function showSummary({placements}, select) {
     }), `(${count(bottleneck.count)} in all)`);
   byId("summary").append(...tableRows(["", ...placements.map(({title}) => title), ""], [
     figure("Predicted time", (p) => p.seconds, (value) => withUnit(value, "s")),
+    ["Limited by", ...placements.map((p) => p.limitedBy)],
+    ["No placement is below", ...placements.map((p) => withUnit(p.leastSeconds, "s"))],
+    ...(placements[0].phases.length > 1 ? [...new Set(placements[0].phases.map(({name}) => name))] : []).map((name) =>
+      figure(`Time in ${name}`, (p) => p.phases.reduce((sum, phase) => sum + (phase.name === name ? phase.seconds : 0), 0),
+             (value) => withUnit(value, "s"))),
     figure("Hop-bytes", (p) => p.hopBytes, count),
     figure("Bytes between nodes", (p) => p.offNodeBytes, count),
     figure("Most bytes on a link", (p) => largest(p.loads), count),

@@ -92,7 +92,7 @@ class Paths {
     const layout = this.job.insides[this.job.insideOf[node]];
     const place = layout?.places[this.job.placeOfSlot[slot]];
     // A rank that is not bound is on no core, so its way starts at the host.
-    const inside = place?.cpu === null ? undefined : layout;
+    const inside = place?.cpu === null && !place.onGpu ? undefined : layout;
     const way = (from, to) => (inside?.ways[from + 1][to + 1] ?? []).map((index) => {
       const step = inside.steps[index];
       return {...step, from: host + step.from, to: host + step.to};
@@ -101,8 +101,8 @@ class Paths {
     const site = place?.site;
     return {
       node, core, site, way,
-      leave: inside ? [{kind: "core", from: core, to: die}] : [],
-      arrive: inside ? [{kind: "core", from: die, to: core}] : [],
+      leave: inside && !place.onGpu ? [{kind: "core", from: core, to: die}] : [],
+      arrive: inside && !place.onGpu ? [{kind: "core", from: die, to: core}] : [],
       nic: way(site, -1).at(-1)?.to ?? `${host}/nic`,
     };
   }

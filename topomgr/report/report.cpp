@@ -1,15 +1,11 @@
 #include "topomgr/report/report.hpp"
 
-#include "topomgr/cost.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/model/device_names.hpp"
 #include "topomgr/report/picture.hpp"
 #include "topomgr/report/route_table.hpp"
-#include "topomgr/scoring/link_loads.hpp"
-#include "topomgr/scoring/node_ways.hpp"
 #include "topomgr/scoring/prediction.hpp"
 #include "topomgr/support/json.hpp"
-#include "topomgr/timing.hpp"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
@@ -112,12 +108,16 @@ Json describe_layout(const NodeLayout& layout) {
     return result;
 }
 
-Json describe_inside(const Allocation& allocation, int node) {
+Json describe_inside(const Allocation& allocation, int node, const TimeModel& model) {
     const BoundNode& inside = *allocation.inside(node);
-    NodeWays ways(allocation, node);
+    ResourceGraph graph(allocation.network(), model);
+    // The whole node stands for the network, and comes before the sites.
+    graph.endpoint({allocation.nodes()[node]});
     Json result = describe_layout(*inside.layout);
     for (int place = 0; place < allocation.slots_on(node); ++place) {
         const Binding& binding = inside.bindings[place];
+        const Terminal terminal =
+            terminal_of(allocation, allocation.slot_at(node, place), Memory::gpu_if_any);
         std::vector<int> devices = binding.gpus;
         if (binding.nic) {
             devices.push_back(*binding.nic);
@@ -126,23 +126,22 @@ Json describe_inside(const Allocation& allocation, int node) {
                                     {"devices", devices},
                                     {"cpu", inside.is_bound(place) ? Json(binding.cpus.front()) : Json()},
                                     {"die", inside.die_of(place)},
-                                    {"site", ways.site_of(place)}});
+                                    {"onGpu", terminal.spot.device.has_value()},
+                                    {"site", int(graph.endpoint(terminal)) - 1}});
     }
-    // The network comes first, then the sites.
-    for (int from = NodeWays::network; from < ways.site_count(); ++from) {
+    for (int from = 0; from < graph.endpoint_count(); ++from) {
         Json& row = result["ways"].emplace_back();
-        for (int to = NodeWays::network; to < ways.site_count(); ++to) {
-            row.push_back(ways.way(from, to));
+        for (int to = 0; to < graph.endpoint_count(); ++to) {
+            row.push_back(graph.steps(Endpoint{from}, Endpoint{to}));
         }
     }
-    result["steps"] = Json::array();
-    for (const Step& step : ways.steps()) {
-        result["steps"].push_back(describe_step(step));
+    for (ResourceId id = 0; id < graph.size(); ++id) {
+        result["steps"].push_back(describe_step(graph.describe(id, [](NodeId) { return ""; })));
     }
     return result;
 }
 
-Json describe_job(const Allocation& allocation) {
+Json describe_job(const Allocation& allocation, const TimeModel& model) {
     Json job{{"insides", Json::array()}};
     std::map<const BoundNode*, int> index_of{{nullptr, -1}};
     for (int node = 0; node < allocation.node_count(); ++node) {
@@ -150,7 +149,7 @@ Json describe_job(const Allocation& allocation) {
         const auto [entry, is_new] =
             index_of.try_emplace(allocation.inside(node), static_cast<int>(job["insides"].size()));
         if (is_new) {
-            job["insides"].push_back(describe_inside(allocation, node));
+            job["insides"].push_back(describe_inside(allocation, node, model));
         }
         job["insideOf"].push_back(entry->second);
         job["nodes"].push_back(int(id));
@@ -170,17 +169,25 @@ Json describe_image(const TaskGraph& graph, std::span<const std::int32_t> positi
     return {{"cells", cells}, {"extent", extent}, {"bytes", traffic_image(graph, positions, extent, cells)}};
 }
 
-Json describe_placement(const char* title, const Pattern& traffic, const Allocation& allocation,
-                        const Mapping& mapping, const TimeModel& model) {
-    const TaskGraph& graph = traffic.total();
-    const HopCost cost = hop_cost(graph, allocation, mapping);
-    const Prediction prediction = predict_exchange(traffic, allocation, mapping, model);
+Json describe_placement(const char* title, const Pattern& traffic, const Job& job) {
+    const Allocation& allocation = job.allocation();
+    const Mapping mapping = job.placement_of(traffic);
+    const TaskGraph& graph = traffic.guide();
+    const Score score = job.evaluate(traffic, Detail::time);
+    const HopCost& cost = score.hops;
+    const Prediction& prediction = *score.time;
+    Json phases = Json::array();
+    for (const PhaseTime& phase : prediction.phases) {
+        phases.push_back({{"name", phase.name},
+                          {"seconds", phase.seconds},
+                          {"limitedBy", limit_names[int(phase.limited_by)]}});
+    }
     Json bottleneck;
     if (prediction.bottleneck) {
         constexpr std::size_t most_listed = 6;
         const std::vector<Edge>& messages = prediction.bottleneck->messages;
         bottleneck = describe_step(prediction.bottleneck->step);
-        bottleneck["count"] = messages.size();
+        bottleneck["count"] = prediction.bottleneck->message_count;
         bottleneck["messages"] = Json::array();
         for (const Edge& message : std::span(messages).first(std::min(most_listed, messages.size()))) {
             bottleneck["messages"].push_back({message.from, message.to});
@@ -188,10 +195,13 @@ Json describe_placement(const char* title, const Pattern& traffic, const Allocat
     }
     return {{"title", title},
             {"slots", std::vector(mapping.slots().begin(), mapping.slots().end())},
-            {"loads", link_loads(graph, allocation, mapping)},
+            {"loads", link_loads(traffic, allocation, mapping, job.model())},
             {"hopBytes", cost.hop_bytes},
             {"offNodeBytes", cost.off_node_bytes},
             {"seconds", prediction.seconds},
+            {"leastSeconds", job.bounds(traffic, score).seconds},
+            {"limitedBy", limit_names[int(prediction.limited_by)]},
+            {"phases", phases},
             {"bottleneck", bottleneck},
             {"bytesByHops", bytes_by_hops(graph, {allocation, mapping})},
             {"matrix", describe_image(graph, mapping.slots(), mapping.slot_count())}};
@@ -203,8 +213,6 @@ std::string format_report(const Job& job, const std::optional<Pattern>& given,
     const Allocation& allocation = job.allocation();
     const TimeModel& model = job.model();
     const Pattern traffic = given ? *given : TaskGraph::from_edges(job.placement().task_count(), {});
-    const Mapping before = job.placement_of(traffic);
-    const auto after = mapped ? std::optional(mapped->placement_of(traffic)) : std::nullopt;
     const Network& network = allocation.network();
     const LinkGraph graph(network);
     const RouteTable routes(allocation, graph);
@@ -213,12 +221,12 @@ std::string format_report(const Job& job, const std::optional<Pattern>& given,
     for (const std::string& doubt : job.doubts()) {
         data["machine"]["assumptions"].push_back(doubt);
     }
-    data["job"] = describe_job(allocation);
+    data["job"] = describe_job(allocation, model);
     data["routes"] = {{"method", routes.method}, {"ties", routes.ties}, {"rowOfNode", routes.row_of_node}};
-    data["placements"].push_back(
-        describe_placement(after ? "Before" : "Placement", traffic, allocation, before, model));
-    if (after) {
-        data["placements"].push_back(describe_placement("After", traffic, allocation, *after, model));
+    data["placements"].push_back(describe_placement(mapped ? "Before" : "Placement", traffic, job));
+    if (mapped) {
+        data["placements"].push_back(
+            describe_placement("After", traffic, job.placed(mapped->placement_of(traffic))));
     }
     for (const Parameter& parameter : model.describe(network)) {
         data["parameters"].push_back({{"name", parameter.name},

@@ -1,6 +1,6 @@
 #include "topomgr/scoring/calibration.hpp"
 
-#include "topomgr/scoring/prediction.hpp"
+#include "topomgr/scoring/path.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/timing.hpp"
 
@@ -23,7 +23,7 @@ struct Makeup {
         for (const Step& step : path.steps) {
             local = local && step.kind != "link" && step.kind != "injection";
             if (step.kind == "link") {
-                const Link link{{}, {}, step.bandwidth, step.latency, step.axis, step.medium};
+                const Link link{{}, {}, step.bandwidth / step.cables, step.latency, step.axis, step.medium};
                 ++latencies["latency." + step.axis];
                 in_force["latency." + step.axis] = model.latency(link);
                 in_force[*bandwidths.insert("bandwidth." + step.axis + "." + step.medium).first] =
@@ -44,7 +44,10 @@ struct Makeup {
 };
 
 struct PairResult {
-    Path path;
+    int from;
+    int to;
+    /// The adapters that a node's injection is divided among.
+    int adapters;
     Makeup makeup;
     /// The least time at each size.
     std::map<std::int64_t, double> seconds = {};
@@ -74,6 +77,7 @@ Parameter measured(const std::string& name, double value, const char* source = "
 TimeModel fit_bandwidths(const std::vector<PairResult>& pairs, TimeModel model) {
     std::map<std::pair<bool, std::set<std::string>>, std::vector<double>> rates_by_kind;
     std::map<std::string, double> before;
+    const int adapters = pairs.front().adapters;
     for (const PairResult& pair : pairs) {
         if (pair.bandwidth() > 0) {
             rates_by_kind[{pair.makeup.local, pair.makeup.bandwidths}].push_back(pair.bandwidth());
@@ -90,7 +94,7 @@ TimeModel fit_bandwidths(const std::vector<PairResult>& pairs, TimeModel model) 
     }
     for (const auto& [name, rate] : best) {
         if (!before.contains(name) || rate < clearly_slower * best.at("injection_bandwidth")) {
-            model = model.with(measured(name, rate));
+            model = model.with(measured(name, name == "injection_bandwidth" ? rate * adapters : rate));
         } else if (rate > before[name]) {
             model = model.with(measured(name, rate, "at least this, since it never limited a ping-pong"));
         }
@@ -120,7 +124,10 @@ bool extends(std::vector<Column>& basis, const Column& column) {
 }
 
 /// Least squares of the relative errors, with no parameter below 0, by coordinate descent.
-TimeModel fit_latencies(const std::vector<PairResult>& pairs, TimeModel model) {
+TimeModel fit_latencies(const TopoManager& job, const std::vector<PairResult>& pairs,
+                        const TimeModel& start) {
+    Paths paths(job, start);
+    TimeModel model = start;
     struct Unknown {
         Column column;
         double value;
@@ -137,7 +144,7 @@ TimeModel fit_latencies(const std::vector<PairResult>& pairs, TimeModel model) {
                                                     Unknown{Column(pairs.size()), value});
             entry.first->second.column[residual.size()] = count / seconds;
         }
-        residual.push_back(1 - predict_message(pair.path, bytes, model).seconds / seconds);
+        residual.push_back(1 - paths.time(pair.from, pair.to, bytes, Memory::host).seconds / seconds);
     }
     std::vector<Column> basis;
     for (auto entry = unknowns.begin(); entry != unknowns.end();) {
@@ -180,12 +187,13 @@ std::vector<PingPong> plan_ping_pongs(const TopoManager& job, int pairs, std::in
     }
     constexpr int sources = 3;
     const TimeModel model(job.allocation().network());
+    Paths paths(job, model);
     // Shortest first. Each source adds one pair to each kind of path that it has.
     std::map<std::tuple<int, std::map<std::string, int>, std::set<std::string>>, std::map<int, int>> kinds;
     for (int source = 0; source < sources; ++source) {
         const int from = static_cast<int>(std::int64_t{job.rank_count()} * source / sources);
         for (const int to : partners_of(from, job.rank_count())) {
-            const Path path = path_between_ranks(job, from, to);
+            const Path path = paths.between(from, to, 0, Memory::host);
             const Makeup makeup(path, model);
             kinds[{path.hops, makeup.latencies, makeup.bandwidths}].emplace(from, to);
         }
@@ -221,23 +229,28 @@ Calibration fit_model(const TopoManager& job, std::span<const PingPong> measurem
     }
     std::map<std::pair<int, int>, std::size_t> index_of;
     std::vector<PairResult> pairs;
+    const Network& network = job.allocation().network();
+    Paths paths(job, start);
     for (const auto& [from, to, bytes, seconds] : measurements) {
         if (!(seconds > 0 && std::isfinite(seconds)) || bytes < 0) {
             fail("ranks {} and {}: {} bytes cannot take {} s", from, to, bytes, seconds);
         }
         const auto [entry, is_new] = index_of.try_emplace({from, to}, pairs.size());
         if (is_new) {
-            const Path path = path_between_ranks(job, from, to);
-            pairs.push_back({path, {path, start}});
+            const Path path = paths.between(from, to, 0, Memory::host);
+            const int adapters = network.injection_links().empty()
+                                     ? 1
+                                     : network.adapter_count(job.allocation().nodes()[job.node_of(from)]);
+            pairs.push_back({from, to, adapters, {path, start}});
         }
         double& least = pairs[entry->second].seconds.try_emplace(bytes, seconds).first->second;
         least = std::min(least, seconds);
     }
-    Calibration result{fit_latencies(pairs, fit_bandwidths(pairs, start)), {}};
+    Calibration result{fit_latencies(job, pairs, fit_bandwidths(pairs, start)), {}};
+    Paths fitted(job, result.model);
     std::vector<double> errors;
     for (const auto& [from, to, bytes, seconds] : measurements) {
-        result.predicted.push_back(
-            predict_message(pairs[index_of[{from, to}]].path, bytes, result.model).seconds);
+        result.predicted.push_back(fitted.time(from, to, bytes, Memory::host).seconds);
         errors.push_back(std::abs(result.predicted.back() / seconds - 1));
     }
     result.median_error = median(errors);

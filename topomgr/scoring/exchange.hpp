@@ -1,85 +1,69 @@
 #pragma once
-#include "topomgr/scoring/fair_share.hpp"
-#include "topomgr/scoring/node_ways.hpp"
-#include "topomgr/scoring/prediction.hpp"
-#include "topomgr/support/buckets.hpp"
-#include "topomgr/timing.hpp"
+#include "topomgr/scoring/placed_tasks.hpp"
+#include "topomgr/traffic/algorithms.hpp"
 
+#include <algorithm>
 #include <array>
-#include <map>
+#include <numeric>
+#include <optional>
+#include <vector>
 
 namespace topomgr {
-/// One phase's messages as flows over the machine. Tasks on one die with one NIC form a *site*, and the
-/// messages between two sites, which all take the same way, form one flow with their joint weight.
-class Exchange {
-public:
-    /// The arguments must outlive it.
-    Exchange(const TaskGraph& graph, const Allocation& allocation, const Mapping& mapping,
-             const TimeModel& model);
+/// Messages among tasks that all start together: those of a graph, or else of a round.
+struct Messages {
+    Memory memory = Memory::gpu_if_any;
+    const TaskGraph* graph = nullptr;
+    /// Its sends are between tasks, and its `to_each` goes within the groups.
+    Round round = {};
+    Groups groups = {};
 
-    [[nodiscard]] double seconds() const { return sharing_.finish_time(); }
-    [[nodiscard]] std::optional<Bottleneck> bottleneck();
-
-private:
-    enum class Kind { link, inside, injection, ejection };
-    /// A resource. The index is a link's id, or one into the steps of the node's ways.
-    struct Place {
-        Kind kind;
-        int node;
-        int index;
-        auto operator<=>(const Place&) const = default;
-    };
-    /// A stretch of a route.
-    struct Leg {
-        std::vector<Use> uses;
-        double latency = 0;
-    };
-    struct Site {
-        int node;
-        /// Null without a layout.
-        NodeWays* ways;
-        /// Its number there.
-        int index;
-        /// To the network, and from it.
-        std::array<Leg, 2> legs = {};
-    };
-    /// What one site sends to another.
-    struct Bundle {
-        std::int64_t bytes = 0;
-        std::int64_t largest = 0;
-    };
-
-    std::vector<std::int32_t> find_sites(const Mapping& mapping);
-    void add_legs(Site& site);
-    void cross(const Place& place, double bandwidth, double latency, Leg& leg);
-    void cross_node(const Site& site, int from, int to, Leg& leg);
-    int link_resource(LinkId id);
-    /// Leaves the route in route_.
-    Flow trace(int from, int to, const Bundle& bundle);
+    /// Calls visit(from, to, bytes, count) for the graph's arcs or the round's sends.
     template <class Visit>
-    void for_each_bundle(Visit visit);
-    [[nodiscard]] Step describe(int resource) const;
-
-    const TaskGraph& graph_;
-    const Allocation& allocation_;
-    const TimeModel& model_;
-    const double overhead_ = model_.value("overhead");
-    const double local_overhead_ = model_.value("local_overhead");
-    const double local_bandwidth_ = model_.value("local_bandwidth");
-    const double injection_bandwidth_ = model_.value("injection_bandwidth");
-    const double distance_bias_ = model_.value("distance_bias");
-
-    std::map<const BoundNode*, NodeWays> ways_;
-    std::vector<Site> sites_;
-    std::vector<std::int32_t> site_of_task_;
-    Buckets tasks_at_;
-    FairShare sharing_;
-    /// By resource.
-    std::vector<Place> places_;
-    std::vector<double> latencies_;
-    std::vector<std::int32_t> resource_of_link_;
-    std::map<Place, int> resource_of_place_;
-    Leg route_;
-    std::vector<LinkBytes> shares_;
+    void for_each_send(const Visit& visit) const {
+        for (const Edge& send : round.sends) {
+            visit(send.from, send.to, send.weight, std::int64_t{1});
+        }
+        for (int task = 0; graph != nullptr && task < graph->task_count(); ++task) {
+            for_each_send_of(task, visit);
+        }
+    }
+    template <class Visit>
+    void for_each_send_of(int task, const Visit& visit) const {
+        const Adjacency& rows = graph->adjacency();
+        const std::span<const std::int64_t> sent = graph->sent();
+        const std::span<const std::int64_t> counts = graph->message_counts();
+        for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
+            if (sent[arc] > 0) {
+                visit(task, rows.neighbours[arc], sent[arc], counts.empty() ? 1 : counts[arc]);
+            }
+        }
+    }
 };
+
+/// Seconds, by what they go to.
+struct TimeSpent : std::array<double, limit_names.size()> {
+    double& operator[](Limit limit) { return data()[int(limit)]; }
+    [[nodiscard]] double seconds() const { return std::accumulate(begin(), end(), 0.0); }
+    void add(const TimeSpent& more, double times) {
+        std::transform(begin(), end(), more.begin(), begin(),
+                       [&](double a, double b) { return a + times * b; });
+    }
+};
+
+/// What becomes of messages that start together.
+struct Exchange {
+    TimeSpent spent = {};
+    /// By resource: its bytes, and how long they keep it busy. Later resources have none.
+    std::vector<double> loads;
+    std::vector<double> busy;
+    /// The busiest, and of those the last to be reached; empty if nothing limited is crossed.
+    std::optional<ResourceId> bottleneck;
+    /// Over the routes within a unit, and over those between units.
+    double mean_local_latency = 0;
+    double mean_remote_latency = 0;
+};
+
+/// Each message waits for its overhead and latencies, and then shares what it crosses fairly with the others.
+/// Without `shares_fairly`, the time is only that of the busiest resource, rank or message.
+Exchange exchange(PlacedTasks& tasks, const Software& software, const Messages& messages, bool shares_fairly);
 } // namespace topomgr

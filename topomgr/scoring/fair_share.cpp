@@ -9,43 +9,52 @@
 namespace topomgr {
 namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
-/// About 1 GB of tables.
-constexpr std::size_t most_uses = std::size_t{1} << 26;
-/// Only a long ring or line has routes of so many links. Its tables would grow with its length and not with
-/// the traffic, so they get a sixteenth of the room.
-constexpr std::size_t long_route = 512;
 /// A round covers this part of the time that is left, and no less than `shortest_round` of the whole.
 constexpr double round_part = 0.3;
 constexpr double shortest_round = 0.05;
 constexpr double rounding = 1e-9;
-} // namespace
 
 /// Time advances in about ten rounds, however many flows there are. In each, a resource hands out the bytes
 /// that it can move, and a flow asks for no more than it has left, so one that ends early wastes nothing.
-class FairShare::Simulation {
+class Simulation {
 public:
-    explicit Simulation(const FairShare& problem) : problem_(problem), claims_(problem.flows_.size()) {
-        std::vector<std::int32_t> next(problem.resources_.size() + 1, 0);
-        for (const Use& use : problem.uses_) {
-            ++next[use.index + 1];
+    Simulation(std::span<const Capacity> resources, std::span<Flow> flows,
+               std::span<const Crossing> crossings)
+        : flows_(flows), claims_(flows.size()), left_(flows.size()) {
+        std::vector<std::int32_t> next(resources.size() + 1, 0);
+        for (const Crossing& crossing : crossings) {
+            next[crossing.index + 1] += int{resources[crossing.index].matters};
         }
         std::partial_sum(next.begin(), next.end(), next.begin());
-        for (std::size_t index = 0; index < problem.resources_.size(); ++index) {
-            shared_.push_back({&problem.resources_[index], next[index], next[index + 1]});
-        }
-        members_.resize(problem.uses_.size());
-        for (std::int32_t flow = 0, use = 0; flow < std::ssize(claims_); ++flow) {
-            for (; use < problem.ends_[flow]; ++use) {
-                members_[next[problem.uses_[use].index]++] = {flow, problem.uses_[use].fraction};
+        for (std::size_t index = 0; index < resources.size(); ++index) {
+            if (next[index + 1] > next[index]) {
+                shared_.push_back({&resources[index], next[index], next[index + 1]});
             }
-            left_.push_back(problem.flows_[flow].bytes);
-            claims_[flow].weight = problem.flows_[flow].weight;
-            running_.push_back(flow);
-            now_ = std::min(now_, problem.flows_[flow].start);
+        }
+        members_.resize(next.back());
+        for (std::int32_t index = 0, at = 0; index < std::ssize(flows); ++index) {
+            Flow& flow = flows[index];
+            bool is_member = false;
+            for (; at < flow.end; ++at) {
+                const auto [resource, fraction] = crossings[at];
+                flow.top_rate = std::min(flow.top_rate, resources[resource].bandwidth / fraction);
+                if (resources[resource].matters) {
+                    members_[next[resource]++] = {index, fraction};
+                    is_member = true;
+                }
+            }
+            if (is_member) {
+                left_[index] = flow.bytes;
+                running_.push_back(index);
+                now_ = std::min(now_, flow.start);
+            }
         }
     }
 
     double run() {
+        if (running_.empty()) {
+            return 0;
+        }
         double end = earliest_end();
         const double shortest = std::max(shortest_round * (end - now_), rounding * end);
         while (!shared_.empty() && end - now_ > shortest) {
@@ -57,7 +66,7 @@ public:
 
 private:
     struct Shared {
-        const Resource* resource;
+        const Capacity* resource;
         std::int32_t begin;
         std::int32_t end;
         double load = 0;
@@ -75,13 +84,13 @@ private:
         double end = now_;
         std::erase_if(running_, [&](int flow) { return left_[flow] == 0; });
         for (const int index : running_) {
-            const Flow& flow = problem_.flows_[index];
+            const Flow& flow = flows_[index];
             end = std::max(end, std::max(now_, flow.start) + left_[index] / flow.top_rate);
         }
         for (Shared& shared : shared_) {
             int kept = shared.begin;
             double load = 0;
-            for (const Use member : members(shared)) {
+            for (const Crossing member : members(shared)) {
                 members_[kept] = member;
                 kept += left_[member.index] > 0 ? 1 : 0;
                 load += member.fraction * left_[member.index];
@@ -101,14 +110,14 @@ private:
 
     void advance_to(double then) {
         for (const int index : running_) {
-            const Flow& flow = problem_.flows_[index];
+            const Flow& flow = flows_[index];
             const double time = then - std::max(now_, flow.start);
             claims_[index] = {time > 0 ? std::min(left_[index], flow.top_rate * time) : 0, flow.weight};
         }
         settle_claims(then);
         for (const int flow : running_) {
             const double left = left_[flow] - claims_[flow].bytes;
-            left_[flow] = left > rounding * problem_.flows_[flow].bytes ? left : 0;
+            left_[flow] = left > rounding * flows_[flow].bytes ? left : 0;
         }
         now_ = then;
     }
@@ -132,7 +141,7 @@ private:
             queue.pop();
             const double level = raised_level(*shared, stale);
             if (level <= stale * (1 + rounding)) {
-                for (const Use member : members(*shared)) {
+                for (const Crossing member : members(*shared)) {
                     Claim& claim = claims_[member.index];
                     claim = {claim.weight > 0 ? std::min(claim.bytes, claim.weight * stale) : claim.bytes, 0};
                 }
@@ -147,7 +156,7 @@ private:
         double asked = 0;
         double granted = 0;
         double weight = 0;
-        for (const Use member : members(shared)) {
+        for (const Crossing member : members(shared)) {
             const Claim claim = claims_[member.index];
             const bool wants_more = (claim.weight > 0) & (claim.bytes > claim.weight * level);
             const double hungry = member.fraction * static_cast<float>(wants_more);
@@ -159,59 +168,23 @@ private:
                                                                   : infinity;
     }
 
-    [[nodiscard]] std::span<const Use> members(const Shared& shared) const {
+    [[nodiscard]] std::span<const Crossing> members(const Shared& shared) const {
         return {members_.data() + shared.begin, members_.data() + shared.end};
     }
 
-    const FairShare& problem_;
+    std::span<Flow> flows_;
     std::vector<Claim> claims_;
-    std::vector<Shared> shared_;
-    /// Each use's index is a flow's.
-    std::vector<Use> members_;
     std::vector<double> left_;
+    std::vector<Shared> shared_;
+    /// Each index is a flow's.
+    std::vector<Crossing> members_;
     std::vector<std::int32_t> running_;
     double now_ = infinity;
 };
+} // namespace
 
-int FairShare::add_resource(double bandwidth) {
-    resources_.push_back({bandwidth, 0, infinity});
-    return static_cast<int>(resources_.size()) - 1;
-}
-
-void FairShare::add_flow(Flow flow, std::span<const Use> uses) {
-    for (const Use& use : uses) {
-        Resource& resource = resources_[use.index];
-        resource.load += use.fraction * flow.bytes;
-        resource.opens = std::min(resource.opens, flow.start);
-        flow.top_rate = std::min(flow.top_rate, resource.bandwidth / use.fraction);
-    }
-    slowest_alone_ = std::max(slowest_alone_, flow.start + flow.bytes / flow.top_rate);
-    const std::size_t room = uses_.size() > long_route * flows_.size() ? most_uses / 16 : most_uses;
-    complete_ = complete_ && uses_.size() + uses.size() <= room;
-    if (complete_ && !uses.empty()) {
-        flows_.push_back(flow);
-        uses_.insert(uses_.end(), uses.begin(), uses.end());
-        ends_.push_back(static_cast<std::int32_t>(uses_.size()));
-    }
-}
-
-int FairShare::busiest() const {
-    int worst = -1;
-    std::pair<double, double> longest{0, infinity};
-    for (int index = 0; index < std::ssize(resources_); ++index) {
-        if (const std::pair busy(load(index) / bandwidth(index), resources_[index].opens); busy > longest) {
-            longest = busy;
-            worst = index;
-        }
-    }
-    return worst;
-}
-
-double FairShare::finish_time() const {
-    double end = slowest_alone_;
-    for (const Resource& resource : resources_) {
-        end = resource.load > 0 ? std::max(end, resource.opens + resource.load / resource.bandwidth) : end;
-    }
-    return complete_ && !flows_.empty() ? std::max(end, Simulation(*this).run()) : end;
+double fair_finish_time(std::span<const Capacity> resources, std::span<Flow> flows,
+                        std::span<const Crossing> crossings) {
+    return Simulation(resources, flows, crossings).run();
 }
 } // namespace topomgr

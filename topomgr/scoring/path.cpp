@@ -1,6 +1,7 @@
 #include "topomgr/scoring/path.hpp"
 
 #include "topomgr/scoring/path_ends.hpp"
+#include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
 
 #include <fmt/core.h>
@@ -10,118 +11,116 @@
 
 namespace topomgr {
 namespace {
-std::vector<Step> steps_to_die(const PathEnd& end, int goal) {
-    const InsideRoutes routes = end.routes();
-    if (end.device) {
-        return routes.device_to_die(*end.device, goal);
-    }
-    std::vector<Step> steps{
-        make_step("core", fmt::format("{}/cpu{}", end.host, end.cpu), routes.die_name(end.die))};
-    append(routes.between_dies(end.die, goal), steps);
-    return steps;
-}
-
-std::vector<Step> steps_to_device(const PathEnd& end, int device) {
-    if (end.device) {
-        return end.routes().between_devices(*end.device, device);
-    }
-    std::vector<Step> steps = steps_to_die(end, end.die);
-    append(reversed(end.routes().device_to_die(device, end.die)), steps);
-    return steps;
-}
-
-std::vector<Step> steps_to_nic(const PathEnd& end) {
-    if (end.layout == nullptr) {
-        return {};
-    }
-    if (end.nic) {
-        std::vector<Step> steps = steps_to_device(end, *end.nic);
-        if (!steps.empty()) {
-            steps.back().kind = "nic";
-        }
-        return steps;
-    }
-    const NodeLayout& layout = *end.layout;
-    const int die = layout.nic_die.value_or(end.device ? layout.die_of_device(*end.device, 0) : end.die);
-    std::vector<Step> steps = steps_to_die(end, die);
-    steps.push_back(make_step("nic", end.routes().die_name(die), end.nic_name(),
-                              layout.nic_bandwidth > 0 ? layout.link_medium : "", layout.nic_bandwidth));
-    steps.back().assumed = layout.nic_hops_assumed;
-    return steps;
-}
-
-std::vector<Step> steps_within_node(const PathEnd& from, const PathEnd& to) {
-    if (to.device) {
-        return steps_to_device(from, *to.device);
-    }
-    if (!from.device && from.cpu == to.cpu) {
-        return {};
-    }
-    std::vector<Step> steps = steps_to_die(from, to.die);
-    append(reversed(steps_to_die(to, to.die)), steps);
-    return steps;
-}
-
-void append_network_steps(const Network& network, const PathEnd& from, const PathEnd& to,
-                          std::vector<Step>& steps) {
-    std::vector<LinkId> route;
-    network.append_route(from.node, to.node, route);
-    const auto name = [&](LinkEnd end) {
-        const auto* node = std::get_if<NodeId>(&end);
-        return node == nullptr ? network.name_of(end) : (*node == from.node ? from : to).nic_name();
-    };
-    const bool host_links = !route.empty() && std::holds_alternative<NodeId>(network.link(route[0])->from);
-    if (!host_links) {
-        steps.push_back(make_step("injection", from.nic_name(), name(network.router_of(from.node))));
-    }
-    for (const LinkId id : route) {
-        const Link link = *network.link(id);
-        steps.push_back(
-            {"link", name(link.from), name(link.to), link.axis, link.medium, link.bandwidth, link.latency});
-    }
-    if (!host_links) {
-        steps.push_back(make_step("injection", name(network.router_of(to.node)), to.nic_name()));
-    }
-}
-
 int scif_node(const PathEnd& end) {
     if (!end.is_xeon_phi()) {
         return 0;
     }
-    return static_cast<int>(to_integer(end.layout->devices[*end.device].selector).value_or(0)) + 1;
+    return static_cast<int>(to_integer(end.layout->devices[*end.spot.device].selector).value_or(0)) + 1;
 }
 
-Path trace(const Network& network, const PathEnd& from, const PathEnd& to) {
-    Path path;
-    if (from.node != to.node || from.layout == nullptr || to.layout == nullptr) {
-        path.steps = steps_to_nic(from);
-        if (from.node != to.node) {
-            append_network_steps(network, from, to, path.steps);
-        }
-        append(reversed(steps_to_nic(to)), path.steps);
-    } else {
-        path.steps = steps_within_node(from, to);
-        if (from.device && to.device) {
-            path.connection = connection_name(*from.layout, *from.device, *to.device);
-        }
-        if (from.is_xeon_phi() || to.is_xeon_phi()) {
-            path.scif = {scif_node(from), scif_node(to)};
-        }
-    }
-    if (from.is_xeon_phi() && !path.steps.empty()) {
-        const std::string card = path.steps.front().from;
-        path.steps.front().from += "/smpt";
-        path.steps.insert(path.steps.begin(), make_step("smpt", card, card + "/smpt"));
-    }
+Step core_step(const PathEnd& end, bool leaves) {
+    const std::string core = fmt::format("{}/cpu{}", end.host, end.cpu);
+    const std::string die =
+        fmt::format("{}/{}", end.host, name_of(*end.layout, {Part::Type::die, end.spot.die}));
+    return {"core", leaves ? core : die, leaves ? die : core, "", ""};
+}
+
+void count_hops(const PathEnd& from, const PathEnd& to, Path& path) {
     for (const Step& step : path.steps) {
-        const bool around_device = (from.device || to.device) && step.kind != "core" && step.kind != "smpt" &&
-                                   step.kind != "link" && step.kind != "injection";
+        const bool around_device = (from.spot.device || to.spot.device) && step.kind != "core" &&
+                                   step.kind != "smpt" && step.kind != "link" && step.kind != "injection";
         path.hops += step.kind == "link" ? 1 : 0;
         path.inside_hops += step.kind == "die" || around_device ? 1 : 0;
     }
-    return path;
 }
 } // namespace
+
+Paths::Paths(const TopoManager& job, const TimeModel& model)
+    : job_(job), graph_(job.allocation().network(), model), host_(model, Transport::host),
+      gpu_(model, Transport::gpu) {}
+
+const Software& Paths::software_between(Endpoint from, Endpoint to) const {
+    const auto is_gpu = [&](Endpoint end) {
+        const Terminal& at = graph_.terminal(end);
+        return at.spot.device && at.layout->devices[*at.spot.device].is_accelerator();
+    };
+    return is_gpu(from) || is_gpu(to) ? gpu_ : host_;
+}
+
+MessageTime Paths::time(Endpoint from, Endpoint to, std::int64_t bytes) {
+    if (bytes < 0) {
+        fail("a message cannot have {} bytes", bytes);
+    }
+    const Software& software = software_between(from, to);
+    const Route& route = graph_.route(from, to);
+    const double overhead = software.overhead_of(static_cast<double>(bytes), route.is_local);
+    const double rate = software.top_rate(graph_, route);
+    const double transfer = static_cast<double>(bytes) / rate;
+    return {overhead + route.latency + transfer, overhead, route.latency, transfer, rate};
+}
+
+Path Paths::trace(const PathEnd& from, const PathEnd& to, std::int64_t bytes) {
+    const Endpoint source = graph_.endpoint(from);
+    const Endpoint target = graph_.endpoint(to);
+    Path path;
+    path.time = time(source, target, bytes);
+    const std::vector<ResourceId> ids = graph_.steps(source, target);
+    const bool is_same_core = from.node == to.node && from.is_core() && to.is_core() && from.cpu == to.cpu;
+    if (from.is_xeon_phi() && !ids.empty()) {
+        const std::string card =
+            fmt::format("{}/{}", from.host, from.layout->devices[*from.spot.device].name);
+        path.steps.push_back({"smpt", card, card + "/smpt", "", ""});
+    } else if (from.is_core() && !is_same_core) {
+        path.steps.push_back(core_step(from, true));
+    }
+
+    const auto nic_name = [&](const PathEnd& end, std::optional<int> nic) {
+        return fmt::format("{}/{}", end.host, nic ? end.layout->devices[*nic].name : "nic");
+    };
+    const std::string nic_out = nic_name(from, from.nic);
+    const std::string nic_in =
+        nic_name(to, graph_.nic_on(target, graph_.arrival(graph_.port(source).adapter, target)));
+    // A node with a link of its own has no step of injection besides.
+    const auto is_host_link = [&](ResourceId id) {
+        return graph_[id].kind == Resource::Kind::link && graph_[id].limit == Limit::adapter;
+    };
+    const bool has_host_links = std::ranges::any_of(ids, is_host_link);
+    bool has_left = false;
+    for (const ResourceId id : ids) {
+        const Resource& resource = graph_[id];
+        const bool is_lane =
+            resource.kind == Resource::Kind::injection || resource.kind == Resource::Kind::ejection;
+        const double rate = resource.top_rate * software_between(source, target).efficiency_on(resource);
+        if (path.limiting_step < 0 && rate < unlimited && rate <= path.time.bandwidth) {
+            path.limiting_step = static_cast<int>(path.steps.size());
+        }
+        if (is_lane && has_host_links) {
+            continue;
+        }
+        Step& step = path.steps.emplace_back(
+            graph_.describe(id, [&](NodeId node) { return node == from.node ? from.host : to.host; }));
+        if (is_lane || is_host_link(id)) {
+            (has_left ? step.to : step.from) = has_left ? nic_in : nic_out;
+            has_left = true;
+        }
+    }
+    if (to.is_core() && !is_same_core) {
+        path.steps.push_back(core_step(to, false));
+    }
+
+    if (from.is_xeon_phi() && !ids.empty()) {
+        path.steps[1].from = path.steps[0].to;
+    }
+    if (from.node == to.node && from.spot.device && to.spot.device) {
+        path.connection = connection_name(*from.layout, *from.spot.device, *to.spot.device);
+    }
+    if (from.node == to.node && from.layout != nullptr && to.layout != nullptr &&
+        (from.is_xeon_phi() || to.is_xeon_phi())) {
+        path.scif = {scif_node(from), scif_node(to)};
+    }
+    count_hops(from, to, path);
+    return path;
+}
 
 double Path::bottleneck() const {
     double narrowest = 0;
@@ -139,12 +138,17 @@ std::int64_t Path::smpt_entries(std::int64_t bytes) const {
     return translated ? ((std::max<std::int64_t>(bytes, 1) - 1) >> page_bits) + 1 : 0;
 }
 
-Path path_between_ranks(const TopoManager& job, int from, int to) {
-    return trace(job.allocation().network(), rank_end(job, from), rank_end(job, to));
+Path Paths::between(int from, int to, std::int64_t bytes, Memory memory) {
+    return trace(rank_end(job_, from, memory), rank_end(job_, to, memory), bytes);
 }
 
-Path path_between(const TopoManager& job, std::string_view from, std::string_view to) {
-    return trace(job.allocation().network(), named_end(job, from), named_end(job, to));
+Path Paths::between(std::string_view from, std::string_view to, std::int64_t bytes) {
+    return trace(named_end(job_, from), named_end(job_, to), bytes);
+}
+
+MessageTime Paths::time(int from, int to, std::int64_t bytes, Memory memory) {
+    return time(graph_.endpoint(rank_end(job_, from, memory)), graph_.endpoint(rank_end(job_, to, memory)),
+                bytes);
 }
 
 std::string connection_name(const NodeLayout& layout, int a, int b) {

@@ -1,5 +1,6 @@
 #pragma once
 #include "topomgr/export.hpp"
+#include "topomgr/scoring/software.hpp"
 #include "topomgr/topo_manager.hpp"
 
 #include <cstdint>
@@ -9,23 +10,7 @@
 #include <vector>
 
 namespace topomgr {
-struct Step {
-    /// "core" (between a core and its die), "die" (between dies), "nic" (the step next to the network
-    /// interface), "injection" (between that and its router) or "link" (one hop of the network). Around
-    /// devices also "host-bridge" (between that and its die), "pcie", "nvlink", "xgmi", "xelink", "card"
-    /// (between two parts of one card) and "smpt" (a Xeon Phi's address translation).
-    std::string kind;
-    std::string from;
-    std::string to;
-    std::string axis;
-    std::string medium;
-    /// Bytes per second; 0 where no limit is known.
-    double bandwidth = 0;
-    /// Seconds; 0 where none is known.
-    double latency = 0;
-    /// The step rests on an assumption about the node.
-    bool assumed = false;
-};
+struct PathEnd;
 
 /// The SCIF node numbers at the ends of a path: the host is 0, and card micN is N + 1.
 struct ScifNodes {
@@ -33,8 +18,23 @@ struct ScifNodes {
     int to = 0;
 };
 
+struct MessageTime {
+    /// overhead + latency + transfer.
+    double seconds = 0;
+    /// Software's part.
+    double overhead = 0;
+    double latency = 0;
+    /// The size over `bandwidth`.
+    double transfer = 0;
+    /// Payload bytes per second through the narrowest place; infinite if nothing limits it.
+    double bandwidth = 0;
+};
+
 struct TOPOMGR_API Path {
     std::vector<Step> steps;
+    /// The index of the narrowest step; -1 if something else limits a message, or nothing.
+    int limiting_step = -1;
+    MessageTime time;
     /// Network links.
     int hops = 0;
     /// Links among dies, at both ends. When an end is a device, also the links around devices.
@@ -51,12 +51,32 @@ struct TOPOMGR_API Path {
     [[nodiscard]] std::int64_t smpt_entries(std::int64_t bytes) const;
 };
 
-TOPOMGR_API Path path_between_ranks(const TopoManager& job, int from, int to);
-/// Each end is a rank's number, or the name of any node of the machine. A node's path starts at its network
-/// interface. A bare number is a rank; write "host:412" for the node of that name.
-/// A device or CPU is "HOST/gpu0", "HOST/mlx5_0", "HOST/0000:04:00.0" or "HOST/cpu3", where "HOST/" may be
-/// left out for the job's first node. "3/gpu" is rank 3's first GPU, and "3/nic" its NIC.
-TOPOMGR_API Path path_between(const TopoManager& job, std::string_view from, std::string_view to);
+/// Single messages on a job's machine, while it is otherwise idle. For one thread.
+class TOPOMGR_API Paths {
+public:
+    /// Both must outlive it.
+    Paths(const TopoManager& job, const TimeModel& model);
+
+    /// A rank's buffers are on its GPU, if it has one and `memory` allows.
+    Path between(int from, int to, std::int64_t bytes, Memory memory = Memory::gpu_if_any);
+    /// The same without the steps.
+    MessageTime time(int from, int to, std::int64_t bytes, Memory memory = Memory::gpu_if_any);
+    /// Each end is a rank's number, or the name of any node of the machine. A node's path starts at its
+    /// network interface. A bare number is a rank; write "host:412" for the node of that name. A device or
+    /// CPU is "HOST/gpu0", "HOST/mlx5_0", "HOST/0000:04:00.0" or "HOST/cpu3", where "HOST/" may be left out
+    /// for the job's first node. "3/gpu" is rank 3's first GPU, "3/cpu" its cores and "3/nic" its NIC.
+    Path between(std::string_view from, std::string_view to, std::int64_t bytes);
+
+private:
+    TOPOMGR_LOCAL Path trace(const PathEnd& from, const PathEnd& to, std::int64_t bytes);
+    TOPOMGR_LOCAL MessageTime time(Endpoint from, Endpoint to, std::int64_t bytes);
+    [[nodiscard]] TOPOMGR_LOCAL const Software& software_between(Endpoint from, Endpoint to) const;
+
+    const TopoManager& job_;
+    ResourceGraph graph_;
+    Software host_;
+    Software gpu_;
+};
 
 /// How two of a layout's devices are joined, as `nvidia-smi topo -m` says it: "X" (the same device), "NV2"
 /// (two bonded NVLinks), "PIX", "PXB", "PHB", "NODE" or "SYS"; and beyond that tool "XGMI", "XE" (Xe Link)

@@ -21,43 +21,23 @@ NodeId node_named(const Allocation& allocation, std::string_view host) {
     return allocation.network().node(host);
 }
 
-std::optional<int> nearest_nic(const PathEnd& end) {
-    const NodeLayout& layout = *end.layout;
-    if (end.device && !layout.devices[*end.device].is_accelerator()) {
-        return end.device;
-    }
-    const auto distance = [&](int nic) {
-        return end.device ? device_distance(layout, *end.device, nic)
-                          : die_distance(layout, end.die, layout.die_of_device(nic, end.die));
-    };
-    std::optional<int> best;
-    for (int nic = 0; nic < std::ssize(layout.devices); ++nic) {
-        if (layout.devices[nic].carries_traffic && (!best || distance(nic) < distance(*best))) {
-            best = nic;
-        }
-    }
-    return best;
-}
-
 std::optional<int> to_rank(std::string_view text) {
     const auto rank = to_integer(text);
     return rank && *rank == static_cast<int>(*rank) ? std::optional(static_cast<int>(*rank)) : std::nullopt;
 }
 
-/// `part` is "gpu" or "nic".
-PathEnd device_of_rank(const TopoManager& job, int rank, std::string_view part) {
-    PathEnd end = rank_end(job, rank, true);
-    const Location location = job.locate(rank);
-    if (part == "nic") {
-        end.device = end.nic;
-        end.layout = end.nic ? end.layout : nullptr;
-        return end;
-    }
-    const BoundNode* inside = job.allocation().inside(location.node);
-    if (inside == nullptr || inside->bindings[location.place].gpus.empty()) {
+/// `part` is "cpu", "gpu" or "nic".
+PathEnd part_of_rank(const TopoManager& job, int rank, std::string_view part) {
+    PathEnd end = rank_end(job, rank, part == "cpu" ? Memory::host : Memory::gpu_if_any);
+    if (part == "gpu" && !end.spot.device) {
         fail("rank {} has no GPU; give --node-layout and --gpus-per-rank", rank);
     }
-    end.device = inside->bindings[location.place].gpus.front();
+    if (part == "nic") {
+        const Location location = job.locate(rank);
+        const BoundNode* inside = job.allocation().inside(location.node);
+        const auto nic = end.nic || inside == nullptr ? end.nic : inside->bindings[location.place].nic;
+        return {{end.node, nic ? inside->layout.get() : nullptr, {nic}, nic}, end.host};
+    }
     return end;
 }
 
@@ -67,9 +47,9 @@ std::optional<PathEnd> find_part(const Allocation& allocation, int node, std::st
     if (inside == nullptr) {
         return std::nullopt;
     }
-    PathEnd end{allocation.nodes()[node], allocation.host(node), inside->layout.get()};
-    end.device = end.layout->find_device(name);
-    if (!end.device) {
+    PathEnd end{{allocation.nodes()[node], inside->layout.get()}, allocation.host(node)};
+    end.spot.device = end.layout->find_device(name);
+    if (!end.spot.device) {
         const std::int64_t cpu = name.starts_with("cpu") ? to_integer(name.substr(3)).value_or(-1) : -1;
         const std::vector<Core>& cores = end.layout->cores;
         const auto core = std::find_if(cores.begin(), cores.end(), [&](const Core& candidate) {
@@ -79,9 +59,9 @@ std::optional<PathEnd> find_part(const Allocation& allocation, int node, std::st
             return std::nullopt;
         }
         end.cpu = static_cast<int>(cpu);
-        end.die = core->die;
+        end.spot.die = core->die;
     }
-    end.nic = nearest_nic(end);
+    end.nic = nearest_nic(*end.layout, end.spot);
     return end;
 }
 
@@ -104,31 +84,24 @@ PathEnd part_end(const Allocation& allocation, NodeId node, std::string_view nam
 }
 } // namespace
 
-PathEnd rank_end(const TopoManager& job, int rank, bool for_device) {
+PathEnd rank_end(const TopoManager& job, int rank, Memory memory) {
     const Location location = job.locate(rank);
     const Allocation& allocation = job.allocation();
-    PathEnd end{allocation.nodes()[location.node], allocation.host(location.node)};
-    // A rank that is not bound is somewhere on its node, as a host is.
-    if (const BoundNode* inside = allocation.inside(location.node);
-        inside != nullptr && (inside->is_bound(location.place) || for_device)) {
-        const Binding& binding = inside->bindings[location.place];
-        end.layout = inside->layout.get();
-        end.cpu = binding.cpus.front();
-        end.die = inside->die_of(location.place);
-        end.nic = binding.nic ? binding.nic : nearest_nic(end);
-    }
+    PathEnd end{terminal_of(allocation, allocation.slot_at(location.node, location.place), memory),
+                allocation.host(location.node)};
+    end.cpu = end.is_core() ? allocation.inside(location.node)->bindings[location.place].cpus.front() : 0;
     return end;
 }
 
 PathEnd named_end(const TopoManager& job, std::string_view name) {
     if (const auto rank = to_rank(name)) {
-        return rank_end(job, *rank);
+        return rank_end(job, *rank, Memory::gpu_if_any);
     }
     const std::size_t slash = name.rfind('/');
     std::string_view host = name.substr(0, slash);
     const std::string_view part = slash == std::string_view::npos ? "" : name.substr(slash + 1);
-    if (const auto rank = to_rank(host); rank && (part == "gpu" || part == "nic")) {
-        return device_of_rank(job, *rank, part);
+    if (const auto rank = to_rank(host); rank && (part == "cpu" || part == "gpu" || part == "nic")) {
+        return part_of_rank(job, *rank, part);
     }
     constexpr std::string_view host_prefix = "host:";
     const Network& network = job.allocation().network();
@@ -139,6 +112,6 @@ PathEnd named_end(const TopoManager& job, std::string_view name) {
         return *end;
     }
     const NodeId node = node_named(job.allocation(), host);
-    return part.empty() ? PathEnd{node, network.node_name(node)} : part_end(job.allocation(), node, part);
+    return part.empty() ? PathEnd{{node}, network.node_name(node)} : part_end(job.allocation(), node, part);
 }
 } // namespace topomgr

@@ -1,52 +1,61 @@
 #pragma once
-#include "topomgr/scoring/path.hpp"
+#include "topomgr/cost.hpp"
+#include "topomgr/scoring/resource_graph.hpp"
 #include "topomgr/timing.hpp"
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 namespace topomgr {
-struct MessageTime {
-    /// overhead + latency + transfer.
-    double seconds = 0;
-    /// Software's part.
-    double overhead = 0;
-    /// The sum over the steps.
-    double latency = 0;
-    /// The size over `bandwidth`.
-    double transfer = 0;
-    /// Payload bytes per second through the narrowest place; infinite if nothing limits it.
-    double bandwidth = 0;
-    /// That place's index among the path's steps; -1 if it is no step.
-    int limiting_step = -1;
-};
-
-/// One message along a path that is otherwise idle.
-TOPOMGR_API MessageTime predict_message(const Path& path, std::int64_t bytes, const TimeModel& model);
-
-/// The link, network interface or die link that is busy for longest.
+/// The link, network interface or link inside a node that is busy for longest.
 struct Bottleneck {
     /// With the payload bandwidth and the latency that the model gives it.
     Step step;
     std::int64_t bytes = 0;
-    /// bytes over bandwidth. Where this is far below the phase's time, latency or a node's copying limits it.
+    /// Where this is far below the phase's time, overheads, latency or a node's copying limit it.
     double busy_seconds = 0;
-    /// The messages that cross it, between tasks, largest first.
-    std::vector<Edge> messages;
+    std::int64_t message_count = 0;
+    /// The messages that cross it, between tasks, largest first. Of a large all-to-all, a sample.
+    std::vector<Edge> messages = {};
+};
+
+struct PhaseTime {
+    std::string name;
+    /// Its repeats included, and as if nothing overlapped it.
+    double seconds = 0;
+    Limit limited_by = Limit::overhead;
 };
 
 struct Prediction {
     double seconds = 0;
-    /// One per phase, its repeats included.
-    std::vector<double> phase_seconds;
-    /// The index of the longest phase.
-    int slowest_phase = 0;
-    /// Of one repeat of that phase; empty if it crosses nothing of limited bandwidth.
+    /// What most of that goes to.
+    Limit limited_by = Limit::overhead;
+    std::vector<PhaseTime> phases;
+    /// Of one repeat of the longest exchange; empty if it crosses nothing of limited bandwidth.
     std::optional<Bottleneck> bottleneck;
+    /// The parameters behind what limits it whose values are only assumed.
+    std::vector<std::string> assumed = {};
 };
 
-/// As predict_seconds(), with what limits the exchange.
-TOPOMGR_API Prediction predict_exchange(const Pattern& pattern, const Allocation& allocation,
-                                        const Mapping& mapping, const TimeModel& model);
+/// Each costs more than the one before, and includes it.
+enum class Detail { hops, links, time };
+
+/// What `eval` says of one placement.
+struct Score {
+    int tasks = 0;
+    HopCost hops;
+    std::optional<LinkCost> links = {};
+    std::optional<Prediction> time = {};
+};
+
+TOPOMGR_API Score score_placement(const Pattern& pattern, const Allocation& allocation,
+                                  const Mapping& mapping, const TimeModel& model, Detail detail);
+/// Bytes on every link, indexed by LinkId.
+TOPOMGR_API std::vector<std::int64_t> link_loads(const Pattern& pattern, const Allocation& allocation,
+                                                 const Mapping& mapping, const TimeModel& model);
+/// The time of the whole, from that of each phase, if strands do not slow each other.
+double seconds_in_order(const Pattern& pattern, std::span<const double> phase_seconds);
 } // namespace topomgr

@@ -7,30 +7,73 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <limits>
 #include <set>
 
 namespace topomgr {
 namespace {
-constexpr std::size_t fixed_parameters = 7;
+constexpr std::size_t injection_index = 1;
 constexpr std::size_t efficiency_index = 2;
+constexpr std::string_view inferred_injection = "what one cable carries, for each adapter or axis";
 constexpr int most_parameters = 256;
 constexpr std::array<std::string_view, 10> classes_of_any_machine{
     "link", "die", "nic", "host-bridge", "pcie", "nvlink", "xgmi", "xelink", "card", "smpt"};
 
-std::vector<Parameter> bare_links() {
-    return {{"overhead", 0, "assumed", "no software cost; topomgr calibrate measures it"},
-            {"injection_bandwidth", unlimited, "assumed", "only the links limit a node"},
-            {"link_efficiency", 1, "assumed", "no protocol overhead"},
-            {"die_latency", 50e-9, "assumed", "the order of a remote memory access's extra delay"},
-            {"local_overhead", 0, "assumed", "no software cost"},
-            {"local_bandwidth", 100e9, "assumed", "a copy in memory"},
-            {"distance_bias", 1, "assumed", "as in SimGrid's flow model; 0 shares links equally"}};
+struct Default {
+    std::string_view name;
+    double value;
+    const char* source;
+    /// Software's figures may differ for GPU buffers and for NCCL.
+    bool is_software = true;
+};
+
+constexpr auto assumed_figures = std::to_array<Default>({
+    {"overhead", 1e-6, "MPI on a fast network; topomgr calibrate measures it"},
+    {"injection_bandwidth", unlimited, "a node's own links limit it", false},
+    {"link_efficiency", 1, "no protocol overhead", false},
+    {"die_latency", 50e-9, "the order of a remote memory access's extra delay", false},
+    {"local_overhead", 0.3e-6, "MPI through shared memory"},
+    {"local_bandwidth", 100e9, "a copy in memory"},
+    {"distance_bias", 1, "as in SimGrid's flow model; 0 shares links equally", false},
+    {"shared_efficiency", 1, "the network is as fast with many messages as with one"},
+    {"overhead_share", 1, "a rank handles one message at a time"},
+    {"eager_bytes", 16384, "of the order of MPI libraries' limits"},
+    {"rendezvous_overhead", 0, "no handshake"},
+    {"local_rendezvous_overhead", 0, "no handshake"},
+    {"gpu_link_efficiency", 1, "no protocol overhead"},
+    {"call_overhead", 0, "a collective costs only its messages and sums"},
+    {"reduce_bandwidth", 5e9, "one core adds two vectors"},
+    {"reduce_overhead", 0, "no kernel to start"},
+    {"staging_bytes", 0, "GPU buffers are never summed on the host"},
+    {"scratch_bytes", unlimited, "temporary buffers cost nothing"},
+    {"scratch_bandwidth", unlimited, "temporary buffers cost nothing"},
+    {"block_overhead", 0, "packing costs nothing"},
+    {"allreduce_efficiency", 1, "the library keeps the network busy"},
+    {"alltoall_efficiency", 1, "the library keeps the network busy"},
+    {"doubling_bytes", 8, "as in MPICH 4.3"},
+    {"chunk_bytes", 65536, "of the order of NCCL's chunks"},
+    {"openmpi", 0, "the machine's MPI chooses algorithms as MPICH does", false},
+});
+constexpr std::size_t fixed_parameters = assumed_figures.size();
+
+std::vector<Parameter> default_parameters() {
+    std::vector<Parameter> all;
+    for (const Default& figure : assumed_figures) {
+        all.push_back({std::string(figure.name), figure.value, "assumed", figure.source});
+    }
+    all.insert(all.end(), {{"reduce_bandwidth.gpu", 200e9, "assumed", "a kernel adds two vectors"},
+                           {"reduce_bandwidth.nccl", 5e9, "assumed", "one channel passes a chunk on"},
+                           {"overhead.nccl", 5e-6, "assumed", "NCCL 2.30's planning figure"},
+                           {"local_overhead.nccl", 0.6e-6, "assumed", "NCCL 2.30's planning figure"},
+                           {"call_overhead.nccl", 6.6e-6, "assumed", "NCCL 2.30's planning figure"}});
+    return all;
 }
 
 bool same_name(std::string_view a, std::string_view b) {
-    return a.size() == b.size() && lower_case(a) == lower_case(b);
+    return std::ranges::equal(
+        a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
 /// The part after "bandwidth." or "latency."; empty for any other name.
@@ -39,6 +82,24 @@ std::string_view class_in(std::string_view name) {
     const std::string_view quantity = name.substr(0, dot);
     const bool of_class = same_name(quantity, "bandwidth") || same_name(quantity, "latency");
     return of_class && dot != std::string_view::npos ? name.substr(dot + 1) : "";
+}
+
+/// Whether this is one of software's figures with its class: "overhead.gpu".
+bool is_software_class(std::string_view name) {
+    const std::size_t dot = std::min(name.find('.'), name.size());
+    return (same_name(name.substr(dot), ".gpu") || same_name(name.substr(dot), ".nccl")) &&
+           std::ranges::any_of(assumed_figures, [&](const Default& figure) {
+               return figure.is_software && same_name(figure.name, name.substr(0, dot));
+           });
+}
+
+bool is_narrower(std::string_view name, std::string_view than) {
+    const std::string wider = lower_case(than);
+    if (same_name(class_in(wider), "link") &&
+        std::ranges::count(classes_of_any_machine, lower_case(class_in(name))) == 0) {
+        return lower_case(name).starts_with(wider.substr(0, wider.find('.') + 1));
+    }
+    return lower_case(name).starts_with(wider + '.');
 }
 
 std::string class_of(const Link& link) {
@@ -55,8 +116,18 @@ void require_in_range(const Parameter& parameter) {
     if (parameter.unit() == "s" && !(value >= 0 && value <= 1e6)) {
         fail("{} must be from 0 to 1000000 s, got {}", parameter.name, value);
     }
-    if (parameter.name == "link_efficiency" && !(value >= 1e-6 && value <= 1)) {
-        fail("link_efficiency is a fraction above 0 and at most 1, got {}", value);
+    const std::string quantity = lower_case(parameter.name.substr(0, parameter.name.find('.')));
+    if (quantity.ends_with("efficiency") && !(value >= 1e-6 && value <= 1)) {
+        fail("{} is a fraction above 0 and at most 1, got {}", parameter.name, value);
+    }
+    if (quantity == "overhead_share" && !(value >= 0 && value <= 1)) {
+        fail("{} is a fraction from 0 to 1, got {}", parameter.name, value);
+    }
+    if (quantity == "openmpi" && value != 0 && value != 1) {
+        fail("openmpi is 0 or 1, got {}", value);
+    }
+    if (parameter.unit() == "B" && !(value >= 0)) {
+        fail("{} must not be negative, got {}", parameter.name, value);
     }
     if (parameter.name == "distance_bias" && !(value >= 0 && value <= 4)) {
         fail("distance_bias must be from 0 to 4, got {}", value);
@@ -75,14 +146,14 @@ double parse_quantity(std::string_view text, const Parameter& parameter) {
                                                 {"kB/s", 1e3},
                                                 {"B/s", 1}}};
     const std::string unit = parameter.unit();
-    if (const auto plain = to_real(text); plain && (unit.empty() || *plain == 0)) {
+    if (const auto plain = to_real(text); plain && (unit.empty() || unit == "B" || *plain == 0)) {
         return *plain;
     }
-    if (unit.empty()) {
-        fail("{} takes a plain number, found {}", parameter.name, quoted(text));
-    }
-    if (unit == "B/s" && same_name(text, "unlimited")) {
+    if (unit.starts_with('B') && same_name(text, "unlimited")) {
         return unlimited;
+    }
+    if (unit.empty() || unit == "B") {
+        fail("{} takes a plain number, found {}", parameter.name, quoted(text));
     }
     for (const auto& [suffix, scale] : unit == "s" ? std::span<const Unit>(times) : rates) {
         const auto number = to_real(trim(text.substr(0, text.size() - suffix.size())));
@@ -105,9 +176,38 @@ void for_each_link(const Network& network, Visit visit) {
 }
 } // namespace
 
-TimeModel::TimeModel(const Network& network) : parameters_(bare_links()) {
+TimeModel::TimeModel(const Network& network)
+    : parameters_(default_parameters()), injection_links_(network.injection_links()) {
+    if (!injection_links_.empty()) {
+        parameters_[injection_index].source = inferred_injection;
+    }
     for (Parameter& figure : network.known_parameters()) {
         *this = with(std::move(figure));
+    }
+    *this = as_defaults();
+    infer_injection();
+}
+
+TimeModel TimeModel::as_defaults() const {
+    TimeModel copy = *this;
+    copy.defaults_.clear();
+    for (const Parameter& parameter : parameters().subspan(fixed_parameters)) {
+        copy.defaults_.push_back(parameter.name);
+    }
+    return copy;
+}
+
+bool TimeModel::infers_injection() const {
+    return !injection_links_.empty() && parameters_[injection_index].source == inferred_injection;
+}
+
+void TimeModel::infer_injection() {
+    if (infers_injection()) {
+        double sum = 0;
+        for (const Link& link : injection_links_) {
+            sum += bandwidth(link) / link.cables;
+        }
+        parameters_[injection_index].value = sum;
     }
 }
 
@@ -118,7 +218,10 @@ const Parameter* TimeModel::find(std::string_view name) const {
 }
 
 const Parameter* TimeModel::find_for(std::string_view quantity, const Link& link) const {
-    if (parameters_.size() == fixed_parameters) {
+    const auto is_of_quantity = [&](const Parameter& each) {
+        return same_name(std::string_view(each.name).substr(0, quantity.size()), quantity);
+    };
+    if (std::ranges::none_of(parameters().subspan(fixed_parameters), is_of_quantity)) {
         return nullptr;
     }
     for (const std::string& name : {class_of(link), link.axis, std::string("link")}) {
@@ -138,20 +241,28 @@ TimeModel TimeModel::with(Parameter parameter) const {
     const Parameter* known = find(parameter.name);
     if (known != nullptr) {
         parameter.name = known->name;
+    } else if (is_software_class(parameter.name)) {
+        parameter.name = lower_case(parameter.name);
     } else if (class_in(parameter.name).empty() || same_name(parameter.name, "latency.die")) {
         std::string names;
         for (const Parameter& fixed : parameters().first(fixed_parameters)) {
             names += fixed.name + ", ";
         }
         fail("there is no parameter {}; there are {}bandwidth.CLASS and latency.CLASS, where CLASS is 'link' "
-             "for the whole network, an axis or level, or a kind of step such as 'pcie'",
+             "for the whole network, an axis or level, or a kind of step such as 'pcie'. Software's figures "
+             "may end in .gpu or .nccl",
              quoted(parameter.name), names);
     }
     require_in_range(parameter);
     within_limit(std::ssize(parameters_) + (known == nullptr ? 1 : 0), most_parameters, "parameters");
     TimeModel copy = *this;
     (known != nullptr ? copy.parameters_[known - parameters_.data()] : copy.parameters_.emplace_back()) =
-        std::move(parameter);
+        parameter;
+    std::erase(copy.defaults_, parameter.name);
+    std::erase_if(copy.parameters_, [&](const Parameter& other) {
+        return std::ranges::count(copy.defaults_, other.name) > 0 && is_narrower(other.name, parameter.name);
+    });
+    copy.infer_injection();
     return copy;
 }
 
@@ -166,7 +277,8 @@ TimeModel TimeModel::with_settings(std::string_view settings) const {
             fail("expected NAME=VALUE, as in overhead=1.2us; found {}", quoted(setting));
         }
         Parameter parameter{std::string(trim(setting.substr(0, equals)))};
-        if (find(parameter.name) != nullptr || !class_in(parameter.name).empty()) {
+        if (find(parameter.name) != nullptr || is_software_class(parameter.name) ||
+            !class_in(parameter.name).empty()) {
             parameter.value = parse_quantity(trim(setting.substr(equals + 1)), parameter);
         }
         model = model.with(std::move(parameter));
@@ -175,16 +287,33 @@ TimeModel TimeModel::with_settings(std::string_view settings) const {
 }
 
 double TimeModel::value(std::string_view name) const {
+    return parameter(name).value;
+}
+
+const Parameter& TimeModel::parameter(std::string_view name) const {
     const Parameter* found = find(name);
     if (found == nullptr) {
         fail("the model has no parameter {}", quoted(name));
     }
-    return found->value;
+    return *found;
+}
+
+double TimeModel::value(std::string_view name, std::span<const std::string_view> classes) const {
+    for (const std::string_view each : classes) {
+        if (const Parameter* found = find(fmt::format("{}.{}", name, each))) {
+            return found->value;
+        }
+    }
+    return value(name);
+}
+
+double TimeModel::rate(const Link& link) const {
+    const Parameter* set = find_for("bandwidth", link);
+    return set != nullptr ? set->value * link.cables : link.bandwidth;
 }
 
 double TimeModel::bandwidth(const Link& link) const {
-    const Parameter* set = find_for("bandwidth", link);
-    return set != nullptr ? set->value : link.bandwidth * parameters_[efficiency_index].value;
+    return rate(link) * (find_for("bandwidth", link) != nullptr ? 1 : parameters_[efficiency_index].value);
 }
 
 double TimeModel::latency(const Link& link) const {
@@ -202,6 +331,19 @@ double TimeModel::inside_latency(std::string_view kind, double known) const {
     return set != nullptr ? set->value : known;
 }
 
+Parameter TimeModel::parameter_of(std::string_view quantity, const Link& link) const {
+    if (const Parameter* set = find_for(quantity, link)) {
+        return *set;
+    }
+    const bool is_rate = quantity == "bandwidth";
+    const std::string_view published = is_rate ? link.bandwidth_source : link.latency_source;
+    return {fmt::format("{}.{}", quantity, class_of(link)),
+            is_rate ? bandwidth(link) / link.cables : link.latency,
+            published.empty() ? "assumed" : "published",
+            fmt::format("{}{}", published.empty() ? "the machine's description" : published,
+                        is_rate ? ", times link_efficiency" : "")};
+}
+
 std::vector<Parameter> TimeModel::describe(const Network& network) const {
     std::vector<Parameter> listed = parameters_;
     std::set<std::tuple<std::string, double, double>> seen;
@@ -209,18 +351,11 @@ std::vector<Parameter> TimeModel::describe(const Network& network) const {
         if (!seen.emplace(class_of(link), link.bandwidth, link.latency).second) {
             return true;
         }
-        const auto add = [&](const char* quantity, double value, std::string_view published,
-                             const char* scaled) {
+        for (const char* quantity : {"bandwidth", "latency"}) {
             if (find_for(quantity, link) == nullptr) {
-                listed.push_back(
-                    {fmt::format("{}.{}", quantity, class_of(link)), value,
-                     published.empty() ? "assumed" : "published",
-                     fmt::format("{}{}", published.empty() ? "the machine's description" : published,
-                                 scaled)});
+                listed.push_back(parameter_of(quantity, link));
             }
-        };
-        add("bandwidth", bandwidth(link), link.bandwidth_source, ", times link_efficiency");
-        add("latency", link.latency, link.latency_source, "");
+        }
         return true;
     });
     return listed;
@@ -229,7 +364,10 @@ std::vector<Parameter> TimeModel::describe(const Network& network) const {
 void TimeModel::require_classes_exist(const Network& network) const {
     for (const Parameter& parameter : parameters().subspan(fixed_parameters)) {
         const std::string_view wanted = class_in(parameter.name);
-        bool found = std::ranges::count(classes_of_any_machine, lower_case(wanted)) > 0;
+        if (wanted.empty() || std::ranges::count(classes_of_any_machine, lower_case(wanted)) > 0) {
+            continue;
+        }
+        bool found = false;
         std::set<std::string> classes;
         for_each_link(network, [&](const Link& link) {
             found = found || same_name(wanted, link.axis) || same_name(wanted, class_of(link));

@@ -11,4 +11,6 @@ inline constexpr std::int64_t edges = (1 << 30) - 1;
 inline constexpr std::int64_t axes = 16;
 /// Of one file, after decompression.
 inline constexpr std::int64_t file_bytes = std::int64_t{1} << 32;
+/// Of one host.
+inline constexpr std::int64_t adapters = 256;
 } // namespace topomgr::limits

@@ -74,6 +74,27 @@ std::vector<bool> Spec::flags(const std::string& key, std::size_t count, bool fa
     return result;
 }
 
+std::int64_t Spec::count(const std::string& key, std::int64_t fallback, std::int64_t most) {
+    const auto given = text(key);
+    const auto number = given ? to_whole_number(*given) : fallback;
+    if (given && (!number || *number < 1 || *number > most)) {
+        fail("{} takes a whole number of at least 1 and at most {}, found {}", key, most, quoted(*given));
+    }
+    return *number;
+}
+
+std::optional<int> Spec::choice(const std::string& key, std::span<const std::string_view> choices) {
+    const auto given = text(key);
+    if (!given) {
+        return std::nullopt;
+    }
+    const auto found = std::ranges::find(choices, lower_case(*given));
+    if (found == choices.end()) {
+        fail("{} is one of {}; found {}", key, fmt::join(choices, ", "), quoted(*given));
+    }
+    return static_cast<int>(found - choices.begin());
+}
+
 void Spec::require_all_read() const {
     if (!unread_.empty()) {
         fail("unknown key {}; {}", quoted(unread_.begin()->first),

@@ -1,6 +1,8 @@
 #pragma once
+#include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +23,10 @@ public:
     std::vector<double> positive_per_axis(const std::string& key, std::size_t count, double fallback);
     /// As per_axis(), for 0 or 1.
     std::vector<bool> flags(const std::string& key, std::size_t count, bool fallback);
+    /// A whole number of at least 1.
+    std::int64_t count(const std::string& key, std::int64_t fallback, std::int64_t most = INT32_MAX);
+    /// The index of the key's value among the choices, in any case.
+    std::optional<int> choice(const std::string& key, std::span<const std::string_view> choices);
     void require_all_read() const;
 
 private:

@@ -1,263 +1,219 @@
 #include "topomgr/pattern.hpp"
 
-#include "topomgr/stencil.hpp"
 #include "topomgr/support/checked.hpp"
-#include "topomgr/support/limits.hpp"
-#include "topomgr/support/spec.hpp"
-#include "topomgr/support/strings.hpp"
-#include "topomgr/traffic/stencil_axes.hpp"
-
-#include <fmt/format.h>
+#include "topomgr/traffic/algorithms.hpp"
+#include "topomgr/traffic/phase.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <numeric>
+#include <mutex>
 
 namespace topomgr {
 namespace {
-using Phases = std::vector<Phase>;
+/// About 5 GB while they are sorted.
+constexpr std::int64_t most_pairs = 1 << 27;
+/// Each member's partners in a sample of an all-to-all.
+constexpr int sampled_partners = 32;
 
-/// In all phases together. An all-to-all, whose size is easily underestimated, reaches it at 11,586 tasks.
-constexpr std::int64_t most_messages = 1 << 27;
+int tasks_of(const Phase& phase) {
+    if (const auto* graph = std::get_if<TaskGraph>(&phase.work)) {
+        return graph->task_count();
+    }
+    const auto* call = std::get_if<Collective>(&phase.work);
+    return call != nullptr ? call->groups.tasks : std::get<Computation>(phase.work).tasks;
+}
 
-struct Request {
-    Spec& spec;
-    std::vector<int> extents;
-    int tasks;
-    std::int64_t bytes;
+Algorithm algorithm_to_count(const Collective& call) {
+    return call.algorithm.value_or(algorithms_for(call.operation).front());
+}
 
-    /// Call it once the pattern's keys are read, and before building anything. A task that is silent in a
-    /// phase takes memory too, so it counts as a message.
-    void admit(std::int64_t messages_per_task) const {
-        spec.require_all_read();
-        within_limit(tasks * messages_per_task, most_messages, "messages");
+/// Phases' messages, added up.
+class Sum {
+public:
+    Sum(const std::vector<Phase>& phases, bool samples) : samples_(samples) {
+        for (const Phase& phase : phases) {
+            const auto* graph = std::get_if<TaskGraph>(&phase.work);
+            is_directed_ |=
+                graph != nullptr ? graph->is_directed() : std::holds_alternative<Collective>(phase.work);
+            is_counted_ |= graph != nullptr && !graph->message_counts().empty();
+        }
+        for (const Phase& phase : phases) {
+            std::visit([&](const auto& work) { add(work, phase.repeats); }, phase.work);
+        }
     }
 
-    [[nodiscard]] int tree_depth() const { return std::bit_width(unsigned(tasks - 1)); }
+    [[nodiscard]] TaskGraph among(const TaskGraph& tasks) const {
+        TaskGraph total =
+            (is_directed_ ? TaskGraph::from_sends : TaskGraph::from_edges)(tasks.task_count(), sends_);
+        if (!tasks.loads().empty()) {
+            total = total.with_loads({tasks.loads().begin(), tasks.loads().end()});
+        }
+        if (tasks.dimensions() > 0) {
+            total = total.with_coordinates(tasks.dimensions(),
+                                           {tasks.coordinates().begin(), tasks.coordinates().end()});
+        }
+        return is_counted_ ? total.with_message_counts(counts_) : total;
+    }
 
-    /// Every task sends to partner(task), unless that is negative.
-    template <class Partner>
-    [[nodiscard]] Phase one_each(Partner partner) const {
-        std::vector<Edge> sends;
-        for (int task = 0; task < tasks; ++task) {
-            if (const int to = partner(task); to >= 0) {
-                sends.push_back({task, to, bytes});
+private:
+    void add(const Edge& send, std::int64_t messages, std::int64_t repeats) {
+        sends_.push_back({send.from, send.to, checked_multiply(send.weight, repeats, "the total traffic")});
+        if (is_counted_) {
+            counts_.push_back({send.from, send.to, checked_multiply(messages, repeats, "the messages")});
+        }
+    }
+
+    void add(const TaskGraph& graph, std::int64_t repeats) {
+        const Adjacency& rows = graph.adjacency();
+        const auto counts = graph.message_counts();
+        for (int task = 0; task < graph.task_count(); ++task) {
+            for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
+                if ((is_directed_ || rows.neighbours[arc] > task) && graph.sent()[arc] > 0) {
+                    add({task, rows.neighbours[arc], graph.sent()[arc]}, counts.empty() ? 1 : counts[arc],
+                        repeats);
+                }
             }
         }
-        return {TaskGraph::from_sends(tasks, sends)};
     }
 
-    /// Among the `group` tasks that lie `stride` apart.
-    [[nodiscard]] Phase all_to_all(int group, int stride) const {
-        std::vector<Edge> sends;
-        sends.reserve(std::size_t(tasks) * (group - 1));
-        for (int task = 0; task < tasks; ++task) {
-            const int own = task / stride % group;
-            for (int other = 1; other < group; ++other) {
-                sends.push_back({task, task + ((own + other) % group - own) * stride, bytes});
+    void add(const Collective& call, std::int64_t repeats) {
+        const Groups& groups = call.groups;
+        for (const Round& round :
+             rounds_of(call.operation, algorithm_to_count(call), groups.size, call.bytes)) {
+            const std::int64_t times = checked_multiply(repeats, round.repeats, "the repeats");
+            for (const Edge& send : in_all_groups(round.sends, groups)) {
+                add(send, 1, times);
+            }
+            if (round.to_each > 0) {
+                add_all_pairs(groups, round.to_each, times);
             }
         }
-        return {TaskGraph::from_sends(tasks, sends)};
     }
+
+    void add(const Computation& /*work*/, std::int64_t /*repeats*/) {}
+
+    void add_all_pairs(const Groups& groups, std::int64_t bytes, std::int64_t repeats) {
+        const int others = groups.size - 1;
+        const int partners = samples_ ? std::min(others, sampled_partners) : others;
+        const std::int64_t weight = checked_multiply(bytes, others / partners, "the total traffic");
+        for (int partner = 0; partner < partners; ++partner) {
+            // Evenly spaced distances would split the group into classes that never meet.
+            const int span = others / partners;
+            const int distance =
+                1 + partner * span + static_cast<int>(partner * std::int64_t{2654435761} % span);
+            for (int group = 0; group < groups.count(); ++group) {
+                for (int index = 0; index < groups.size; ++index) {
+                    add({groups.member(group, index), groups.member(group, (index + distance) % groups.size),
+                         weight},
+                        1, repeats);
+                }
+            }
+        }
+    }
+
+    bool samples_;
+    bool is_directed_ = false;
+    bool is_counted_ = false;
+    std::vector<Edge> sends_;
+    std::vector<Edge> counts_;
 };
 
-std::int64_t read_count(Spec& spec, const std::string& key) {
-    const std::string text = spec.text(key).value_or("1");
-    const auto number = to_whole_number(text);
-    if (!number || *number < 1) {
-        fail("{} takes a whole number of at least 1, found {}", key, quoted(text));
-    }
-    return *number;
+const TaskGraph* only_graph(const std::vector<Phase>& phases) {
+    return phases.size() == 1 && phases[0].repeats == 1 ? std::get_if<TaskGraph>(&phases[0].work) : nullptr;
 }
 
-Phases halo(const Request& request) {
-    const std::vector<bool> periodic = request.spec.flags("wrap", request.extents.size(), true);
-    request.spec.require_all_read();
-    std::vector<StencilAxis> axes;
-    for (const int extent : request.extents) {
-        axes.push_back({extent, periodic[axes.size()], request.bytes});
-    }
-    return {{make_stencil(axes)}};
-}
-
-Phases shift(const Request& request) {
-    const int by = static_cast<int>(read_count(request.spec, "by") % request.tasks);
-    request.admit(1);
-    return {request.one_each([&](int task) { return (task + by) % request.tasks; })};
-}
-
-Phases transpose(const Request& request) {
-    if (request.extents.size() != 2) {
-        fail("a transpose needs rows and columns, as in transpose:16x16");
-    }
-    request.admit(1);
-    const int rows = request.extents[0];
-    const int columns = request.extents[1];
-    return {request.one_each([&](int task) { return task % columns * rows + task / columns; })};
-}
-
-Phases pencils(const Request& request) {
-    request.admit(std::accumulate(request.extents.begin(), request.extents.end(), std::int64_t{0}) -
-                  std::ssize(request.extents));
-    Phases phases;
-    int stride = request.tasks;
-    for (const int extent : request.extents) {
-        stride /= extent;
-        phases.push_back(request.all_to_all(extent, stride));
-    }
-    return phases;
-}
-
-Phases all_to_all(const Request& request) {
-    request.admit(request.tasks - 1);
-    return {request.all_to_all(request.tasks, 1)};
-}
-
-Phases ring(const Request& request) {
-    request.admit(1);
-    Request step = request;
-    step.bytes = (request.bytes - 1) / request.tasks + 1;
-    Phase phase = step.one_each([&](int task) { return (task + 1) % request.tasks; });
-    phase.repeats = std::max(1, 2 * (request.tasks - 1));
-    return {phase};
-}
-
-Phases broadcast(const Request& request) {
-    request.admit(request.tree_depth());
-    Phases phases;
-    for (int gap = static_cast<int>(std::bit_floor(unsigned(request.tasks - 1))); gap > 0; gap /= 2) {
-        phases.push_back(request.one_each(
-            [&](int task) { return task % (2 * gap) == 0 && task + gap < request.tasks ? task + gap : -1; }));
-    }
-    return phases;
-}
-
-Phases tree(const Request& request) {
-    request.admit(2 * request.tree_depth());
-    Phases phases;
-    for (int gap = 1; gap < request.tasks; gap *= 2) {
-        phases.push_back(
-            request.one_each([&](int task) { return task % (2 * gap) == gap ? task - gap : -1; }));
-    }
-    for (Phase& phase : broadcast(request)) {
-        phases.push_back(std::move(phase));
-    }
-    return phases;
-}
-
-/// Tasks beyond the largest power of two hand their vector in first, and get the result last.
-Phases doubling(const Request& request) {
-    request.admit(request.tree_depth() + 1);
-    const int core = static_cast<int>(std::bit_floor(unsigned(request.tasks)));
-    const int extra = request.tasks - core;
-    Phases phases;
-    if (extra > 0) {
-        phases.push_back(request.one_each([&](int task) { return task - core; }));
-    }
-    for (int bit = 1; bit < core; bit *= 2) {
-        phases.push_back(request.one_each([&](int task) { return task < core ? task ^ bit : -1; }));
-    }
-    if (extra > 0) {
-        phases.push_back(request.one_each([&](int task) { return task < extra ? task + core : -1; }));
-    }
-    return phases;
-}
-
-constexpr std::array<std::pair<std::string_view, Phases (*)(const Request&)>, 9> makers{{
-    {"halo", halo},
-    {"shift", shift},
-    {"transpose", transpose},
-    {"pencils", pencils},
-    {"alltoall", all_to_all},
-    {"ring", ring},
-    {"tree", tree},
-    {"broadcast", broadcast},
-    {"doubling", doubling},
-}};
-
-TaskGraph add_up(const Phases& phases) {
+TaskGraph tasks_in(const std::vector<Phase>& phases) {
     if (phases.empty()) {
         fail("a pattern needs at least one phase");
     }
-    const int tasks = phases.front().traffic.task_count();
-    if (phases.size() == 1 && phases.front().repeats == 1) {
-        return phases.front().traffic;
-    }
-    const bool is_directed =
-        std::ranges::any_of(phases, [](const Phase& phase) { return phase.traffic.is_directed(); });
-    const bool is_counted = std::ranges::any_of(
-        phases, [](const Phase& phase) { return !phase.traffic.message_counts().empty(); });
-    std::vector<Edge> sends;
-    std::vector<Edge> counts;
-    for (const auto& [traffic, repeats] : phases) {
-        if (traffic.task_count() != tasks || repeats < 1) {
+    const int tasks = tasks_of(phases.front());
+    for (const Phase& phase : phases) {
+        if (tasks_of(phase) != tasks || phase.repeats < 1) {
             fail("every phase needs the first one's {} tasks and at least 1 repeat; found {} and {}", tasks,
-                 traffic.task_count(), repeats);
-        }
-        const Adjacency& rows = traffic.adjacency();
-        for (int task = 0; task < tasks; ++task) {
-            for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
-                const int other = rows.neighbours[arc];
-                if ((!is_directed && other < task) || traffic.sent()[arc] == 0) {
-                    continue;
-                }
-                sends.push_back(
-                    {task, other, checked_multiply(traffic.sent()[arc], repeats, "the total traffic")});
-                if (is_counted) {
-                    const auto known = traffic.message_counts();
-                    counts.push_back(
-                        {task, other,
-                         checked_multiply(known.empty() ? 1 : known[arc], repeats, "the messages")});
-                }
-            }
+                 tasks_of(phase), phase.repeats);
         }
     }
-    const TaskGraph total = (is_directed ? TaskGraph::from_sends : TaskGraph::from_edges)(tasks, sends);
-    return is_counted ? total.with_message_counts(counts) : total;
+    return only_graph(phases) != nullptr ? *only_graph(phases) : TaskGraph::from_edges(tasks, {});
 }
 } // namespace
 
-Pattern::Pattern(TaskGraph traffic) : phases_{{traffic}}, total_(std::move(traffic)) {}
+struct Pattern::Shared {
+    explicit Shared(std::vector<Phase> all) : phases(std::move(all)) {}
 
-Pattern::Pattern(std::vector<Phase> phases) : phases_(std::move(phases)), total_(add_up(phases_)) {}
+    std::vector<Phase> phases;
+    std::mutex mutex;
+    std::optional<TaskGraph> guide;
+};
+
+Pattern::Pattern(TaskGraph traffic) : Pattern(std::vector<Phase>{{std::move(traffic)}}) {}
+
+Pattern::Pattern(std::vector<Phase> phases)
+    : tasks_(tasks_in(phases)), shared_(std::make_shared<Shared>(std::move(phases))) {}
+
+const std::vector<Phase>& Pattern::phases() const {
+    return shared_->phases;
+}
+
+const TaskGraph& Pattern::total() const {
+    within_limit(is_plain(*this) ? 0 : pair_count(*this), most_pairs, "pairs to list one by one");
+    return guide();
+}
+
+const TaskGraph& Pattern::guide() const {
+    if (only_graph(phases()) != nullptr) {
+        return tasks_;
+    }
+    const std::lock_guard lock(shared_->mutex);
+    if (!shared_->guide) {
+        const bool samples = pair_count(*this) > most_pairs;
+        within_limit(samples && !is_plain(*this) ? task_count() : 0, most_pairs / sampled_partners,
+                     "tasks to map");
+        shared_->guide = Sum(phases(), samples).among(tasks_);
+    }
+    return *shared_->guide;
+}
 
 Pattern Pattern::with_tasks(const std::function<TaskGraph(const TaskGraph&)>& change) const {
     Pattern copy = *this;
-    copy.total_ = change(total_);
-    if (copy.total_.task_count() != total_.task_count()) {
-        for (Phase& phase : copy.phases_) {
-            phase.traffic = phase.traffic.with_task_count(copy.total_.task_count());
+    copy.tasks_ = change(tasks_);
+    copy.shared_ = std::make_shared<Shared>(phases());
+    for (Phase& phase : copy.shared_->phases) {
+        if (auto* graph = std::get_if<TaskGraph>(&phase.work);
+            graph != nullptr && copy.task_count() != task_count()) {
+            *graph = graph->with_task_count(copy.task_count());
         }
     }
     return copy;
 }
 
-static std::vector<std::string> pattern_names() {
-    std::vector<std::string> names;
-    for (const auto& maker : makers) {
-        names.emplace_back(maker.first);
+std::vector<std::int32_t> Groups::members(int group) const {
+    std::vector<std::int32_t> all(size);
+    for (int index = 0; index < size; ++index) {
+        all[index] = member(group, index);
     }
-    return names;
+    return all;
 }
 
-Pattern parse_pattern(std::string_view text) {
-    return in_context("pattern " + quoted(text), [&] {
-        const std::size_t colon = text.find(':');
-        const std::string name = lower_case(trim(text.substr(0, colon)));
-        const auto* maker =
-            std::ranges::find_if(makers, [&](const auto& entry) { return entry.first == name; });
-        if (maker == makers.end() || colon == std::string_view::npos) {
-            fail("expected NAME:SHAPE, as in halo:8x8x8,bytes=4096; the names are {}",
-                 fmt::join(pattern_names(), ", "));
+bool is_plain(const Pattern& pattern) {
+    return std::ranges::none_of(
+        pattern.phases(), [](const Phase& phase) { return std::holds_alternative<Collective>(phase.work); });
+}
+
+std::int64_t pair_count(const Pattern& pattern) {
+    std::int64_t pairs = 0;
+    for (const Phase& phase : pattern.phases()) {
+        if (const auto* graph = std::get_if<TaskGraph>(&phase.work)) {
+            pairs += 2 * graph->edge_count();
+        } else if (const auto* call = std::get_if<Collective>(&phase.work)) {
+            const Algorithm algorithm = algorithm_to_count(*call);
+            const bool is_direct = algorithm == Algorithm::pairwise ||
+                                   (algorithm == Algorithm::linear && call->operation == Operation::alltoall);
+            const std::int64_t rounds =
+                algorithm == Algorithm::ring ? 2 : 2 * std::bit_width(unsigned(call->groups.size));
+            pairs +=
+                std::min(call->groups.tasks * (is_direct ? call->groups.size - 1 : rounds), most_pairs + 1);
         }
-        Spec spec(text.substr(colon + 1));
-        const std::vector<int> extents = parse_extents(spec.shape());
-        const Request request{spec, extents, product_within_limit(extents, limits::ranks, "tasks"),
-                              read_count(spec, "bytes")};
-        Phases phases = maker->second(request);
-        return phases.empty() ? Pattern(TaskGraph::from_sends(request.tasks, {}))
-                              : Pattern(std::move(phases));
-    });
+    }
+    return pairs;
 }
 } // namespace topomgr

@@ -26,17 +26,9 @@ std::vector<PlacedHost> named_by_place(std::span<const std::string> hosts) {
 }
 
 NodeListing list_aries_preset(Spec& spec, std::span<const std::string> hosts) {
-    const auto count = [&](const char* key) {
-        constexpr int most = 1024;
-        const auto text = spec.text(key);
-        const int value = text ? parse_index(*text, most + 1).value_or(0) : 0;
-        if (text && value == 0) {
-            fail("{} takes a whole number from 1 to {}, found {}", key, most, quoted(*text));
-        }
-        return value;
-    };
-    const int groups = count("groups");
-    const int columns = count("columns");
+    constexpr int most = 1024;
+    const int groups = static_cast<int>(spec.count("groups", 0, most));
+    const int columns = static_cast<int>(spec.count("columns", 0, most));
     spec.require_all_read();
     if (columns % 2 == 1) {
         fail("a group is two cabinets side by side, so columns must be even; found {}", columns);

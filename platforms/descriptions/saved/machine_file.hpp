@@ -5,7 +5,8 @@
 namespace topomgr {
 // Our own format for machines, in JSON.
 inline constexpr std::string_view machine_format_name = "topomgr-machine";
-/// Version 2 added "nodes". A file without that key is written as version 1.
+/// Version 2 added "nodes" and the keys of presets. A file with neither those nor a model is written as
+/// version 1.
 inline constexpr int machine_format_version = 2;
 inline constexpr std::int64_t most_saved_slots = 1 << 24;
 

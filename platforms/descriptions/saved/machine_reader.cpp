@@ -1,3 +1,4 @@
+#include "platforms/descriptions/presets/presets.hpp"
 #include "platforms/descriptions/saved/json_value.hpp"
 #include "platforms/descriptions/saved/machine_file.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
@@ -5,6 +6,9 @@
 #include "topomgr/support/hexadecimal.hpp"
 #include "topomgr/support/json.hpp"
 #include "topomgr/support/limits.hpp"
+
+#include <algorithm>
+#include <map>
 
 namespace topomgr {
 namespace {
@@ -39,8 +43,55 @@ void read_remarks(const JsonValue& root, Description& description) {
     });
 }
 
+/// Each entry's hosts fill one group of a dragonfly after the other. Within a group they follow the pattern
+/// of `routers` again and again, each time on the next ones.
+void read_groups(const JsonValue& root, std::vector<SiteNode>& nodes) {
+    int group = -1;
+    root.each("groups", [&](const JsonValue& each) {
+        each.allow({"hosts", "size", "routers"});
+        within_limit(std::ssize(nodes) + each["hosts"].host_count(), limits::nodes, "hosts");
+        const std::int64_t size = each["size"].whole(1, limits::nodes);
+        std::vector<int> pattern;
+        each.each("routers",
+                  [&](const JsonValue& router) { pattern.push_back(int(router.whole(0, UINT8_MAX))); });
+        if (pattern.empty()) {
+            each.fail("\"routers\" must list the router of each of a group's first hosts");
+        }
+        const std::int64_t period = std::ranges::max(pattern) + 1;
+        std::map<int, int> hosts_on;
+        std::int64_t index = 0;
+        for (std::string& name : expand_hostlist(each["hosts"].text())) {
+            if (index %= size; index == 0) {
+                ++group;
+                hosts_on.clear();
+            }
+            const int router =
+                within_limit(index / std::ssize(pattern) * period + pattern[index % std::ssize(pattern)],
+                             limits::nodes, "routers");
+            nodes.push_back({std::move(name), "", {group, 0, router}, hosts_on[router]++});
+            ++index;
+        }
+    });
+}
+
+/// A model's own parameters, and for the rest of software's those of a preset.
+std::string with_software_of(const std::string& preset, Json model) {
+    const Json borrowed = Json::parse(preset_file(preset)).at("model").at("parameters");
+    for (const auto& [name, entry] : borrowed.items()) {
+        if (!name.starts_with("bandwidth.") && !name.starts_with("latency.") &&
+            name != "injection_bandwidth") {
+            model.at("parameters")
+                .emplace(
+                    name,
+                    Json{{"value", entry.at("value")}, {"origin", "assumed"}, {"source", "as on " + preset}});
+        }
+    }
+    return model.dump();
+}
+
 NodeListing read_listing(const JsonValue& root) {
-    root.allow({"format", "version", "spec", "hosts", "assumptions", "facts", "job", "model", "nodes"});
+    root.allow({"format", "version", "preset", "spec", "hosts", "groups", "assumptions", "facts", "job",
+                "model", "software", "nodes"});
     NodeListing listing{root["spec"].text(), {}, {}, {}};
     read_remarks(root, listing);
     root.each("hosts", [&](const JsonValue& each) {
@@ -54,6 +105,7 @@ NodeListing read_listing(const JsonValue& root) {
         each.read("port", node.port, limits::nodes);
         each.read("compute", node.compute);
     });
+    read_groups(root, listing.nodes);
     return listing;
 }
 
@@ -265,6 +317,10 @@ MachinePlan read_plan(const JsonValue& root) {
     if (root.has("model")) {
         plan.saved_model = root["model"].dump();
     }
+    if (root.has("software")) {
+        plan.saved_model = with_software_of(root["software"].text(), Json::parse(root["model"].dump()));
+    }
+    root.read("preset", plan.is_preset);
     if (root.has("nodes")) {
         plan.saved_nodes = read_nodes(root["nodes"]);
     }

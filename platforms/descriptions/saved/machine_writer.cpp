@@ -146,7 +146,7 @@ Json describe_job(const std::vector<std::string>& slots) {
 std::string format_machine_file(const NetworkPlan& network, const std::vector<std::string>& job_hosts,
                                 const std::string& saved_model, const SavedNodes& saved_nodes) {
     const bool has_nodes = !saved_nodes.layouts.empty() || !saved_nodes.options.empty();
-    Writer out(has_nodes ? 2 : 1);
+    Writer out(has_nodes || !saved_model.empty() ? 2 : 1);
     if (!job_hosts.empty()) {
         out.field("job", describe_job(job_hosts));
     }

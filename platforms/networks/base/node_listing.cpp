@@ -76,10 +76,23 @@ public:
     void append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const override {
         inner_->append_route(inner(from), inner(to), links);
     }
-    void append_loads(NodeId from, NodeId to, std::int64_t bytes,
-                      std::vector<LinkBytes>& loads) const override {
-        inner_->append_loads(inner(from), inner(to), bytes, loads);
+    void append_shares(Port from, Port to, std::vector<LinkShare>& shares) const override {
+        inner_->append_shares({inner(from.node)}, {inner(to.node)}, shares);
     }
+    void append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                          std::vector<LinkShare>& shares) const override {
+        const auto on_inner = [&](std::span<const PortRanks> ends) {
+            std::vector<PortRanks> moved(ends.begin(), ends.end());
+            for (PortRanks& end : moved) {
+                end.port.node = inner(end.port.node);
+            }
+            return moved;
+        };
+        inner_->append_all_pairs(on_inner(senders), on_inner(receivers), shares);
+    }
+    [[nodiscard]] std::optional<Clique> clique_of(LinkId id) const override { return inner_->clique_of(id); }
+    [[nodiscard]] int adapter_count(NodeId node) const override { return inner_->adapter_count(inner(node)); }
+    [[nodiscard]] std::vector<Link> injection_links() const override { return inner_->injection_links(); }
     [[nodiscard]] Metric compile_metric(std::span<const NodeId> nodes) const override {
         std::vector<NodeId> inside(nodes.size());
         std::ranges::transform(nodes, inside.begin(), [&](NodeId node) { return inner(node); });

@@ -37,7 +37,8 @@ public:
             all.emplace_back("routes are shortest ones, picked by destination where there are several");
         }
         if (ids().adapter_count() > node_count()) {
-            all.emplace_back("hosts with several adapters use the nearest ones, in equal shares (--rails)");
+            all.emplace_back(
+                "a rank without an adapter of its own uses the nearest ones, in equal shares (--rails)");
         }
         return all;
     }
@@ -64,6 +65,16 @@ public:
     }
     [[nodiscard]] int island_of(NodeId node) const override {
         return routing_.graph().island_of(int(router_of(node)));
+    }
+
+    [[nodiscard]] int adapter_count(NodeId node) const override { return int(host(node).adapters.size()); }
+    [[nodiscard]] std::string adapter_name(Port port) const override {
+        return host(port.node).adapters[port.adapter].name;
+    }
+    [[nodiscard]] bool joins_rails() const override { return joins_rails_; }
+    [[nodiscard]] std::vector<Link> injection_links() const override {
+        const bool sits_on_routers = !wiring_.counts_host_links && !wiring_.cables.empty();
+        return sits_on_routers ? std::vector(2, *link(LinkId{0})) : std::vector<Link>();
     }
 
     [[nodiscard]] int router_count() const override { return static_cast<int>(wiring_.switches.size()); }
@@ -100,11 +111,17 @@ public:
 
     [[nodiscard]] int hops(NodeId from, NodeId to) const override { return routing_.hops(from, to); }
     void append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const override {
+        routing_.append_route({from}, {to}, links);
+    }
+    void append_port_route(Port from, Port to, std::vector<LinkId>& links) const override {
         routing_.append_route(from, to, links);
     }
-    void append_loads(NodeId from, NodeId to, std::int64_t bytes,
-                      std::vector<LinkBytes>& loads) const override {
-        routing_.append_loads(from, to, bytes, loads);
+    void append_shares(Port from, Port to, std::vector<LinkShare>& shares) const override {
+        routing_.append_shares(from, to, shares);
+    }
+    void append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                          std::vector<LinkShare>& shares) const override {
+        routing_.append_all_pairs(senders, receivers, shares);
     }
     [[nodiscard]] Metric compile_metric(std::span<const NodeId> nodes) const override {
         return compile_fabric_metric(*this, routing_, nodes, is_tree_ || shape() == NetworkShape::dragonfly);
@@ -124,6 +141,9 @@ private:
         for (int node = 0; node < node_count(); ++node) {
             const Wiring::Host& each = wiring_.hosts[node];
             index_.add(each.name, NodeId{node});
+            for (const Wiring::Adapter& adapter : each.adapters) {
+                joins_rails_ &= routing_.graph().island_of(adapter.at_switch) == island_of(NodeId{node});
+            }
             if (!each.location.empty()) {
                 index_.add(each.location, NodeId{node});
             }
@@ -149,6 +169,7 @@ private:
     std::unordered_map<std::string_view, NodeId> first_host_on_;
     std::vector<int> port_of_host_;
     int ports_ = 1;
+    bool joins_rails_ = true;
 };
 
 void require_sound(const Wiring& wiring) {

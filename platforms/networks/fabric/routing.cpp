@@ -1,18 +1,17 @@
 #include "platforms/networks/fabric/routing.hpp"
 
+#include "platforms/networks/base/tally.hpp"
+#include "topomgr/model/share_sums.hpp"
 #include "topomgr/support/fail.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace topomgr {
 namespace {
 using Arc = SwitchGraph::Arc;
 
-/// Part `index` of `bytes` cut into `parts`. The odd bytes go to the parts from `turn` on.
-std::int64_t share(std::int64_t bytes, std::int64_t parts, std::int64_t index, std::int64_t turn) {
-    return bytes / parts + ((index + parts - turn % parts) % parts < bytes % parts ? 1 : 0);
-}
 } // namespace
 
 Routing::Routing(const Wiring& wiring) : wiring_(wiring), graph_(wiring), ids_(wiring) {
@@ -61,21 +60,35 @@ int Routing::switch_distance(NodeId from, NodeId to) const {
 }
 
 /// Each of the sender's adapters that is nearest to the receiver, with the receiver's adapter for it: the one
-/// in the same position if that is as near. Valid until this thread's next call.
-std::span<const Routing::Rail> Routing::nearest_rails(NodeId from, NodeId to) const {
+/// in the same position if that is as near. Adapters that cannot reach each other give way to any that can.
+/// Valid until this thread's next call.
+std::span<const Routing::Rail> Routing::nearest_rails(Port from, Port to) const {
     thread_local std::vector<Rail> rails;
     rails.clear();
-    const int best = switch_distance(from, to);
-    const std::span<const int> starts = ids_.switches_of(from);
-    const std::span<const int> goals = ids_.switches_of(to);
+    const std::span<const int> starts = ids_.switches_of(from.node);
+    const std::span<const int> goals = ids_.switches_of(to.node);
+    const auto allows = [](Port port, int adapter) {
+        return port.adapter == Port::any_adapter || port.adapter == adapter;
+    };
     const int choices = static_cast<int>(goals.size());
+    int best = SwitchGraph::unreachable - 1;
     for (int out = 0; out < std::ssize(starts); ++out) {
-        for (int step = 0; step < choices; ++step) {
-            if (const int in = (out + step) % choices; graph_.distance_to(goals[in])(starts[out]) == best) {
-                rails.push_back({ids_.first_adapter(from) + out, ids_.first_adapter(to) + in});
-                break;
+        for (int step = 0; step < choices && allows(from, out); ++step) {
+            const int in = (out + step) % choices;
+            const int distance = allows(to, in) ? graph_.distance_to(goals[in])(starts[out]) : INT32_MAX;
+            const Rail rail{ids_.first_adapter(from.node) + out, ids_.first_adapter(to.node) + in};
+            if (distance < best) {
+                best = distance;
+                rails.assign(1, rail);
+            } else if (distance == best && (rails.empty() || rails.back().out != rail.out)) {
+                rails.push_back(rail);
             }
         }
+    }
+    if (rails.empty()) {
+        // This throws if no adapters will do.
+        static_cast<void>(switch_distance(from.node, to.node));
+        return nearest_rails(to.adapter == Port::any_adapter ? Port{from.node} : from, {to.node});
     }
     return rails;
 }
@@ -150,29 +163,26 @@ void Routing::follow_tables(Rail rail, Visit& visit) const {
 }
 
 /// Every switch divides what reaches it evenly among its links that lead nearer.
-void Routing::spread(Rail rail, std::int64_t bytes, std::vector<LinkBytes>& loads) const {
-    thread_local std::vector<std::int64_t> arriving;
+void Routing::spread(Rail rail, double share, std::vector<LinkShare>& shares) const {
+    thread_local std::vector<double> arriving;
     thread_local std::vector<int> reached;
     arriving.resize(std::max(arriving.size(), wiring_.switches.size()));
     reached.assign(1, ids_.switch_of(rail.out));
     const auto distance = graph_.distance_to(ids_.switch_of(rail.in));
-    arriving[reached[0]] = bytes;
+    arriving[reached[0]] = share;
     for (std::size_t next = 0; next < reached.size(); ++next) {
-        const std::int64_t held = std::exchange(arriving[reached[next]], 0);
+        const double held = std::exchange(arriving[reached[next]], 0);
         const std::span<const Arc> nearer = arcs_towards(distance, reached[next]);
-        for (int index = 0; index < std::ssize(nearer); ++index) {
-            if (const std::int64_t part = share(held, std::ssize(nearer), index, rail.out + rail.in);
-                part > 0) {
-                if (arriving[nearer[index].to] == 0) {
-                    reached.push_back(nearer[index].to);
-                }
-                arriving[nearer[index].to] += part;
-                loads.push_back({nearer[index].link, part});
+        for (const Arc arc : nearer) {
+            if (arriving[arc.to] == 0) {
+                reached.push_back(arc.to);
             }
+            shares.push_back({arc.link, held / static_cast<double>(nearer.size())});
+            arriving[arc.to] += shares.back().share;
         }
     }
     if (wiring_.counts_host_links) {
-        loads.insert(loads.end(), {{ids_.uplink(rail.out), bytes}, {ids_.downlink(rail.in), bytes}});
+        shares.insert(shares.end(), {{ids_.uplink(rail.out), share}, {ids_.downlink(rail.in), share}});
     }
 }
 
@@ -184,31 +194,74 @@ int Routing::hops(NodeId from, NodeId to) const {
         return switch_distance(from, to) + host_hops();
     }
     int count = 0;
-    follow(nearest_rails(from, to).front(), [&](LinkId) { ++count; });
+    follow(nearest_rails({from}, {to}).front(), [&](LinkId) { ++count; });
     return count;
 }
 
-void Routing::append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const {
-    if (from != to) {
+void Routing::append_route(Port from, Port to, std::vector<LinkId>& links) const {
+    if (from.node != to.node) {
         follow(nearest_rails(from, to).front(), [&](LinkId id) { links.push_back(id); });
     }
 }
 
-void Routing::append_loads(NodeId from, NodeId to, std::int64_t bytes, std::vector<LinkBytes>& loads) const {
-    if (from == to) {
+void Routing::append_shares(Port from, Port to, std::vector<LinkShare>& shares) const {
+    if (from.node == to.node) {
         return;
     }
     const std::span<const Rail> rails = nearest_rails(from, to);
-    for (int rail = 0; rail < std::ssize(rails); ++rail) {
-        const std::int64_t part = share(bytes, std::ssize(rails), rail, 0);
-        if (part <= 0) {
-            continue;
-        }
+    const double part = 1 / static_cast<double>(rails.size());
+    for (const Rail rail : rails) {
         if (wiring_.spreads_traffic && !follows_tables()) {
-            spread(rails[rail], part, loads);
+            spread(rail, part, shares);
         } else {
-            follow(rails[rail], [&](LinkId id) { loads.push_back({id, part}); });
+            follow(rail, [&](LinkId id) { shares.push_back({id, part}); });
         }
     }
+}
+
+/// Senders on the same switches differ only in their own uplinks, so one route serves them all.
+void Routing::append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                               std::vector<LinkShare>& shares) const {
+    std::map<std::pair<int, std::vector<int>>, std::map<NodeId, double>> alike;
+    for (const auto& [port, ranks] : senders) {
+        const std::span<const int> switches = ids_.switches_of(port.node);
+        alike[{port.adapter, {switches.begin(), switches.end()}}][port.node] += ranks;
+    }
+    ShareSums sums;
+    std::vector<LinkShare> route;
+    for (const auto& [key, ranks_on] : alike) {
+        double all = 0;
+        for (const auto& entry : ranks_on) {
+            all += entry.second;
+        }
+        // What one sending rank puts on each of its adapters.
+        std::vector<double> sent(key.second.size());
+        for (const auto& [to, ranks] : receivers) {
+            const auto own = ranks_on.find(to.node);
+            const NodeId from = own == ranks_on.begin() ? ranks_on.rbegin()->first : ranks_on.begin()->first;
+            const double beside = own == ranks_on.end() ? 0 : own->second;
+            route.clear();
+            append_shares({from, key.first}, to, route);
+            for (const LinkShare& each : route) {
+                if (ids_.joins_switches(each.link) || LinkIds::runs_back(each.link)) {
+                    sums.add({&each, 1}, ranks * (all - beside));
+                    continue;
+                }
+                const int adapter = ids_.adapter_of(each.link) - ids_.first_adapter(from);
+                sent[adapter] += each.share * ranks;
+                if (beside > 0) {
+                    shares.push_back(
+                        {ids_.uplink(ids_.first_adapter(to.node) + adapter), -each.share * ranks * beside});
+                }
+            }
+        }
+        for (const auto& [node, ranks] : ranks_on) {
+            for (int adapter = 0; adapter < std::ssize(sent); ++adapter) {
+                append_if_used(ids_.uplink(ids_.first_adapter(node) + adapter), ranks * sent[adapter],
+                               shares);
+            }
+        }
+    }
+    sums.append_to(shares);
 }
 } // namespace topomgr

@@ -3,9 +3,9 @@
 #include "platforms/networks/fabric/switch_graph.hpp"
 
 namespace topomgr {
-/// The routes of a wiring, which must outlive it. They never pass through a host, and join the two nearest
-/// adapters. They follow the forwarding tables if there are any, and are otherwise shortest ones, picked by
-/// the destination.
+/// The routes of a wiring, which must outlive it. They never pass through a host, and join the nearest
+/// adapters that their ports allow. They follow the forwarding tables if there are any, and are otherwise
+/// shortest ones, picked by the destination.
 class Routing {
 public:
     explicit Routing(const Wiring& wiring);
@@ -18,8 +18,10 @@ public:
 
     // As in Network.
     [[nodiscard]] int hops(NodeId from, NodeId to) const;
-    void append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const;
-    void append_loads(NodeId from, NodeId to, std::int64_t bytes, std::vector<LinkBytes>& loads) const;
+    void append_route(Port from, Port to, std::vector<LinkId>& links) const;
+    void append_shares(Port from, Port to, std::vector<LinkShare>& shares) const;
+    void append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                          std::vector<LinkShare>& shares) const;
 
 private:
     /// The sender's adapter and the receiver's.
@@ -31,14 +33,14 @@ private:
     void index_ports();
     [[noreturn]] void refuse_route(NodeId from, NodeId to, const std::string& cause) const;
     [[nodiscard]] int switch_distance(NodeId from, NodeId to) const;
-    [[nodiscard]] std::span<const Rail> nearest_rails(NodeId from, NodeId to) const;
+    [[nodiscard]] std::span<const Rail> nearest_rails(Port from, Port to) const;
     [[nodiscard]] std::span<const SwitchGraph::Arc> arcs_towards(const SwitchGraph::DistanceTo& distance,
                                                                  int at) const;
     template <class Visit>
     void follow(Rail rail, Visit visit) const;
     template <class Visit>
     void follow_tables(Rail rail, Visit& visit) const;
-    void spread(Rail rail, std::int64_t bytes, std::vector<LinkBytes>& loads) const;
+    void spread(Rail rail, double share, std::vector<LinkShare>& shares) const;
 
     const Wiring& wiring_;
     SwitchGraph graph_;

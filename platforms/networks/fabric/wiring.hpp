@@ -1,6 +1,7 @@
 #pragma once
 #include "platforms/networks/base/spec_names.hpp"
 #include "topomgr/network.hpp"
+#include "topomgr/support/limits.hpp"
 
 #include <cstdint>
 #include <string>
@@ -15,7 +16,7 @@ inline constexpr std::int64_t unlike_switches = 1 << 15;
 inline constexpr std::int64_t cables = 1 << 22;
 /// Of all hosts together.
 inline constexpr std::int64_t adapters = 1 << 22;
-inline constexpr std::int64_t adapters_per_host = 256;
+inline constexpr std::int64_t adapters_per_host = limits::adapters;
 } // namespace fabric_limits
 
 /// A network of any shape, cable by cable.

@@ -3,6 +3,7 @@
 #include "platforms/networks/base/host_index.hpp"
 #include "platforms/networks/base/spec_names.hpp"
 #include "platforms/networks/base/spec_speeds.hpp"
+#include "platforms/networks/base/tally.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/limits.hpp"
 #include "topomgr/support/spec.hpp"
@@ -24,6 +25,16 @@ struct Level {
     double latency = default_nanoseconds * nanoseconds;
     /// The metric between nodes whose routes turn here.
     int distance = 2;
+    /// Under adaptive routing, an element's up-ports are one link of so many cables, and all switches that
+    /// they lead to act as one. Otherwise 0.
+    int pooled = 0;
+};
+
+struct TreeOptions {
+    /// Of the last hosts' places, those from this on are empty.
+    int nodes = INT32_MAX;
+    /// Consecutive hosts whose GPUs share NVLink switches.
+    int domain = 1;
 };
 
 /// A parallel-port generalised fat-tree, routed D-mod-k. Hosts are level 0.
@@ -33,14 +44,16 @@ struct Level {
 /// link upwards and, with the next id, the link back down.
 class FatTree final : public Network {
 public:
-    FatTree(std::string kind, std::vector<Level> levels, std::vector<std::string> host_names = {})
-        : kind_(std::move(kind)), levels_(std::move(levels)), host_names_(std::move(host_names)) {
+    FatTree(std::string kind, std::vector<Level> levels, TreeOptions options = {},
+            std::vector<std::string> host_names = {})
+        : kind_(std::move(kind)), levels_(std::move(levels)), options_(options),
+          host_names_(std::move(host_names)) {
         for (const Level& level : levels_) {
             axes_.push_back({axis_name(axes_.size(), levels_.size()), level.children, false});
             hosts_below_.push_back(
                 within_limit(std::int64_t{hosts_below_.back()} * level.children, limits::nodes, "nodes"));
-            copies_.push_back(
-                within_limit(std::int64_t{copies_.back()} * level.parents, limits::nodes, "switches"));
+            const std::int64_t copies = level.pooled > 0 ? 1 : std::int64_t{copies_.back()} * level.parents;
+            copies_.push_back(within_limit(copies, limits::nodes, "switches"));
         }
         for (std::size_t level = 0; level < levels_.size(); ++level) {
             const int ports = within_limit(std::int64_t{levels_[level].parents} * levels_[level].cables,
@@ -66,7 +79,7 @@ public:
             "no network is known, so the hosts are taken to share one switch (--machine or TOPOMGR_MACHINE)"};
     }
 
-    [[nodiscard]] int node_count() const override { return hosts_below_.back(); }
+    [[nodiscard]] int node_count() const override { return std::min(hosts_below_.back(), options_.nodes); }
     [[nodiscard]] std::string node_name(NodeId node) const override {
         return host_names_.empty() ? std::to_string(int(node)) : host_names_[int(node)];
     }
@@ -88,6 +101,10 @@ public:
         return RouterId{int(node) / hosts_below_[1] * copies_[1]};
     }
 
+    [[nodiscard]] int adapter_count(NodeId /*node*/) const override { return ports(0); }
+    [[nodiscard]] bool joins_rails() const override { return copies_[1] == 1 || is_adaptive(); }
+    [[nodiscard]] int domain_of(NodeId node) const override { return int(node) / options_.domain; }
+
     [[nodiscard]] int router_count() const override { return first_router_.back(); }
     [[nodiscard]] std::string router_name(RouterId router) const override {
         const std::size_t level = range_of(first_router_, int(router));
@@ -101,16 +118,22 @@ public:
         const int cable = (int(id) - first_link_[index]) / 2;
         const int element = cable / (level.parents * level.cables);
         const int subtree = element / copies_[index];
-        const int copy = element % copies_[index] + copies_[index] * (cable % level.parents);
+        if (std::int64_t{subtree} * hosts_below_[index] >= node_count()) {
+            return std::nullopt;
+        }
+        const int copy = copy_above(index, element % copies_[index], cable);
         LinkEnd from = index == 0 ? LinkEnd(NodeId{element}) : RouterId{first_router_[index - 1] + element};
         LinkEnd to = RouterId{first_router_[index] + subtree / level.children * copies_[index + 1] + copy};
         if (int(id) % 2 == 1) {
             std::swap(from, to);
         }
-        return Link{from, to, level.bandwidth, level.latency, fmt::format("level{}", index + 1), "cable"};
+        Link link{from, to, bandwidth(id), level.latency, fmt::format("level{}", index + 1), "cable"};
+        link.cables = std::max(level.pooled, 1);
+        return link;
     }
     [[nodiscard]] double bandwidth(LinkId id) const override {
-        return levels_[range_of(first_link_, int(id))].bandwidth;
+        const Level& level = levels_[range_of(first_link_, int(id))];
+        return level.bandwidth * std::max(level.pooled, 1);
     }
 
     [[nodiscard]] int hops(NodeId from, NodeId to) const override {
@@ -121,23 +144,31 @@ public:
         return 2 * level;
     }
 
-    /// The destination picks each up-port. The way down mirrors the climb that it would make to itself.
     void append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const override {
-        const std::size_t first = links.size();
-        const int height = hops(from, to) / 2;
-        links.resize(first + 2 * std::size_t(height));
-        for (int level = 0, copy = 0, choices = int(to); level < height; ++level) {
-            const int ports = levels_[level].parents * levels_[level].cables;
-            const int port = choices % ports;
-            const auto uplink = [&](NodeId below) {
-                const int element = int(below) / hosts_below_[level] * copies_[level] + copy;
-                return first_link_[level] + 2 * (element * ports + port);
-            };
-            links[first + level] = LinkId{uplink(from)};
-            links[links.size() - 1 - level] = LinkId{uplink(to) + 1};
-            copy += copies_[level] * (port % levels_[level].parents);
-            choices /= ports;
+        append_port_route({from}, {to}, links);
+    }
+    void append_port_route(Port from, Port to, std::vector<LinkId>& links) const override {
+        if (from.node == to.node) {
+            return;
         }
+        Climb up = climb_from(from, to.node);
+        Climb down = climb_from(joins_rails() ? to : Port{to.node, from.adapter}, to.node);
+        const auto first = std::ssize(links);
+        for (std::size_t level = 0; level < levels_.size() && up.element != down.element; ++level) {
+            const LinkId descent{int(step_up(level, down)) + 1};
+            links.insert(links.begin() + first + std::ptrdiff_t(level), {step_up(level, up), descent});
+        }
+    }
+    /// A climb depends on the other end only through the destination's choices, and below the level at which
+    /// they meet, all others are outside. So each link's load is a product of two counts.
+    void append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                          std::vector<LinkShare>& shares) const override {
+        if (ports(0) > 1 && !(is_adaptive() && ports(0) == copies_[1] && are_on_rails(senders, receivers))) {
+            Network::append_all_pairs(senders, receivers, shares);
+            return;
+        }
+        is_adaptive() ? append_pooled_pairs(senders, receivers, shares)
+                      : append_routed_pairs(senders, receivers, shares);
     }
 
     [[nodiscard]] Metric compile_metric(std::span<const NodeId> nodes) const override {
@@ -155,15 +186,117 @@ public:
     }
 
 private:
+    /// A route's way up from one of its ends. The way down mirrors the destination's.
+    struct Climb {
+        int element;
+        /// The up-ports still to take, as digits, lowest level first.
+        std::int64_t choices;
+    };
+
+    [[nodiscard]] int ports(std::size_t level) const {
+        return levels_[level].parents * levels_[level].cables;
+    }
+    [[nodiscard]] bool is_adaptive() const { return levels_.back().pooled > 0; }
+    [[nodiscard]] int copy_above(std::size_t level, int copy, int port) const {
+        return levels_[level].pooled > 0 ? 0 : copy + copies_[level] * (port % levels_[level].parents);
+    }
+    /// The destination picks each up-port but a given adapter.
+    [[nodiscard]] Climb climb_from(Port end, NodeId destination) const {
+        const int picked = int(destination) % ports(0);
+        return {int(end.node),
+                int(destination) + (end.adapter == Port::any_adapter ? 0 : end.adapter - picked)};
+    }
+    LinkId step_up(std::size_t level, Climb& climb) const {
+        const int port = static_cast<int>(climb.choices % ports(level));
+        const LinkId link{first_link_[level] + 2 * (climb.element * ports(level) + port)};
+        climb = {climb.element / copies_[level] / levels_[level].children * copies_[level + 1] +
+                     copy_above(level, climb.element % copies_[level], port),
+                 climb.choices / ports(level)};
+        return link;
+    }
+
+    static bool are_on_rails(std::span<const PortRanks> senders, std::span<const PortRanks> receivers) {
+        const auto has_adapter = [](const PortRanks& end) { return end.port.adapter != Port::any_adapter; };
+        return std::ranges::all_of(senders, has_adapter) && std::ranges::all_of(receivers, has_adapter);
+    }
+    /// Each port has one way up, and a link carries what passes between those below it and all others.
+    void append_pooled_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                             std::vector<LinkShare>& shares) const {
+        const int rails = ports(0);
+        std::vector<Tally> below = tally(senders, receivers, [&](Port port) {
+            return std::int64_t{int(port.node)} * rails + std::max(port.adapter, 0);
+        });
+        const Tally all = total_of(below);
+        std::vector<Tally> above;
+        // Pairs on one node use no link, whatever their rails.
+        for_each_run(below, rails, [&](std::span<const Tally> run, const Tally& node) {
+            for (const Tally& each : run) {
+                Climb climb{int(node.key), each.key % rails};
+                const LinkId up = step_up(0, climb);
+                append_both(up, each.senders * (all.receivers - node.receivers),
+                            each.receivers * (all.senders - node.senders), shares);
+                if (levels_.size() > 1) {
+                    above.push_back({climb.element, each.senders, each.receivers});
+                    const LinkId next = step_up(1, climb);
+                    shares.push_back({next, -each.senders * (node.receivers - each.receivers)});
+                    shares.push_back(
+                        {LinkId{int(next) + 1}, -each.receivers * (node.senders - each.senders)});
+                }
+            }
+        });
+        for (std::size_t level = 1; level < levels_.size(); ++level) {
+            merge_tallies(above);
+            for (Tally& each : above) {
+                Climb climb{int(each.key), 0};
+                append_both(step_up(level, climb), each.senders * (all.receivers - each.receivers),
+                            each.receivers * (all.senders - each.senders), shares);
+                each.key = climb.element;
+            }
+        }
+    }
+    /// For hosts with one port.
+    void append_routed_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                             std::vector<LinkShare>& shares) const {
+        std::int64_t ways = 1;
+        for (std::size_t level = 0; level < levels_.size(); ++level) {
+            ways = std::min<std::int64_t>(ways * ports(level), hosts_below_.back());
+            const auto way_of = [&](Port port) { return int(port.node) % ways; };
+            const std::vector<Tally> everywhere = tally({}, receivers, way_of);
+            const std::vector<Tally> by_subtree = tally(senders, receivers, [&](Port port) {
+                return int(port.node) / hosts_below_[level] * ways + way_of(port);
+            });
+            const double all_senders = total_of(by_subtree).senders;
+            for_each_run(by_subtree, ways, [&](std::span<const Tally> run, const Tally& subtree) {
+                auto own = run.begin();
+                for (const Tally& way : everywhere) {
+                    own = std::find_if(own, run.end(),
+                                       [&](const Tally& each) { return each.key % ways >= way.key; });
+                    const double inside = own != run.end() && own->key % ways == way.key ? own->receivers : 0;
+                    Climb climb{int(subtree.key) * hosts_below_[level], way.key};
+                    for (std::size_t lower = 0; lower < level; ++lower) {
+                        step_up(lower, climb);
+                    }
+                    append_both(step_up(level, climb), subtree.senders * (way.receivers - inside),
+                                inside * (all_senders - subtree.senders), shares);
+                }
+            });
+        }
+    }
+    static void append_both(LinkId uplink, double up, double down, std::vector<LinkShare>& shares) {
+        append_if_used(uplink, up, shares);
+        append_if_used(LinkId{int(uplink) + 1}, down, shares);
+    }
+
     static std::size_t range_of(const std::vector<int>& firsts, int id) {
         return std::upper_bound(firsts.begin(), firsts.end(), id) - firsts.begin() - 1;
     }
     [[nodiscard]] std::int64_t elements(std::size_t level) const {
-        return std::int64_t{node_count() / hosts_below_[level]} * copies_[level];
+        return std::int64_t{hosts_below_.back() / hosts_below_[level]} * copies_[level];
     }
 
     std::string kind_;
     std::vector<Level> levels_;
+    TreeOptions options_;
     std::vector<std::string> host_names_;
     HostIndex index_;
     std::vector<Axis> axes_;
@@ -222,14 +355,42 @@ std::vector<Level> read_short_form(Spec& spec) {
     }
     return levels;
 }
+
+/// `nodes` and `racks` give the top level as many children as they need.
+TreeOptions read_options(std::vector<Level>& levels, Spec& spec) {
+    TreeOptions options;
+    options.domain = static_cast<int>(spec.count("nvlink", 1));
+    const std::int64_t in_racks = spec.count("racks", 0) * levels.front().children;
+    if (const std::int64_t nodes = spec.count("nodes", in_racks); nodes > 0) {
+        options.nodes = within_limit(nodes, limits::nodes, "nodes");
+        levels.back().children = options.nodes;
+        for (const Level& level : std::span(levels).first(levels.size() - 1)) {
+            levels.back().children = (levels.back().children - 1) / level.children + 1;
+        }
+    }
+    if (read_routing(spec, "fixed").value_or(false)) {
+        // A pooled switch has the ports of all those that it stands for.
+        std::int64_t switches = 1;
+        for (Level& level : std::span(levels).subspan(1)) {
+            const int ports =
+                within_limit(std::int64_t{level.parents} * level.cables, limits::nodes, "ports");
+            level.pooled = within_limit(switches * ports, limits::nodes, "ports");
+            switches *= std::int64_t{level.parents} * (&level == &levels[1] ? levels[0].parents : 1);
+            within_limit(switches, limits::nodes, "switches");
+            level.parents = level.cables = 1;
+        }
+    }
+    return options;
+}
 } // namespace
 
 std::shared_ptr<const Network> make_fat_tree(std::string_view text) {
     Spec spec(text);
     std::vector<Level> levels =
         spec.shape().find(';') != std::string::npos ? read_simgrid_form(spec) : read_short_form(spec);
+    const TreeOptions options = read_options(levels, spec);
     spec.require_all_read();
-    return std::make_shared<FatTree>("fattree", std::move(levels));
+    return std::make_shared<FatTree>("fattree", std::move(levels), options);
 }
 
 std::shared_ptr<const Network> make_weighted_tree(std::string_view text) {
@@ -259,6 +420,6 @@ std::shared_ptr<const Network> make_single_switch(std::span<const std::string> h
     }
     std::vector<Level> levels(1);
     levels[0].children = static_cast<int>(distinct.size());
-    return std::make_shared<FatTree>("switch", std::move(levels), std::move(distinct));
+    return std::make_shared<FatTree>("switch", std::move(levels), TreeOptions{}, std::move(distinct));
 }
 } // namespace topomgr

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace topomgr {
 namespace {
@@ -151,6 +152,68 @@ void Torus::append_route(NodeId from, NodeId to, std::vector<LinkId>& links) con
             here = next;
         }
     }
+}
+
+void Torus::append_line(std::size_t axis, int origin, std::span<const Tally> starts,
+                        std::span<const Tally> goals, std::vector<LinkShare>& shares) const {
+    const int extent = shape_.axes[axis].extent;
+    // Upwards and downwards: how much more leaves each position than the one before, over two laps.
+    thread_local std::vector<std::array<double, 2>> rises;
+    rises.assign(2 * std::size_t(extent) + 1, {});
+    for (const Tally& start : starts) {
+        for (const Tally& goal : goals) {
+            const int from = static_cast<int>(start.key % extent);
+            const int steps = offset(axis, from, static_cast<int>(goal.key % extent));
+            const int first = steps < 0 ? (from + steps + 1 + extent) % extent : from;
+            rises[first][steps < 0 ? 1 : 0] += start.senders * goal.receivers;
+            rises[first + std::abs(steps)][steps < 0 ? 1 : 0] -= start.senders * goal.receivers;
+        }
+    }
+    for (int way = 0; way < 2; ++way) {
+        for (int at = 1; at < 2 * extent; ++at) {
+            rises[at][way] += rises[at - 1][way];
+        }
+        for (int at = 0; at < extent; ++at) {
+            const LinkId id{(origin + at * strides_[axis]) * links_per_router() + 2 * int(axis) + way};
+            append_if_used(id, rises[at][way] + rises[at + extent][way], shares);
+        }
+    }
+}
+
+/// Along an axis, a message is at its goal on the earlier axes and at its start on the later ones.
+void Torus::append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                             std::vector<LinkShare>& shares) const {
+    if (std::ssize(senders) * std::ssize(receivers) <
+        std::ranges::max(shape_.axes, {}, &Axis::extent).extent) {
+        Network::append_all_pairs(senders, receivers, shares);
+        return;
+    }
+    for (std::size_t axis = 0; axis < shape_.axes.size(); ++axis) {
+        const int extent = shape_.axes[axis].extent;
+        const int stride = strides_[axis];
+        const auto starts = tally(senders, {}, [&](Port port) { return int(router_of(port.node)) / stride; });
+        const auto goals = tally({}, receivers, [&](Port port) {
+            const int router = int(router_of(port.node));
+            return router % stride * extent + position(router, axis);
+        });
+        for_each_run(starts, extent, [&](std::span<const Tally> from, const Tally& later) {
+            for_each_run(goals, extent, [&](std::span<const Tally> to, const Tally& earlier) {
+                append_line(axis, static_cast<int>(later.key * extent * stride + earlier.key), from, to,
+                            shares);
+            });
+        });
+    }
+}
+
+/// Half of a router's links.
+std::vector<Link> Torus::injection_links() const {
+    std::vector<Link> links;
+    for (std::size_t axis = 0; axis < shape_.axes.size(); ++axis) {
+        if (const auto upwards = link(LinkId{2 * static_cast<int>(axis)})) {
+            links.push_back(*upwards);
+        }
+    }
+    return links;
 }
 
 Metric Torus::compile_metric(std::span<const NodeId> nodes) const {

@@ -1,5 +1,6 @@
 #pragma once
 #include "platforms/networks/base/regular_network.hpp"
+#include "platforms/networks/base/tally.hpp"
 #include "platforms/networks/torus/node_directory.hpp"
 #include "topomgr/support/spec.hpp"
 
@@ -74,6 +75,9 @@ public:
 
     [[nodiscard]] int hops(NodeId from, NodeId to) const override;
     void append_route(NodeId from, NodeId to, std::vector<LinkId>& links) const override;
+    void append_all_pairs(std::span<const PortRanks> senders, std::span<const PortRanks> receivers,
+                          std::vector<LinkShare>& shares) const override;
+    [[nodiscard]] std::vector<Link> injection_links() const override;
     [[nodiscard]] Metric compile_metric(std::span<const NodeId> nodes) const override;
 
 private:
@@ -95,6 +99,10 @@ private:
     /// Signed steps along an axis.
     [[nodiscard]] int offset(std::size_t axis, int from, int to) const;
     [[nodiscard]] Hop decode(LinkId id) const;
+    /// The all-to-all traffic along the line through `origin`. The tallies' keys are positions on it, modulo
+    /// its extent.
+    void append_line(std::size_t axis, int origin, std::span<const Tally> starts,
+                     std::span<const Tally> goals, std::vector<LinkShare>& shares) const;
 
     TorusShape shape_;
     std::unique_ptr<const NodeDirectory> nodes_;

@@ -3,7 +3,7 @@
 #include "platforms/node/binding/flow_network.hpp"
 #include "platforms/node/binding/gpu_groups.hpp"
 #include "platforms/node/layout/limits.hpp"
-#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/model/inside_routes.hpp"
 #include "topomgr/support/checked.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "platforms/node/binding/gpu_groups.hpp"
 
-#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/model/inside_routes.hpp"
 #include "topomgr/support/checked.hpp"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "platforms/node/binding/bound_nodes.hpp"
 #include "platforms/node/binding/device_assignment.hpp"
-#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/model/inside_routes.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/cpu_sets.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "platforms/node/devices/device_list.hpp"
 #include "platforms/node/devices/nic_variables.hpp"
-#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/model/inside_routes.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
 

@@ -1,5 +1,7 @@
 #include "platforms/node/layout/layout_check.hpp"
 #include "platforms/node/layout/limits.hpp"
+#include "platforms/node/layout/presets.hpp"
+#include "platforms/node/layout/sketch.hpp"
 #include "topomgr/node_options.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/json.hpp"
@@ -52,6 +54,12 @@ NodeLayout parse_layout(std::string_view text) try {
         std::count_if(text.begin(), text.end(), [](char c) { return c == '[' || c == '{' || c == ':'; }),
         limits::layout_parts, "lists and keys");
     auto document = Json::parse(text);
+    if (document.contains("sketch")) {
+        return read_sketch({document, ""});
+    }
+    if (const auto named = document.is_string() ? cray_preset(document.get<std::string>()) : std::nullopt) {
+        return *named;
+    }
     const double version = document.at(format_key);
     if (version != 1 && version != layout_version) {
         fail("it is of version {}, but this library reads versions 1 and {}", version, layout_version);

@@ -1,7 +1,7 @@
 #include "topomgr/polling.hpp"
 
 #include "platforms/node/binding/affinity.hpp"
-#include "topomgr/scoring/inside_routes.hpp"
+#include "topomgr/model/inside_routes.hpp"
 #include "topomgr/support/fail.hpp"
 
 #include <sys/mman.h>

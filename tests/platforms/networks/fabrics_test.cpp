@@ -43,20 +43,20 @@ Wiring random_wiring(unsigned seed) {
 
 /// Every node but the two ends passes on all that it receives, over routes of the stated length.
 testing::AssertionResult loads_are_a_flow(const Network& network, NodeId from, NodeId to) {
-    constexpr std::int64_t bytes = 1001;
-    std::vector<LinkBytes> loads;
-    network.append_loads(from, to, bytes, loads);
+    std::vector<LinkShare> shares;
+    network.append_shares({from}, {to}, shares);
     const LinkGraph graph(network);
-    std::map<LinkEnd, std::int64_t> held{{graph.terminal(from), bytes}};
-    held[graph.terminal(to)] -= bytes;
-    std::int64_t total = 0;
-    for (const LinkBytes& load : loads) {
-        held[network.link(load.link)->from] -= load.bytes;
-        held[network.link(load.link)->to] += load.bytes;
-        total += load.bytes;
+    std::map<LinkEnd, double> held{{graph.terminal(from), 1}};
+    held[graph.terminal(to)] -= 1;
+    double total = 0;
+    for (const auto& [link, share] : shares) {
+        held[network.link(link)->from] -= share;
+        held[network.link(link)->to] += share;
+        total += share;
     }
-    const bool balanced = std::ranges::all_of(held, [](const auto& entry) { return entry.second == 0; });
-    return balanced && total == bytes * network.hops(from, to)
+    const bool balanced =
+        std::ranges::all_of(held, [](const auto& entry) { return std::abs(entry.second) < 1e-9; });
+    return balanced && std::abs(total - network.hops(from, to)) < 1e-9
                ? testing::AssertionSuccess()
                : fault_between(network, from, to) << "bytes are lost";
 }

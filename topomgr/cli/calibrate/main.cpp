@@ -7,10 +7,29 @@
 #include "topomgr/job/engine.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
 
+#include <array>
+#include <fmt/ranges.h>
 #include <mpi.h>
 
 namespace topomgr::calibrate {
 namespace {
+bool is_open_mpi() {
+    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+    int length = 0;
+    MPI_Get_library_version(version.data(), &length);
+    return std::string_view(version.data()).starts_with("Open MPI");
+}
+
+std::vector<std::string> not_measured(const TopoManager& job, const TimeModel& model) {
+    std::vector<std::string> names;
+    for (const Parameter& parameter : model.describe(job.allocation().network())) {
+        if (parameter.origin != "measured") {
+            names.push_back(parameter.name);
+        }
+    }
+    return names;
+}
+
 void print_json(const TopoManager& job, const std::vector<PingPong>& measurements, const Calibration& fit) {
     cli::Json rows = cli::Json::array();
     for (const auto& [from, to, bytes, seconds] : measurements) {
@@ -22,6 +41,7 @@ void print_json(const TopoManager& job, const std::vector<PingPong>& measurement
                         {"predicted", fit.predicted[rows.size()]}});
     }
     cli::print_json({{"parameters", cli::describe_parameters(fit.model.describe(job.allocation().network()))},
+                     {"not_measured", not_measured(job, fit.model)},
                      {"median_error", fit.median_error},
                      {"worst_error", fit.worst_error},
                      {"measurements", rows}});
@@ -32,6 +52,7 @@ void print_text(const TopoManager& job, const std::vector<PingPong>& measurement
     cli::print_line("");
     cli::print_line("over {} ping-pongs the fit is off by {:.1f}% at the median and {:.1f}% at worst",
                     measurements.size(), 100 * fit.median_error, 100 * fit.worst_error);
+    cli::print_line("not measured: {}", fmt::join(not_measured(job, fit.model), ", "));
 }
 
 /// The running job, unless the user lists the nodes, as they must if the machine knows them by other names.
@@ -55,7 +76,8 @@ void run(int rank, int ranks, const std::vector<std::string>& words) {
     const Job found = find_job(rank, ranks, settings_from());
     const TopoManager& job = found.ranks();
     if (rank != 0) {
-        measure({});
+        measure(std::vector<PingPong>());
+        measure(std::vector<Trial>());
         return;
     }
     cli::Destination output;
@@ -64,7 +86,9 @@ void run(int rank, int ranks, const std::vector<std::string>& words) {
     }
     const TimeModel& start = found.model();
     const auto measurements = measure(plan_ping_pongs(job, std::stoi(words[0]), std::stoll(words[1])));
-    const Calibration fit = fit_model(job, measurements, start);
+    Calibration fit = fit_model(job, measurements, start);
+    fit.model = fit.model.with({"openmpi", is_open_mpi() ? 1.0 : 0.0, "measured", "the library's own name"});
+    fit.model = fit_trials(job, measure(plan_trials(job, fit.model, std::stoll(words[1]))), fit.model);
     if (!words[3].empty()) {
         output.write(found.with_model(fit.model).save());
     }

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <thread>
 
@@ -46,15 +47,114 @@ void sleep_until_all_arrive() {
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
 }
+
+/// Gives every rank the first one's, and returns its length.
+template <class Item>
+int share_plan(std::vector<Item>& plan) {
+    int count = static_cast<int>(plan.size());
+    MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    plan.resize(count);
+    MPI_Bcast(plan.data(), count * static_cast<int>(sizeof(Item)), MPI_BYTE, 0, MPI_COMM_WORLD);
+    return count;
+}
+
+/// One rank's part in a trial.
+class Runner {
+public:
+    explicit Runner(const Trial& trial) : trial_(trial), size_(static_cast<int>(trial.bytes)) {
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+        MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
+        const std::size_t blocks = trial.kind == Trial::Kind::alltoall ? ranks_ : 2;
+        out_.resize(blocks * (trial.bytes / sizeof(float) + 1));
+        in_.resize(out_.size());
+    }
+
+    /// The mean of steps that follow each other, as a program's do, on the slowest rank.
+    double seconds() {
+        constexpr double wanted_seconds = 2;
+        constexpr int fewest_steps = 4;
+        constexpr int most_steps = 200;
+        // The first step opens the connections.
+        steps(1);
+        return steps(
+            static_cast<int>(std::clamp<double>(wanted_seconds / steps(1), fewest_steps, most_steps)));
+    }
+
+private:
+    double steps(int count) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        const double start = MPI_Wtime();
+        for (int done = 0; done < count; ++done) {
+            step();
+        }
+        double seconds = std::max((MPI_Wtime() - start) / count, MPI_Wtick());
+        sleep_until_all_arrive();
+        MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+        return seconds;
+    }
+
+    void step() {
+        const int floats = size_ / static_cast<int>(sizeof(float));
+        switch (trial_.kind) {
+        case Trial::Kind::burst:
+            return burst();
+        case Trial::Kind::swap:
+            return swap();
+        case Trial::Kind::sum:
+            MPI_Reduce_local(out_.data(), in_.data(), rank_ == 0 ? floats : 0, MPI_FLOAT, MPI_SUM);
+            return;
+        case Trial::Kind::alltoall:
+            MPI_Alltoall(out_.data(), size_, MPI_BYTE, in_.data(), size_, MPI_BYTE, MPI_COMM_WORLD);
+            return;
+        case Trial::Kind::allreduce:
+            MPI_Allreduce(out_.data(), in_.data(), floats, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+        }
+    }
+
+    void burst() {
+        for (int sent = 0; sent < Trial::burst_messages; ++sent) {
+            if (rank_ == 0) {
+                MPI_Send(out_.data(), size_, MPI_BYTE, trial_.distance, 0, MPI_COMM_WORLD);
+            } else if (rank_ == trial_.distance) {
+                MPI_Recv(in_.data(), size_, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            }
+        }
+    }
+
+    void swap() {
+        const std::array partners{(rank_ + trial_.distance) % ranks_,
+                                  (rank_ + ranks_ - trial_.distance) % ranks_};
+        std::array<MPI_Request, 4> requests{};
+        for (std::size_t side = 0; side < 2; ++side) {
+            MPI_Irecv(in_.data() + side * (in_.size() / 2), size_, MPI_BYTE, partners[side], int(1 - side),
+                      MPI_COMM_WORLD, &requests[side]);
+            MPI_Isend(out_.data(), size_, MPI_BYTE, partners[side], int(side), MPI_COMM_WORLD,
+                      &requests[2 + side]);
+        }
+        MPI_Waitall(requests.size(), requests.data(), MPI_STATUSES_IGNORE);
+    }
+
+    Trial trial_;
+    int size_;
+    int rank_ = 0;
+    int ranks_ = 0;
+    std::vector<float> out_;
+    std::vector<float> in_;
+};
 } // namespace
+
+std::vector<Trial> measure(std::vector<Trial> plan) {
+    share_plan(plan);
+    for (Trial& trial : plan) {
+        trial.seconds = Runner(trial).seconds();
+    }
+    return plan;
+}
 
 std::vector<PingPong> measure(std::vector<PingPong> plan) {
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    int count = static_cast<int>(plan.size());
-    MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    plan.resize(count);
-    MPI_Bcast(plan.data(), count * static_cast<int>(sizeof(PingPong)), MPI_BYTE, 0, MPI_COMM_WORLD);
+    const int count = share_plan(plan);
     std::vector<double> seconds(count, 0);
     for (int index = 0; index < count; ++index) {
         const PingPong& trial = plan[index];

@@ -1,5 +1,6 @@
 #pragma once
 #include "topomgr/scoring/calibration.hpp"
+#include "topomgr/scoring/trials.hpp"
 
 #include <vector>
 
@@ -7,4 +8,6 @@ namespace topomgr::calibrate {
 /// Carries out rank 0's plan, one pair at a time, and gives every rank the result. It is collective on
 /// MPI_COMM_WORLD, whose default error handler ends the job if a call fails.
 std::vector<PingPong> measure(std::vector<PingPong> plan);
+/// Likewise.
+std::vector<Trial> measure(std::vector<Trial> plan);
 } // namespace topomgr::calibrate

@@ -42,8 +42,8 @@ const bool has_calibrate = register_command<Calibrate>({
     .order = 120,
     .name = "calibrate",
     .summary = "Under mpirun, fit the time model to ping-pongs",
-    .details =
-        "It times pairs of ranks at each distance, one pair at a time, and prints the fitted parameters.",
+    .details = "It times pairs of ranks at each distance, then a few exchanges and collectives, and prints "
+               "the fitted parameters.",
     .example = "mpirun topomgr calibrate -o machine.json",
 });
 } // namespace

@@ -1,8 +1,6 @@
-#include "mappers/map_tasks.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
-#include "topomgr/mapper.hpp"
 #include "topomgr/scoring/prediction.hpp"
 
 namespace topomgr::cli {
@@ -19,29 +17,52 @@ void print_bottleneck(const Bottleneck& bottleneck) {
     for (const Edge& message : std::span(messages).first(std::min(most_listed, messages.size()))) {
         listed += fmt::format(" {}->{}", message.from, message.to);
     }
-    print_line("crossed by {}:{}{}", counted(std::ssize(messages), "message"), listed,
-               messages.size() > most_listed ? " ..." : "");
+    print_line("crossed by {}:{}{}", counted(bottleneck.message_count, "message"), listed,
+               bottleneck.message_count > std::ssize(messages) || messages.size() > most_listed ? " ..."
+                                                                                                : "");
 }
 
-void print_score(const Score& score, const Network& network, std::int64_t lower_bound) {
-    Table rows = score_rows(score);
-    if (lower_bound > 0) {
-        rows.insert(rows.begin() + 1, {"lower bound", with_thousands(lower_bound)});
+/// Neighbours of one name and limit, such as the rounds of a tree, share a row.
+void print_phases(const std::vector<PhaseTime>& phases) {
+    std::vector<PhaseTime> runs;
+    for (const PhaseTime& phase : phases) {
+        if (runs.empty() || runs.back().name != phase.name || runs.back().limited_by != phase.limited_by) {
+            runs.push_back({phase.name, 0, phase.limited_by});
+        }
+        runs.back().seconds += phase.seconds;
     }
+    Table rows{{"phase", "time", "limited by"}};
+    for (const auto& [name, seconds, limit] : runs) {
+        rows.push_back({name, with_unit(seconds, "s"), std::string(limit_names[int(limit)])});
+    }
+    if (runs.size() > 1) {
+        print_line("");
+        print_table(rows);
+    }
+}
+
+void print_score(const Score& score, const Job& job, const Bounds& bounds) {
+    const Network& network = job.network();
+    Table rows = score_rows(score);
+    if (bounds.hop_bytes > 0 && job.knows_network()) {
+        rows.insert(rows.begin() + 1, {"lower bound", with_thousands(bounds.hop_bytes)});
+    }
+    rows.push_back({"least time", with_unit(bounds.seconds, "s")});
     rows.insert(rows.begin(), {"tasks", with_thousands(score.tasks)});
     print_table(rows);
+    print_phases(score.time->phases);
     if (score.time->bottleneck) {
         print_bottleneck(*score.time->bottleneck);
     }
     if (score.links->hottest.empty()) {
         return;
     }
-    rows = {{"hottest links", "to", "axis", "medium", "bytes", "at raw rate"}};
+    rows = {{"hottest links", "to", "axis", "medium", "bytes", "at its rate"}};
     for (const LinkBytes& load : score.links->hottest) {
         const Link link = *network.link(load.link);
         rows.push_back({network.name_of(link.from), network.name_of(link.to), link.axis, link.medium,
                         with_thousands(load.bytes),
-                        with_unit(static_cast<double>(load.bytes) / link.bandwidth, "s")});
+                        with_unit(static_cast<double>(load.bytes) / job.model().rate(link), "s")});
     }
     print_line("");
     print_table(rows);
@@ -57,9 +78,8 @@ struct Eval final : Command {
         const Pattern traffic = load_traffic(settings);
         const Job job(settings);
         const Score score = job.evaluate(traffic, Detail::time);
-        const std::int64_t bound = hop_bytes_lower_bound(traffic.total(), job.allocation());
-        json ? print_json(describe_score(score, job, bound))
-             : print_score(score, job.network(), job.knows_network() ? bound : 0);
+        const Bounds bounds = job.bounds(traffic, score);
+        json ? print_json(describe_score(score, job, bounds)) : print_score(score, job, bounds);
         print_doubts(job);
         return 0;
     }

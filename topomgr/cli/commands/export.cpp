@@ -17,9 +17,8 @@ struct Export final : Command {
             settings.has_any(OptionGroup::traffic) ? std::optional(load_traffic(settings)) : std::nullopt;
         const Job job(settings);
         output.write(job.export_as(format, traffic));
-        if (format == "simgrid" && job.allocation().node_count() > most_nodes_with_simgrid_routes) {
-            print_note("topomgr: above {} nodes SimGrid finds its own shortest routes",
-                       most_nodes_with_simgrid_routes);
+        for (const std::string& gap : job.export_gaps(format)) {
+            print_note("topomgr: in this export {}", gap);
         }
         return 0;
     }

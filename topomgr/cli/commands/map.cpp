@@ -1,4 +1,3 @@
-#include "mappers/map_tasks.hpp"
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/json.hpp"
@@ -6,6 +5,7 @@
 #include "topomgr/cli/score.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/job/placement_files.hpp"
+#include "topomgr/scoring/verdict.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -86,7 +86,9 @@ struct Map final : Command {
         const Mapping mapping = mapped.placement();
         const Score after =
             std::ranges::equal(mapping.slots(), current.slots()) ? before : mapped.evaluate(traffic, shown);
-        const std::int64_t bound = hop_bytes_lower_bound(traffic.total(), allocation);
+        const Bounds bounds = job.bounds(traffic, after);
+        const auto verdict =
+            after.time ? std::optional(judge(*before.time, *after.time, bounds.seconds)) : std::nullopt;
         PlacementFiles files(mapped, format, !has_format && output.is_regular_file());
         if (!files.companion.empty() && output.is_regular_file()) {
             Destination beside;
@@ -96,10 +98,14 @@ struct Map final : Command {
         }
         output.write(std::move(files.text));
         if (json) {
-            print_json({{"before", describe_score(before, job, bound)},
-                        {"after", describe_score(after, job, bound)}});
+            print_json({{"before", describe_score(before, job, bounds)},
+                        {"after", describe_score(after, job, bounds)},
+                        {"verdict", {{"worthwhile", verdict->worthwhile}, {"reason", verdict->reason}}}});
         } else {
-            print_summary(allocation, before, after, job.knows_network() ? bound : 0);
+            print_summary(allocation, before, after, job.knows_network() ? bounds.hop_bytes : 0);
+            if (verdict) {
+                print_note("{}: {}", verdict->worthwhile ? "worthwhile" : "not worthwhile", verdict->reason);
+            }
         }
         print_doubts(job);
         point_out_slips(job, mapping);

@@ -2,11 +2,11 @@
 #include "topomgr/cli/command.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/score.hpp"
-#include "topomgr/scoring/prediction.hpp"
 
 namespace topomgr::cli {
 namespace {
-Json describe_path(const Path& path, std::int64_t bytes, const MessageTime& time) {
+Json describe_path(const Path& path, std::int64_t bytes) {
+    const MessageTime& time = path.time;
     Json steps = Json::array();
     for (const Step& step : path.steps) {
         steps.push_back(describe_step(step));
@@ -18,7 +18,7 @@ Json describe_path(const Path& path, std::int64_t bytes, const MessageTime& time
             {"latency", time.latency},
             {"transfer", time.transfer},
             {"bandwidth", time.bandwidth},
-            {"limiting_step", time.limiting_step >= 0 ? Json(time.limiting_step) : Json()},
+            {"limiting_step", path.limiting_step >= 0 ? Json(path.limiting_step) : Json()},
             {"bottleneck_bandwidth", positive_or_null(path.bottleneck())},
             {"connection", or_null(path.connection)},
             {"scif", path.scif ? Json{{"from", path.scif->from}, {"to", path.scif->to}} : Json()},
@@ -26,7 +26,8 @@ Json describe_path(const Path& path, std::int64_t bytes, const MessageTime& time
             {"steps", steps}};
 }
 
-void print_path(const Path& path, std::int64_t bytes, const MessageTime& time) {
+void print_path(const Path& path, std::int64_t bytes) {
+    const MessageTime& time = path.time;
     Table rows{{"step", "from", "to", "axis", "medium", "bandwidth"}};
     for (const Step& step : path.steps) {
         rows.push_back({step.kind, step.from, step.to, step.axis, step.medium,
@@ -51,10 +52,10 @@ void print_path(const Path& path, std::int64_t bytes, const MessageTime& time) {
 
 struct PathCommand final : Command {
     void declare(Arguments& arguments) override {
-        arguments.text(
-            "A", "END",
-            "A rank, a host (host:412 if it is a number), a device (gpu0, HOST/mlx5_0), RANK/gpu or RANK/nic",
-            from);
+        arguments.text("A", "END",
+                       "A rank, a host (host:412 if it is a number), a device (gpu0, HOST/mlx5_0), RANK/cpu, "
+                       "RANK/gpu or RANK/nic",
+                       from);
         arguments.text("B", "END", "The other end, likewise", to);
         arguments.integer("--bytes", "The size of the message to time (default: 0)", bytes);
         declare_json(arguments, json);
@@ -62,9 +63,8 @@ struct PathCommand final : Command {
 
     int run(const Settings& settings) override {
         const Job job(settings);
-        const Path path = path_between(job.ranks(), from, to);
-        const MessageTime time = predict_message(path, bytes, job.model());
-        json ? print_json(describe_path(path, bytes, time)) : print_path(path, bytes, time);
+        const Path path = Paths(job.ranks(), job.model()).between(from, to, bytes);
+        json ? print_json(describe_path(path, bytes)) : print_path(path, bytes);
         print_doubts(job);
         return 0;
     }

@@ -68,8 +68,7 @@ struct Run final : Command {
         }
         print_doubts(job);
         const Job mapped = job.map(*traffic, search_with_progress(job.settings()));
-        print_note("topomgr: {} on {}; hop-bytes {} before, {} after",
-                   counted(traffic->total().task_count(), "rank"),
+        print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(traffic->task_count(), "rank"),
                    counted(job.allocation().node_count(), "node"),
                    with_thousands(job.evaluate(*traffic, Detail::hops).hops.hop_bytes),
                    with_thousands(mapped.evaluate(*traffic, Detail::hops).hops.hop_bytes));
@@ -170,7 +169,7 @@ struct Run final : Command {
         const LaunchOptions options = launch_options(settings);
         const auto traffic =
             settings.has_any(OptionGroup::traffic) ? std::optional(load_traffic(settings)) : std::nullopt;
-        const auto tasks = traffic ? std::optional(traffic->total().task_count()) : std::nullopt;
+        const auto tasks = traffic ? std::optional(traffic->task_count()) : std::nullopt;
         const std::optional<Job> job = job_to_launch(settings, options.launcher, tasks);
         const int status =
             job ? start(job->settings(), placed_ranks(job->placed(find_mapping(*job, traffic))), options)

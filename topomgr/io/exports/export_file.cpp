@@ -1,8 +1,7 @@
 #include "topomgr/io/exports/export_file.hpp"
 
-#include "topomgr/cost.hpp"
 #include "topomgr/io/exports/exporters.hpp"
-#include "topomgr/scoring/link_loads.hpp"
+#include "topomgr/scoring/prediction.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/host_names.hpp"
 
@@ -32,7 +31,7 @@ std::vector<std::string> export_formats() {
 }
 
 std::string format_export(std::string_view format, const TopoManager& job, const TimeModel& model,
-                          const std::optional<TaskGraph>& traffic) {
+                          const std::optional<Pattern>& traffic) {
     const Allocation& allocation = job.allocation();
     if (format == "simgrid-hosts") {
         std::string hosts;
@@ -51,7 +50,7 @@ std::string format_export(std::string_view format, const TopoManager& job, const
              fmt::join(export_formats(), ", "));
     }
     const auto loads =
-        traffic ? link_loads(*traffic, allocation, job.mapping()) : std::vector<std::int64_t>{};
+        traffic ? link_loads(*traffic, allocation, job.mapping(), model) : std::vector<std::int64_t>{};
     return format == "dot" ? format_dot(job, model, loads) : format_graphml(job, model, loads);
 }
 } // namespace topomgr

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fmt/ranges.h>
 #include <map>
 #include <set>
 
@@ -11,6 +12,8 @@ namespace topomgr {
 namespace {
 /// SimGrid has no infinite bandwidth.
 constexpr double no_limit = 1e18;
+/// Up to this many nodes a platform lists every route. Above it, it lists the links.
+constexpr int most_nodes_with_simgrid_routes = 512;
 
 /// Links are "l" and their id. A node also has "out", "in" and "local", then its position in the job.
 class PlatformWriter {
@@ -37,6 +40,7 @@ public:
             declare_link(local, model_.value("local_bandwidth"), model_.value("local_overhead"), "FATPIPE");
             add_route(hosts_[node], hosts_[node], crossing(local));
         }
+        const std::vector<std::string> gaps = simgrid_gaps(allocation_);
         return fmt::format(R"(<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
@@ -49,8 +53,8 @@ public:
 {}{} </zone>
 </platform>
 )",
-                           every_route ? "The routes are the machine's."
-                                       : "The routes are SimGrid's shortest, and may not be the machine's.",
+                           gaps.empty() ? "The routes are the machine's."
+                                        : fmt::format("Here {}.", fmt::join(gaps, "; and ")),
                            xml_text(network_.kind()), every_route ? "Full" : "DijkstraCache", declarations_,
                            routes_);
     }
@@ -139,6 +143,45 @@ private:
     std::string routes_;
 };
 } // namespace
+
+std::vector<std::string> simgrid_gaps(const Allocation& allocation) {
+    const Network& network = allocation.network();
+    const std::span<const NodeId> nodes = allocation.nodes();
+    bool spreads = false;
+    bool has_islands = false;
+    bool has_insides = false;
+    std::vector<LinkShare> shares;
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        has_insides |= allocation.inside(node) != nullptr;
+        spreads |= network.adapter_count(nodes[node]) > 1;
+        if (network.island_of(nodes[node]) != network.island_of(nodes[0])) {
+            has_islands = true;
+            continue;
+        }
+        shares.clear();
+        network.append_shares({nodes[0]}, {nodes[node]}, shares);
+        spreads |= std::ranges::any_of(
+            shares, [&](const LinkShare& each) { return each.share < 1 || network.clique_of(each.link); });
+    }
+    std::vector<std::string> gaps;
+    if (allocation.node_count() > most_nodes_with_simgrid_routes) {
+        gaps.push_back(fmt::format(
+            "SimGrid finds its own shortest routes above {} nodes, which may not be the machine's, "
+            "and takes only one of any parallel links",
+            most_nodes_with_simgrid_routes));
+    }
+    if (spreads) {
+        gaps.emplace_back(
+            "two nodes have one route, where the machine spreads traffic over several routes or adapters");
+    }
+    if (has_islands) {
+        gaps.emplace_back("some nodes have no route to each other, as on the machine");
+    }
+    if (has_insides) {
+        gaps.emplace_back("the links inside nodes are left out");
+    }
+    return gaps;
+}
 
 std::string format_simgrid_platform(const Allocation& allocation, const TimeModel& model) {
     return PlatformWriter(allocation, model).write();

@@ -12,7 +12,8 @@ TaskGraph read_matrix_market(const TextFile& file);
 /// A folder of profiles, their common prefix, or any one of them.
 TaskGraph read_openmpi_profiles(const std::filesystem::path& path);
 /// Appends what one of a run's `ranks` sent and fetched.
-void read_openmpi_profile(const TextFile& file, int rank, int ranks, std::vector<Edge>& sends);
+void read_openmpi_profile(const TextFile& file, int rank, int ranks, std::vector<Edge>& sends,
+                          std::vector<Edge>& counts);
 
 /// `format` is "dense" or "edges". Without one it tells those and METIS apart, or refuses what could be two.
 TaskGraph read_traffic_table(const TextFile& file, const TableOptions& options, std::string_view format);

@@ -69,7 +69,8 @@ std::vector<fs::path> find_profiles(const fs::path& path) {
 
 /// E is the application's own sends and I those inside collectives. S and R are one-sided transfers that the
 /// rank sent and fetched. C and the rest describe the same collectives again.
-void read_openmpi_profile(const TextFile& file, int rank, int ranks, std::vector<Edge>& sends) {
+void read_openmpi_profile(const TextFile& file, int rank, int ranks, std::vector<Edge>& sends,
+                          std::vector<Edge>& counts) {
     LineReader lines(file);
     bool has_records = false;
     while (lines.next_row()) {
@@ -96,6 +97,7 @@ void read_openmpi_profile(const TextFile& file, int rank, int ranks, std::vector
             std::swap(send.from, send.to);
         }
         sends.push_back(send);
+        counts.push_back({send.from, send.to, lines.whole_number(fields[5], "a count of messages")});
     }
     // Records alone, as grep leaves them, will do. Open MPI's own file has a heading for each section.
     const std::string text = lower_case(file.text());
@@ -109,9 +111,11 @@ TaskGraph read_openmpi_profiles(const fs::path& path) {
     const std::vector<fs::path> files = find_profiles(path);
     const int ranks = static_cast<int>(files.size());
     std::vector<Edge> sends;
+    std::vector<Edge> counts;
     for (int rank = 0; rank < ranks; ++rank) {
-        read_openmpi_profile(TextFile(files[rank]), rank, ranks, sends);
+        read_openmpi_profile(TextFile(files[rank]), rank, ranks, sends, counts);
     }
-    return in_context(path.string(), [&] { return TaskGraph::from_sends(ranks, sends); });
+    return in_context(path.string(),
+                      [&] { return TaskGraph::from_sends(ranks, sends).with_message_counts(counts); });
 }
 } // namespace topomgr

@@ -10,7 +10,7 @@
 
 namespace topomgr {
 namespace {
-constexpr int model_version = 1;
+constexpr int model_version = 2;
 constexpr int deepest_nesting = 32;
 constexpr int most_parts = 10'000;
 
@@ -35,9 +35,9 @@ TimeModel with_saved(TimeModel model, const Json& saved) {
     if (!saved.is_object() || !saved.contains("parameters") || !saved["parameters"].is_object()) {
         fail(R"(expected a "model" object that holds "parameters", as topomgr calibrate writes)");
     }
-    if (saved.value("version", Json()) != model_version) {
-        fail("the model's version is {}, but this topomgr reads version {}",
-             quoted(saved.value("version", Json()).dump()), model_version);
+    if (const Json version = saved.value("version", Json()); version != 1 && version != model_version) {
+        fail("the model's version is {}, but this topomgr reads versions 1 and {}", quoted(version.dump()),
+             model_version);
     }
     for (const auto& [name, entry] : saved["parameters"].items()) {
         const Json value = entry.is_object() ? entry.value("value", Json()) : entry;

@@ -206,6 +206,7 @@ class TopoManager:
             source, target, size = link.pop("messages").reshape(-1, 3).T
             messages = Table(source=source, target=target, bytes=size)
             scores["bottleneck"] = Bottleneck(messages=messages, **link)
+        scores["phases"] = table_of_rows(scores["phases"], "name seconds limited_by")
         return Evaluation(**scores)
 
     def lower_bound(self, traffic: Any) -> int:
@@ -294,6 +295,8 @@ class TopoManager:
     def export(self, format: str, path: FileName | None = None, traffic: Any = None) -> str:
         """As "simgrid", "simgrid-hosts", "graphml" or "dot"; the last two with link loads."""
         core = None if traffic is None else Traffic(traffic)._core
+        for gap in self._core.export_gaps(format):
+            warnings.warn(f"in this export {gap}", stacklevel=2)
         return _written(self._core.export(format, core), path)
 
     def report(

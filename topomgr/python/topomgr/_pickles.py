@@ -5,7 +5,7 @@ from typing import Any
 
 from ._core import InputError
 
-VERSION = 1
+VERSION = 2
 
 
 def require_readable(state: Mapping[str, Any]) -> None:

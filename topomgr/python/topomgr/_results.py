@@ -91,15 +91,23 @@ class Bottleneck:
 class Evaluation:
     """A placement's scores, as `topomgr eval` gives them.
 
-    `seconds` is the predicted time. `bottleneck` belongs to the longest phase, and is None if no
-    message crosses anything of limited bandwidth.
+    `seconds` is the predicted time, and no placement on these nodes is below `least_seconds`.
+    `limited_by` is "overhead", "latency", "adapter", "link" or "node". `phases` has each one's
+    `name`, `seconds` and `limited_by`. `bottleneck` belongs to the longest exchange, and is None
+    if no message crosses anything of limited bandwidth.
     """
 
     tasks: int
     seconds: float
+    least_seconds: float
+    limited_by: str
     hop_bytes: int
     off_node_bytes: int
     max_link_load: int
     congestion: float
     bottleneck: Bottleneck | None
-    phase_seconds: Array = field(repr=False)
+    phases: Table = field(repr=False)
+
+    @property
+    def phase_seconds(self) -> Array:
+        return self.phases["seconds"]

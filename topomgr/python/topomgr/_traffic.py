@@ -52,14 +52,13 @@ def _from_networkx(graph: Any) -> _core.Traffic:
 
 
 def _loads_and_coordinates(core: _core.Traffic) -> dict[str, Any]:
-    arrays = core.arrays()
-    return {name: arrays[name] for name in ("loads", "coordinates") if arrays[name].size}
+    return {name: values for name, values in core.extras().items() if values.size}
 
 
 def _with_extras(core: _core.Traffic, extras: dict[str, Any]) -> _core.Traffic:
     """The inverse of _loads_and_coordinates."""
     flat = extras.get("coordinates")
-    rows = None if flat is None else flat.reshape(core.sizes()[0], -1)
+    rows = None if flat is None else flat.reshape(core.task_count(), -1)
     return Traffic(core, loads=extras.get("loads"), coordinates=rows)._core
 
 
@@ -136,21 +135,30 @@ class Traffic:
         Beside directed traffic, an undirected edge counts as a message each way. Loads and
         coordinates are those of the first part that has any.
         """
+        return cls._joined(parts, overlap=False)
+
+    @classmethod
+    def together(cls, parts: Iterable[Any]) -> "Traffic":
+        """As `in_sequence`, but all parts start at once and share the machine."""
+        return cls._joined(parts, overlap=True)
+
+    @classmethod
+    def _joined(cls, parts: Iterable[Any], overlap: bool) -> "Traffic":
         cores = [cls(part)._core for part in parts]
-        whole = _core.Traffic.in_sequence([phase for core in cores for phase in core.phases()])
         extras: dict[str, Any] = {}
         for core in reversed(cores):
             extras |= _loads_and_coordinates(core)
-        return cls(_with_extras(whole, extras))
+        return cls(_with_extras(_core.Traffic.joined(cores, overlap), extras))
 
     @property
     def tasks(self) -> int:
-        return self._core.sizes()[0]
+        return self._core.task_count()
 
     def messages(self) -> Table:
         """`source`, `target` and `bytes` of all that is sent, with the phases added up.
 
-        Where the traffic counts its messages, `count` says how many carry those bytes.
+        Where the traffic counts its messages, `count` says how many carry those bytes. A
+        library's collective counts as a ring, since its pairs depend on the placement.
         """
         arrays = self._core.arrays()
         source = np.repeat(np.arange(self.tasks), np.diff(arrays["offsets"]))
@@ -160,26 +168,39 @@ class Traffic:
         return table.take(arrays["sent"] > 0)
 
     def __repr__(self) -> str:
+        phases = self._core.phases()
+        if any(isinstance(work, str) for work, *_ in phases):
+            names = ", ".join(dict.fromkeys(name for *_, name in phases))
+            return f"<Traffic: {self.tasks:,} tasks, {names}>"
         tasks, pairs, total, _ = self._core.sizes()
-        phases = sum(repeats for _, repeats in self._core.phases())
-        return f"<Traffic: {tasks:,} tasks, {pairs:,} pairs, {total:,} bytes, {phases:,} phase(s)>"
+        count = sum(repeats for _, repeats, *_ in phases)
+        return f"<Traffic: {tasks:,} tasks, {pairs:,} pairs, {total:,} bytes, {count:,} phase(s)>"
 
     def __getstate__(self) -> dict[str, Any]:
-        phases, counts = [], []
-        for phase, repeats in self._core.phases():
-            messages, directed = Traffic(phase).messages(), phase.sizes()[3]
-            messages = messages.take(directed | (messages["source"] < messages["target"]))
-            counts.append(messages.pop("count", None))
-            phases.append((list(messages.values()), directed, repeats))
-        extras = _loads_and_coordinates(self._core) | {"counts": counts}
+        phases = [(_saved(work), *rest) for work, *rest in self._core.phases()]
+        extras = _loads_and_coordinates(self._core)
         return {"version": _pickles.VERSION, "tasks": self.tasks, "phases": phases, **extras}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.require_readable(state)
-        tasks = state["tasks"]
-        counts = state.get("counts", [None] * len(state["phases"]))
+        tasks, saved = state["tasks"], state["phases"]
+        if state["version"] == 1:
+            counts = state.get("counts", [None] * len(saved))
+            graphs = [(*ends, directed, count) for (ends, directed, _), count in zip(saved, counts)]
+            _, _, *usual = Traffic([[0]])._core.phases()[0]
+            saved = [(graph, repeats, *usual) for graph, (_, _, repeats) in zip(graphs, saved)]
         phases = [
-            (_from_arrays(tasks, a, b, sizes, directed, count), repeats)
-            for ((a, b, sizes), directed, repeats), count in zip(state["phases"], counts)
+            (work if isinstance(work, str) else _from_arrays(tasks, *work), *rest)
+            for work, *rest in saved
         ]
-        self._core = _with_extras(_core.Traffic.in_sequence(phases), state)
+        self._core = _with_extras(_core.Traffic.from_phases(phases), state)
+
+
+def _saved(work: _core.Traffic | str) -> Any:
+    """A phase's text, or else the arguments of _from_arrays."""
+    if isinstance(work, str):
+        return work
+    messages, directed = Traffic(work).messages(), work.sizes()[3]
+    messages = messages.take(directed | (messages["source"] < messages["target"]))
+    counts = messages.pop("count", None)
+    return (*messages.values(), directed, counts)

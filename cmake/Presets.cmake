@@ -1,0 +1,12 @@
+# The machine presets are compiled in as text, and installed for sites to copy.
+file(GLOB presets CONFIGURE_DEPENDS platforms/descriptions/presets/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${presets})
+set(rows)
+foreach(preset IN LISTS presets)
+    cmake_path(GET preset STEM name)
+    file(READ ${preset} text)
+    string(APPEND rows "{\"${name}\", R\"preset(${text})preset\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/preset_files.inc CONTENT "@rows@" @ONLY)
+target_include_directories(topomgr-dependencies INTERFACE ${PROJECT_BINARY_DIR}/generated)
+install(FILES ${presets} DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/topomgr/presets)

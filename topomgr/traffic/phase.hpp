@@ -1,0 +1,86 @@
+#pragma once
+#include "topomgr/pattern.hpp"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace topomgr {
+enum class Operation { allreduce, allgather, reduce_scatter, alltoall, broadcast };
+inline constexpr std::array<std::string_view, 5> operation_names{"allreduce", "allgather", "reduce-scatter",
+                                                                 "alltoall", "broadcast"};
+/// `mpi` is the machine's own.
+enum class Library { mpi, openmpi, mpich, nccl };
+inline constexpr std::array<std::string_view, 4> library_names{"mpi", "openmpi", "mpich", "nccl"};
+
+enum class Algorithm { ring, tree, doubling, halving, bruck, pairwise, linear, neighbours, knomial, scatter };
+inline constexpr std::array<std::string_view, 10> algorithm_names{
+    "ring", "tree", "doubling", "halving", "bruck", "pairwise", "linear", "neighbours", "knomial", "scatter"};
+
+/// Where a rank's buffers are. One without a GPU has them on the host, unless they must be on a GPU.
+enum class Memory { host, gpu, gpu_if_any };
+inline constexpr std::array<std::string_view, 2> memory_names{"host", "gpu"};
+
+/// The first `tasks` tasks, in groups of `size` that lie `stride` apart: the lines of a grid along one axis.
+struct Groups {
+    int tasks = 1;
+    int size = 1;
+    int stride = 1;
+
+    [[nodiscard]] int count() const { return tasks / size; }
+    [[nodiscard]] int member(int group, int index) const {
+        return (group / stride * size + index) * stride + group % stride;
+    }
+    [[nodiscard]] std::vector<std::int32_t> members(int group) const;
+};
+
+/// The same call in every group at once.
+struct Collective {
+    Operation operation = Operation::allreduce;
+    Groups groups;
+    /// The whole vector or, in an all-to-all, one pair's block.
+    std::int64_t bytes = 1;
+    /// Empty for bare messages, with none of a library's costs.
+    std::optional<Library> library = {};
+    /// Empty for the library's choice.
+    std::optional<Algorithm> algorithm = {};
+    /// With a chosen algorithm: it runs among nodes, and each node's ranks combine before and after.
+    bool is_hierarchical = false;
+};
+
+struct Computation {
+    int tasks = 1;
+    double seconds = 0;
+};
+
+/// Phases that overlap form *strands*, each of which runs its own in turn.
+enum class Start {
+    /// When everything before it has ended.
+    after_all,
+    /// In the strand of the phase before.
+    after_last,
+    /// As a new strand, together with the first phase of the one before.
+    beside
+};
+
+/// Work that is done `repeats` times in a row. The messages of a graph all start together.
+struct Phase {
+    std::variant<TaskGraph, Collective, Computation> work;
+    std::int64_t repeats = 1;
+    Memory memory = Memory::gpu_if_any;
+    Start start = Start::after_all;
+    /// For people: "halo", "tensor".
+    std::string name = "messages";
+};
+
+/// Whether a pattern is all graphs, so that total() has just its messages.
+TOPOMGR_API bool is_plain(const Pattern& pattern);
+/// About how many ordered pairs total() would hold.
+TOPOMGR_API std::int64_t pair_count(const Pattern& pattern);
+/// What parse_pattern() reads as this collective or computation; empty for a graph.
+std::string format_work(const Phase& phase);
+} // namespace topomgr
