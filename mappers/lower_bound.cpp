@@ -2,6 +2,7 @@
 #include "mappers/grid/grid.hpp"
 #include "mappers/map_tasks.hpp"
 #include "topomgr/mapper.hpp"
+#include "topomgr/traffic/phase.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -6,6 +6,8 @@
 #include <boost/graph/breadth_first_search.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <random>
 
 /// The suite that every platform runs: EXPECT_TRUE(is_sound(network)). A failure names the first fault.
@@ -181,14 +183,45 @@ inline testing::AssertionResult coordinates_round_trip(const std::shared_ptr<con
 }
 
 /// Every check above. The network must be connected.
+/// A network's own sum for an all-to-all, against its routes one by one. Ranks have adapters, or have none.
+inline testing::AssertionResult all_pairs_add_up(const Network& network, std::span<const NodeId> nodes,
+                                                 bool on_rails) {
+    std::vector<PortRanks> ends;
+    for (const NodeId node : nodes) {
+        for (int adapter = 0; adapter < (on_rails ? std::min(network.adapter_count(node), 3) : 1);
+             ++adapter) {
+            ends.push_back({{node, on_rails ? adapter : Port::any_adapter}, 1.0 + (int(node) + adapter) % 3});
+        }
+    }
+    const auto senders = std::span(ends).subspan(ends.size() / 3);
+    std::vector<LinkShare> own;
+    std::vector<LinkShare> one_by_one;
+    network.append_all_pairs(senders, ends, own);
+    network.Network::append_all_pairs(senders, ends, one_by_one);
+    std::map<LinkId, double> difference;
+    for (const auto& [link, share] : own) {
+        difference[link] += share;
+    }
+    for (const auto& [link, share] : one_by_one) {
+        difference[link] -= share;
+    }
+    for (const auto& [link, share] : difference) {
+        if (std::abs(share) > 1e-6) {
+            return testing::AssertionFailure()
+                   << "an all-to-all is off by " << share << " on link " << int(link);
+        }
+    }
+    return testing::AssertionSuccess();
+}
+
 inline testing::AssertionResult is_sound(const std::shared_ptr<const Network>& network,
                                          NetworkTraits traits = {}) {
     const LinkGraph graph(*network);
     const std::vector<NodeId> nodes = sample_nodes(*network, traits.sample_size);
     for (const testing::AssertionResult& result :
          {names_round_trip(*network), hops_match_search(*network, graph, nodes, traits.minimal_routes),
-          routes_are_connected(*network, graph, nodes),
-          metric_agrees(*network, nodes, traits.metric_counts_hops),
+          routes_are_connected(*network, graph, nodes), all_pairs_add_up(*network, nodes, false),
+          all_pairs_add_up(*network, nodes, true), metric_agrees(*network, nodes, traits.metric_counts_hops),
           coordinates_round_trip(network, nodes)}) {
         if (!result) {
             return result;

@@ -13,7 +13,7 @@ import time
 import timeit
 from pathlib import Path
 
-from simgrid_cases import Platform, cases
+from simgrid_cases import AS_SIMGRID, Platform, cases
 
 import topomgr
 
@@ -34,7 +34,7 @@ def main(build: Path, folder: Path) -> None:
     errors, speedups, totals = [], [], [0.0, 0.0]
     for case in cases(PLATFORMS, PATTERNS, [4096, 2**20]):
         simulated, theirs = case.simulate(build / "bin/simgrid-oracle", folder)
-        job = topomgr.TopoManager(case.platform.machine, hosts=case.hosts)
+        job = topomgr.TopoManager(case.platform.machine, hosts=case.hosts, model=AS_SIMGRID)
         traffic = topomgr.patterns.parse(case.pattern)
         runs = timeit.repeat(lambda: job.predict(traffic), timer=time.process_time, number=1)
         errors.append(abs(job.predict(traffic) / simulated - 1))

@@ -4,7 +4,7 @@ import itertools
 import statistics
 
 import pytest
-from simgrid_cases import Platform, ask, cases, messages, simulate
+from simgrid_cases import AS_SIMGRID, Platform, ask, cases, messages, simulate
 
 from topomgr import TopoManager, patterns
 
@@ -45,7 +45,7 @@ def test_times_agree_over_patterns_placements_and_sizes(oracle, tmp_path):
     ]
     errors = []
     for case in cases([TORUS, FAT_TREE], shapes, [1024, 2**20]):
-        job = TopoManager(case.platform.machine, hosts=case.hosts)
+        job = TopoManager(case.platform.machine, hosts=case.hosts, model=AS_SIMGRID)
         simulated, _ = case.simulate(oracle, tmp_path)
         errors.append(abs(job.predict(patterns.parse(case.pattern)) / simulated - 1))
         assert errors[-1] < 0.15, case
@@ -56,5 +56,5 @@ def test_the_default_torus_is_the_testbeds(oracle, testbed):
     hosts = [f"n{index}" for index in range(512)]
     halo = messages("halo", (16, 8, 4), 2**20)
     simulated, _ = simulate(oracle, testbed / "simgrid/torus.xml", halo, hosts)
-    predicted = TopoManager("torus:8x8x8").predict(patterns.halo((16, 8, 4), 2**20))
+    predicted = TopoManager("torus:8x8x8", model=AS_SIMGRID).predict(patterns.halo((16, 8, 4), 2**20))
     assert predicted == pytest.approx(simulated, rel=0.05)

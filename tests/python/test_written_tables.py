@@ -138,7 +138,7 @@ def test_every_table_is_the_same_as_a_spreadsheet_saves_it(tmp_path, seed):
 
     def of_tasks(option, name):
         settings = [("stencil", str(tasks)), (option, str(path))]
-        return topomgr._core.Traffic.read(settings).arrays()[name].tolist()
+        return topomgr._core.Traffic.read(settings).extras()[name].tolist()
 
     def site():
         found = job(coordinates=path)

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Phases = list[list[tuple[int, int, int]]]
+# Its flow model has bare links.
+AS_SIMGRID = "overhead=0,local_overhead=0,injection_bandwidth=unlimited"
 
 
 @dataclass(frozen=True)

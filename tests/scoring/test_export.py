@@ -37,7 +37,21 @@ def test_a_large_export_leaves_routing_to_simgrid(topomgr, build_dir, tmp_path, 
     assert "shortest" in topomgr("export", "--machine", machine, "-o", "platform.xml").stderr
     oracle, sends = build_dir / "bin/simgrid-oracle", [[(0, 1, 5000)]]
     seconds, _ = simulate(oracle, tmp_path / "platform.xml", sends, ["0", "111"])
-    assert seconds == pytest.approx(hops * 100e-9 + 1e-6)
+    assert seconds == pytest.approx(1e-6 + hops * 100e-9 + 1e-6)
+
+
+@pytest.mark.parametrize(
+    "job, gap",
+    [
+        (("--machine", "dragonfly:3x1x4x2"), "spreads traffic"),
+        (("--machine", "preset:dgx-h100,nodes=2"), "several routes or adapters"),
+        (("--machine", "torus:4", "--node-layout", "xk7"), "inside nodes"),
+    ],
+)
+def test_an_export_says_what_it_leaves_out(topomgr, job, gap):
+    done = topomgr("export", *job)
+    assert gap in done.stderr and gap in done.stdout
+    assert topomgr("export", "--machine", "torus:4").stderr == ""
 
 
 def test_graphml_holds_the_machine_its_ranks_and_its_loads(topomgr):

@@ -7,6 +7,7 @@
 #include "topomgr/scoring/prediction.hpp"
 #include "topomgr/stencil.hpp"
 #include "topomgr/support/strings.hpp"
+#include "topomgr/traffic/phase.hpp"
 
 #include <rapidcheck/gtest.h>
 

@@ -210,6 +210,27 @@ Job Job::placed(Mapping placement) const {
     return job;
 }
 
+Job Job::on_nodes(const std::vector<int>& nodes) const {
+    std::vector<NodeId> node_of_slot;
+    std::vector<std::string> names;
+    std::vector<std::shared_ptr<const BoundNode>> insides;
+    const auto owner = std::make_shared<const Allocation>(allocation_);
+    for (const int node : nodes) {
+        if (node < 0 || node >= allocation_.node_count()) {
+            fail("the job has nodes 0 to {}, so no node {}", allocation_.node_count() - 1, node);
+        }
+        node_of_slot.insert(node_of_slot.end(), allocation_.slots_on(node), allocation_.nodes()[node]);
+        names.push_back(allocation_.host(node));
+        insides.emplace_back(allocation_.inside(node) != nullptr ? owner : nullptr, allocation_.inside(node));
+    }
+    Job job = *this;
+    job.allocation_ =
+        Allocation(allocation_.shared_network(), node_of_slot).with_insides(insides).with_host_names(names);
+    job.placement_.reset();
+    job.ranks_ = std::make_shared<Lazy<TopoManager>>();
+    return job;
+}
+
 Job Job::with_model(TimeModel model) const {
     model.require_classes_exist(network());
     Job job = *this;

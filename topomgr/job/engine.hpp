@@ -77,6 +77,8 @@ public:
     [[nodiscard]] std::vector<std::string> hosts() const;
 
     [[nodiscard]] Job placed(Mapping placement) const;
+    /// With only these of its nodes, each with all its slots, and its ranks in the launcher's order.
+    [[nodiscard]] Job on_nodes(const std::vector<int>& nodes) const;
     [[nodiscard]] Job with_model(TimeModel model) const;
     [[nodiscard]] Job with_host_names(std::vector<std::string> names) const;
 

@@ -227,6 +227,7 @@ void bind_job(py::class_<Job>& job) {
         .def("save_allocation", save_allocation, no_gil)
         .def("save", &Job::save, no_gil)
         .def("with_parameters", with_parameters, no_gil)
+        .def("on_nodes", &Job::on_nodes, no_gil)
         .def("with_host_names", &Job::with_host_names, no_gil)
         .def(
             "with_slots",

@@ -5,6 +5,7 @@
 #include "topomgr/report/picture.hpp"
 #include "topomgr/report/route_table.hpp"
 #include "topomgr/scoring/prediction.hpp"
+#include "topomgr/scoring/resource_graph.hpp"
 #include "topomgr/support/json.hpp"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>

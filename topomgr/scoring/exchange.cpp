@@ -13,6 +13,9 @@ namespace topomgr {
 namespace {
 /// About 250 MB of tables. Beyond that, flows share only the busiest resources.
 constexpr std::size_t most_crossings = std::size_t{1} << 24;
+/// Only a long ring or line has routes of so many links. Its tables would grow with its length and not with
+/// the traffic, so they get an eighth of the room.
+constexpr std::size_t long_route = 512;
 /// A resource that is busy for less than this part of the busiest one's time is left out of the sharing.
 constexpr double negligible_part = 0.25;
 
@@ -162,7 +165,7 @@ private:
     }
 
     void add_flow(Endpoint from, Endpoint to, const Bundle& bundle) {
-        const Route& route = graph_.route(from, to);
+        const Route route = graph_.route(from, to);
         const double overhead = software_.overhead_of(bundle.smallest_message, route.is_local);
         const double rate = add_message(route, bundle.largest_arc, overhead);
         add_load(route, bundle.bytes, overhead);
@@ -174,7 +177,10 @@ private:
         tails_[int(from)][0] = std::min(tails_[int(from)][0], tail);
         tails_[int(to)][1] = std::min(tails_[int(to)][1], tail);
 
-        keeps_flows_ = keeps_flows_ && crossings_.size() + route.uses.size() <= most_crossings;
+        if (keeps_flows_) {
+            room_ = crossings_.size() > long_route * flows_.size() ? most_crossings / 8 : most_crossings;
+            keeps_flows_ = crossings_.size() + route.uses.size() <= room_;
+        }
         if (keeps_flows_ && !route.uses.empty()) {
             for (const auto& [id, fraction] : route.uses) {
                 crossings_.push_back({id, static_cast<float>(fraction)});
@@ -232,7 +238,7 @@ private:
             std::pair farthest(-1.0, origin);
             for (const Crowd& crowd : crowds) {
                 if (graph_.unit(crowd.end) != graph_.unit(origin)) {
-                    const Route& route = graph_.route(origin, crowd.end);
+                    const Route route = graph_.route(origin, crowd.end);
                     quickest_transfer =
                         std::min(quickest_transfer, bytes / add_message(route, bytes, remote_overhead));
                     farthest =
@@ -253,7 +259,7 @@ private:
                 double local_transfers = 0;
                 for (const Crowd& to : unit) {
                     if (const double partners = to.members - int{&from == &to}; partners > 0) {
-                        const Route& route = graph_.route(from.end, to.end);
+                        const Route route = graph_.route(from.end, to.end);
                         local_transfers += partners * bytes / add_message(route, bytes, local_overhead);
                         copying += route.is_copy && !graph_.terminal(from.end).spot.device
                                        ? partners * bytes / software_.local_bandwidth
@@ -277,6 +283,10 @@ private:
     /// Takes detours, and finds the busiest resource.
     std::vector<Capacity> weigh_resources() {
         grow();
+        // A link that has only others' detours is no one's bottleneck.
+        std::vector<bool> is_on_a_route(result_.loads.size());
+        std::transform(result_.loads.begin(), result_.loads.end(), is_on_a_route.begin(),
+                       [](double load) { return load > 0; });
         const std::vector<Widening> widenings =
             take_detours(graph_, slowest_transfer_ * software_.network_efficiency, result_.loads);
         grow();
@@ -300,7 +310,8 @@ private:
                               overhead + latency};
             result_.busy[id] = result_.loads[id] / capacities[id].bandwidth;
             propose(overhead, latency, graph_[id].limit, result_.busy[id]);
-            if (const std::pair busy(result_.busy[id], overhead + latency); busy > worst) {
+            if (const std::pair busy(result_.busy[id], overhead + latency);
+                busy > worst && id < std::ssize(is_on_a_route) && is_on_a_route[id]) {
                 worst = busy;
                 result_.bottleneck = id;
             }
@@ -351,12 +362,12 @@ private:
         std::size_t kept = 0;
         for (const ResourceId id : order) {
             kept += capacities[id].matters ? users_[id] : 0;
-            capacities[id].matters &= kept <= most_crossings / 4;
+            capacities[id].matters &= kept <= room_ / 4;
         }
         flows_.clear();
         crossings_.clear();
         for_each_bundle([&](Endpoint from, Endpoint to, const Bundle& bundle) {
-            const Route& route = graph_.route(from, to);
+            const Route route = graph_.route(from, to);
             const std::size_t before = crossings_.size();
             for (const auto& [id, fraction] : route.uses) {
                 if (capacities[id].matters) {
@@ -389,6 +400,7 @@ private:
     /// More than one message crosses the network.
     bool is_crowded_ = false;
     bool keeps_flows_ = false;
+    std::size_t room_ = most_crossings;
     std::vector<Flow> flows_;
     std::vector<Crossing> crossings_;
     /// Of all-to-all groups: the overhead and latency of the nearest pair in two units. And the overheads,

@@ -2,6 +2,7 @@
 #include "topomgr/traffic/mpi_choices.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 
@@ -117,8 +118,10 @@ private:
         const auto node_of = [&](int task) {
             return tasks_.allocation.node_of(tasks_.mapping.slot_of(task));
         };
+        std::size_t most_nodes = 1;
         for (int group = 0; group < call_.groups.count(); ++group) {
             const std::vector<Members> nodes = split_group(call_.groups, group, node_of);
+            most_nodes = std::max(most_nodes, nodes.size());
             const bool in_parts =
                 operation == Operation::allreduce && sums_on_gpus() &&
                 std::ranges::all_of(nodes, [&](const Members& on) { return on.size() == nodes[0].size(); });
@@ -136,6 +139,10 @@ private:
                 }
                 among_nodes.add(leaders, part_of(call_.bytes, parts));
             }
+        }
+        if (operation == Operation::allreduce) {
+            timeline_.spent[Limit::node] +=
+                std::log2(most_nodes) * static_cast<double>(call_.bytes) / software_.round_bandwidth;
         }
         for (Stage* stage : {&reduce, &scatter, &among_nodes, &gather, &broadcast}) {
             for (Round& round : stage->rounds) {

@@ -23,6 +23,9 @@ struct Protocol {
 constexpr std::array<Protocol, 3> protocols{
     {{0.5, 1, 2.7 / 5, 1}, {120.0 / 128, 1.9 / 0.6, 4.0 / 5, 8.5 / 5}, {1, 3.4 / 0.6, 14.0 / 5, 14.0 / 5}}};
 
+/// A larger chunk no longer travels inside its request, and the receiver must make room for it.
+constexpr double inline_bytes = 256;
+
 /// In the first of the two trees, where 0 is the root.
 int tree_parent(int node, int nodes) {
     const int lowest = node & -node;
@@ -80,6 +83,7 @@ public:
         Software streaming = nccl;
         streaming.overhead = streaming.local_overhead = streaming.rendezvous_overhead =
             streaming.local_rendezvous_overhead = 0;
+        streaming.eager_bytes = 0;
         streaming.network_efficiency = is_tree_ ? nccl.allreduce_efficiency : 1;
         Exchange result = exchange(tasks_, streaming, messages_, shares_fairly);
         const double chunk = std::min(chunk_, nccl.chunk_bytes);
@@ -89,7 +93,7 @@ public:
             spent.add(result.spent, 1 / protocol.payload);
             const double remote =
                 nccl.overhead * (is_tree_ ? protocol.tree_overhead : protocol.ring_overhead) +
-                (chunk > nccl.eager_bytes ? nccl.rendezvous_overhead : 0) + chunk / nccl.reduce_bandwidth;
+                (chunk > inline_bytes ? nccl.rendezvous_overhead : 0) + chunk / nccl.reduce_bandwidth;
             spent[Limit::overhead] = nccl.call_overhead + remote_hops_ * remote +
                                      local_hops_ * nccl.local_overhead * protocol.local_overhead;
             spent[Limit::latency] =

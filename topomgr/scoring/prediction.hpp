@@ -1,6 +1,7 @@
 #pragma once
 #include "topomgr/cost.hpp"
-#include "topomgr/scoring/resource_graph.hpp"
+#include "topomgr/scoring/limit.hpp"
+#include "topomgr/scoring/step.hpp"
 #include "topomgr/timing.hpp"
 
 #include <cstdint>

@@ -3,6 +3,7 @@
 #include "topomgr/support/fail.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace topomgr {
 std::optional<int> nearest_nic(const NodeLayout& layout, Spot spot) {
@@ -42,7 +43,8 @@ Terminal terminal_of(const Allocation& allocation, int slot, Memory memory) {
 }
 
 ResourceGraph::ResourceGraph(const Network& network, const TimeModel& model)
-    : network_(network), model_(model), resource_of_link_(network.link_count(), -1) {}
+    : network_(network), model_(model), resource_of_link_(network.link_count()),
+      node_index_(network.node_count()) {}
 
 ResourceId ResourceGraph::add(const Resource& resource) {
     resources_.push_back(resource);
@@ -62,8 +64,12 @@ ResourceId ResourceGraph::add_link(LinkId id) {
 }
 
 int ResourceGraph::node_of(const Terminal& terminal) {
-    const auto [entry, is_new] = node_index_.try_emplace(terminal.node, static_cast<int>(nodes_.size()));
-    Node& node = is_new ? nodes_.emplace_back(Node{terminal.node}) : nodes_[entry->second];
+    std::int32_t& index = node_index_[int(terminal.node)];
+    if (index == SparseIndex::none) {
+        index = static_cast<int>(nodes_.size());
+        nodes_.push_back({terminal.node});
+    }
+    Node& node = nodes_[index];
     if (node.layout == nullptr && terminal.layout != nullptr) {
         const auto [inside, is_first] = insides_.try_emplace(terminal.layout);
         node.layout = terminal.layout;
@@ -74,7 +80,17 @@ int ResourceGraph::node_of(const Terminal& terminal) {
             }
         }
     }
-    return entry->second;
+    if (node.lanes < lane_count(node)) {
+        node.lanes = lane_count(node);
+        node.first_lane = size();
+        const double rate = injection_ / (sits_on_routers_ ? network_.adapter_count(node.id) : 1);
+        for (int lane = 0; lane < node.lanes; ++lane) {
+            for (const auto kind : {Resource::Kind::injection, Resource::Kind::ejection}) {
+                add({kind, Limit::adapter, false, index, lane, rate, rate});
+            }
+        }
+    }
+    return index;
 }
 
 /// The one of the NIC's name, or else the one in its position.
@@ -151,15 +167,9 @@ void ResourceGraph::follow(int node, std::span<const int> hops, const Visit& vis
 template <class Visit>
 void ResourceGraph::follow_lanes(const Site& site, std::optional<int> nic, int adapter, bool inwards,
                                  const Visit& visit) {
-    Node& node = nodes_[site.node];
+    const Node& node = nodes_[site.node];
     const int adapters = sits_on_routers_ ? network_.adapter_count(node.id) : 1;
-    const int lanes = site.terminal.layout != nullptr ? lane_count(node) : adapters;
-    while (std::ssize(node.lanes) < 2 * std::int64_t{lanes}) {
-        const int index = static_cast<int>(node.lanes.size());
-        node.lanes.push_back(
-            add({index % 2 == 0 ? Resource::Kind::injection : Resource::Kind::ejection, Limit::adapter, false,
-                 site.node, index / 2, injection_ / adapters, injection_ / adapters}));
-    }
+    const int lanes = site.terminal.layout != nullptr ? node.lanes : adapters;
     int own = lanes > 1 ? adapter : 0;
     if (lanes > adapters && nic) {
         own =
@@ -167,7 +177,7 @@ void ResourceGraph::follow_lanes(const Site& site, std::optional<int> nic, int a
     }
     for (int lane = 0; lane < lanes; ++lane) {
         if (own == lane || own == Port::any_adapter) {
-            visit(node.lanes[2 * lane + int{inwards}], own == lane ? 1 : 1.0 / lanes);
+            visit(node.first_lane + 2 * lane + int{inwards}, own == lane ? 1 : 1.0 / lanes);
         }
     }
 }
@@ -231,30 +241,33 @@ void ResourceGraph::follow_locally(const Site& from, const Site& to, const Visit
                [&] { return reversed(way_to_gpu_switch(*target.layout, *target.spot.device)); });
 }
 
-void ResourceGraph::cross(ResourceId id, double fraction, Route& route) const {
-    route.latency += fraction * resources_[id].latency;
+double ResourceGraph::cross(ResourceId id, double fraction, std::vector<Use>& uses) const {
     if (resources_[id].bandwidth < unlimited) {
-        route.uses.push_back({id, fraction});
+        uses.push_back({id, fraction});
     }
+    return fraction * resources_[id].latency;
 }
 
 Endpoint ResourceGraph::endpoint(const Terminal& terminal) {
     const int node = node_of(terminal);
-    for (const Endpoint known : nodes_[node].sites) {
-        const Terminal& other = sites_[int(known)].terminal;
+    for (int known = nodes_[node].last_site; known >= 0; known = sites_[known].site_before) {
+        const Terminal& other = sites_[known].terminal;
         if (other.layout == terminal.layout && other.spot == terminal.spot && other.nic == terminal.nic) {
-            return known;
+            return Endpoint{known};
         }
     }
     const bool is_switched =
         terminal.spot.device && !way_to_gpu_switch(*terminal.layout, *terminal.spot.device).empty();
     const int unit = is_switched ? -1 - network_.domain_of(terminal.node) : int(terminal.node);
-    const Endpoint end = nodes_[node].sites.emplace_back(Endpoint{endpoint_count()});
-    Site& site = sites_.emplace_back(Site{terminal, node, adapter_of(nodes_[node], terminal.nic), unit});
-    follow_leg(end, site.adapter, false,
-               [&](ResourceId id, double fraction) { cross(id, fraction, site.out); });
-    follow_leg(end, site.adapter, true,
-               [&](ResourceId id, double fraction) { cross(id, fraction, site.in); });
+    const Endpoint end{endpoint_count()};
+    Site& site = sites_.emplace_back(Site{terminal, node, adapter_of(nodes_[node], terminal.nic), unit,
+                                          std::exchange(nodes_[node].last_site, int(end))});
+    for (Leg* leg : {&site.out, &site.in}) {
+        leg->begin = static_cast<int>(leg_uses_.size());
+        follow_leg(end, site.adapter, leg == &site.in,
+                   [&](ResourceId id, double fraction) { leg->latency += cross(id, fraction, leg_uses_); });
+        leg->end = static_cast<int>(leg_uses_.size());
+    }
     return end;
 }
 
@@ -265,42 +278,45 @@ int ResourceGraph::arrival(int sending_adapter, Endpoint to) const {
                : sending_adapter % network_.adapter_count(own.node);
 }
 
-const Route& ResourceGraph::leg_in(Endpoint to, int adapter) {
+Route ResourceGraph::leg_in(Endpoint to, int adapter) {
     if (adapter == sites_[int(to)].adapter) {
-        return sites_[int(to)].in;
+        return stored(sites_[int(to)].in);
     }
-    foreign_leg_.uses.clear();
-    foreign_leg_.latency = 0;
-    follow_leg(to, adapter, true, [&](ResourceId id, double fraction) { cross(id, fraction, foreign_leg_); });
-    return foreign_leg_;
+    double latency = 0;
+    foreign_uses_.clear();
+    follow_leg(to, adapter, true,
+               [&](ResourceId id, double fraction) { latency += cross(id, fraction, foreign_uses_); });
+    return {foreign_uses_, latency};
 }
 
-const Route& ResourceGraph::route(Endpoint from, Endpoint to) {
+Route ResourceGraph::route(Endpoint from, Endpoint to) {
     const Site& source = sites_[int(from)];
     const Site& target = sites_[int(to)];
-    route_.uses.clear();
-    route_.latency = route_.network_latency = 0;
-    route_.is_local = source.node == target.node || source.unit == target.unit;
-    if (route_.is_local) {
-        follow_locally(source, target, [&](ResourceId id, double fraction) { cross(id, fraction, route_); });
-        route_.is_copy = route_.uses.empty() || !(source.terminal.spot.device || target.terminal.spot.device);
-        return route_;
+    route_uses_.clear();
+    double latency = 0;
+    if (source.node == target.node || source.unit == target.unit) {
+        follow_locally(source, target,
+                       [&](ResourceId id, double fraction) { latency += cross(id, fraction, route_uses_); });
+        const bool has_device = source.terminal.spot.device || target.terminal.spot.device;
+        return {.uses = route_uses_,
+                .latency = latency,
+                .is_local = true,
+                .is_copy = route_uses_.empty() || !has_device};
     }
     const int adapter = arrival(source.adapter, to);
-    route_.is_copy = false;
-    for (const Route* leg : {&source.out, &leg_in(to, adapter)}) {
-        for (const Use& use : leg->uses) {
-            route_.uses.push_back(use);
+    for (const Route& leg : {leg_out(from), leg_in(to, adapter)}) {
+        for (const Use& use : leg.uses) {
+            route_uses_.push_back(use);
         }
-        route_.latency += leg->latency;
+        latency += leg.latency;
     }
     shares_.clear();
     network_.append_shares(port(from), {target.terminal.node, adapter}, shares_);
+    double network_latency = 0;
     for (const auto& [id, share] : shares_) {
-        cross(link(id), share, route_);
-        route_.network_latency += share * resources_[link(id)].latency;
+        network_latency += cross(link(id), share, route_uses_);
     }
-    return route_;
+    return {route_uses_, latency + network_latency, network_latency};
 }
 
 std::vector<ResourceId> ResourceGraph::steps(Endpoint from, Endpoint to) {

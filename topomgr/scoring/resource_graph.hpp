@@ -1,7 +1,9 @@
 #pragma once
 #include "topomgr/allocation.hpp"
 #include "topomgr/model/inside_routes.hpp"
+#include "topomgr/scoring/limit.hpp"
 #include "topomgr/scoring/step.hpp"
+#include "topomgr/support/sparse_index.hpp"
 #include "topomgr/time_model.hpp"
 #include "topomgr/traffic/phase.hpp"
 
@@ -12,16 +14,9 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace topomgr {
-/// What time goes to.
-enum class Limit { overhead, latency, adapter, link, node };
-inline constexpr std::array<std::string_view, 5> limit_names{"overhead", "latency", "adapter", "link",
-                                                             "node"};
-
 using ResourceId = std::int32_t;
 enum class Endpoint : std::int32_t {};
 
@@ -50,7 +45,7 @@ struct Use {
 
 struct Route {
     /// Only those of limited bandwidth.
-    std::vector<Use> uses;
+    std::span<const Use> uses;
     /// Where it divides, the mean.
     double latency = 0;
     /// The part of that which is on the network's links.
@@ -100,10 +95,10 @@ public:
     [[nodiscard]] int unit(Endpoint end) const { return sites_[int(end)].unit; }
 
     /// The one way from here to there, for every use that is made of it. Valid until the next call.
-    const Route& route(Endpoint from, Endpoint to);
+    Route route(Endpoint from, Endpoint to);
     /// Its parts on either side of the network. Traffic arrives by an adapter that arrival() gives.
-    const Route& leg_out(Endpoint from) { return sites_[int(from)].out; }
-    const Route& leg_in(Endpoint to, int adapter);
+    [[nodiscard]] Route leg_out(Endpoint from) const { return stored(sites_[int(from)].out); }
+    Route leg_in(Endpoint to, int adapter);
     [[nodiscard]] int arrival(int sending_adapter, Endpoint to) const;
 
     /// The steps in travel order, those without a limit too. Where the route divides, one of its ways.
@@ -133,18 +128,27 @@ private:
         Inside* inside = nullptr;
         /// By hop; -1 until it is used.
         std::vector<ResourceId> hops = {};
-        /// Out and in for each lane of injection, in turn.
-        std::vector<ResourceId> lanes = {};
-        std::vector<Endpoint> sites = {};
+        /// Its lanes of injection have the ids from this on: out and in for each in turn.
+        ResourceId first_lane = -1;
+        int lanes = 0;
+        /// Its sites are a list that starts here.
+        int last_site = -1;
+    };
+    /// Some of `leg_uses_`.
+    struct Leg {
+        std::int32_t begin = 0;
+        std::int32_t end = 0;
+        double latency = 0;
     };
     struct Site {
         Terminal terminal;
         int node;
         int adapter;
         int unit;
-        Route out = {};
+        int site_before;
+        Leg out = {};
         /// By its own adapter.
-        Route in = {};
+        Leg in = {};
     };
 
     ResourceId add_link(LinkId id);
@@ -165,7 +169,11 @@ private:
     void follow_leg(Endpoint end, int adapter, bool inwards, const Visit& visit);
     template <class Visit>
     void follow_locally(const Site& from, const Site& to, const Visit& visit);
-    void cross(ResourceId id, double fraction, Route& route) const;
+    /// Returns its part of the latency.
+    double cross(ResourceId id, double fraction, std::vector<Use>& uses) const;
+    [[nodiscard]] Route stored(const Leg& leg) const {
+        return {{leg_uses_.data() + leg.begin, leg_uses_.data() + leg.end}, leg.latency};
+    }
 
     const Network& network_;
     const TimeModel& model_;
@@ -174,13 +182,15 @@ private:
     const bool joins_rails_ = network_.joins_rails();
 
     std::vector<Resource> resources_;
-    std::vector<ResourceId> resource_of_link_;
+    SparseIndex resource_of_link_;
     std::map<const NodeLayout*, Inside> insides_;
     std::vector<Node> nodes_;
-    std::unordered_map<NodeId, int> node_index_;
+    SparseIndex node_index_;
     std::vector<Site> sites_;
-    Route route_;
-    Route foreign_leg_;
+    std::vector<Use> leg_uses_;
+    /// What the last route, and the last leg by another adapter, refer to.
+    std::vector<Use> route_uses_;
+    std::vector<Use> foreign_uses_;
     std::vector<LinkShare> shares_;
 };
 } // namespace topomgr

@@ -16,7 +16,8 @@ struct Software {
     /// Of one message of this size, both ends together.
     [[nodiscard]] double overhead_of(double bytes, bool is_local) const {
         const double handshake = is_local ? local_rendezvous_overhead : rendezvous_overhead;
-        return (is_local ? local_overhead : overhead) + (bytes > eager_bytes ? handshake : 0);
+        return (is_local ? local_overhead : overhead) + std::min(bytes, eager_bytes) / eager_bandwidth +
+               (bytes > eager_bytes ? handshake : 0);
     }
     /// The part of a resource's bandwidth that it reaches.
     [[nodiscard]] double efficiency_on(const Resource& resource) const {
@@ -34,10 +35,11 @@ struct Software {
     }
 
     double overhead, local_overhead, local_bandwidth, overhead_share;
-    double eager_bytes, rendezvous_overhead, local_rendezvous_overhead;
+    double eager_bytes, eager_bandwidth, rendezvous_overhead, local_rendezvous_overhead;
     double gpu_link_efficiency, shared_efficiency;
     double call_overhead, block_overhead;
-    double reduce_bandwidth, reduce_overhead, staging_bytes, scratch_bytes, scratch_bandwidth;
+    double reduce_bandwidth, reduce_overhead, staging_bytes, scratch_bytes, scratch_bandwidth,
+        round_bandwidth;
     double allreduce_efficiency, alltoall_efficiency;
     double doubling_bytes, chunk_bytes;
     /// A collective sets this to its own.

@@ -78,7 +78,8 @@ std::int64_t Spec::count(const std::string& key, std::int64_t fallback, std::int
     const auto given = text(key);
     const auto number = given ? to_whole_number(*given) : fallback;
     if (given && (!number || *number < 1 || *number > most)) {
-        fail("{} takes a whole number of at least 1 and at most {}, found {}", key, most, quoted(*given));
+        fail("{} takes a whole number {}, found {}", key,
+             most == INT64_MAX ? "of at least 1" : fmt::format("from 1 to {}", most), quoted(*given));
     }
     return *number;
 }

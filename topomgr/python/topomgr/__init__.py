@@ -15,6 +15,7 @@ from ._core import Error, InputError, expand_hostlist, fold_hostlist
 from ._core import version as __version__
 from ._job import Fit, TopoManager
 from ._results import Bottleneck, Evaluation, Path, Table
+from ._sweep import Sweep, sweep
 from ._traffic import Traffic
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Fit",
     "InputError",
     "Path",
+    "Sweep",
     "Table",
     "TopoManager",
     "Traffic",
@@ -31,11 +33,13 @@ __all__ = [
     "expand_hostlist",
     "fold_hostlist",
     "patterns",
+    "sweep",
 ]
 
 # Pickles and tracebacks then name the package, and none of its private modules.
-for _class in (Bottleneck, Error, Evaluation, Fit, InputError, Path, Table, TopoManager, Traffic):
-    _class.__module__ = __name__
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__
 
 
 def __dir__() -> list[str]:

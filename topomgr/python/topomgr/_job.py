@@ -207,7 +207,7 @@ class TopoManager:
             messages = Table(source=source, target=target, bytes=size)
             scores["bottleneck"] = Bottleneck(messages=messages, **link)
         scores["phases"] = table_of_rows(scores["phases"], "name seconds limited_by")
-        return Evaluation(**scores)
+        return Evaluation(phase_seconds=scores["phases"]["seconds"], **scores)
 
     def lower_bound(self, traffic: Any) -> int:
         """Hop-bytes that no placement can beat; 0 where no cheap bound is known."""

@@ -99,15 +99,12 @@ class Evaluation:
 
     tasks: int
     seconds: float
-    least_seconds: float
-    limited_by: str
     hop_bytes: int
     off_node_bytes: int
     max_link_load: int
     congestion: float
     bottleneck: Bottleneck | None
+    phase_seconds: Array = field(repr=False)
+    least_seconds: float
+    limited_by: str
     phases: Table = field(repr=False)
-
-    @property
-    def phase_seconds(self) -> Array:
-        return self.phases["seconds"]

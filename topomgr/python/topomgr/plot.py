@@ -9,11 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, Normalize
 from matplotlib.ticker import EngFormatter, MaxNLocator
+from numpy.typing import ArrayLike
 
 from ._job import TopoManager
+from ._sweep import Sweep
 from ._traffic import Traffic
 
-__all__ = ["bytes_by_hops", "hottest_links", "machine", "traffic_matrix"]
+__all__ = [
+    "bytes_by_hops",
+    "hottest_links",
+    "machine",
+    "predicted_against_measured",
+    "scaling",
+    "traffic_matrix",
+]
 
 # Lightness falls steadily along this scale, and the other colours are Okabe and Ito's.
 _HEAT = LinearSegmentedColormap.from_list(
@@ -118,4 +127,45 @@ def traffic_matrix(
     )
     ax.set(xlabel="receiving slot", ylabel="sending slot")
     ax.figure.colorbar(shown, ax=ax, label="bytes")
+    return ax
+
+
+def scaling(sweep: Sweep, x: str | None = None, ax: Axes | None = None) -> Axes:
+    """Seconds over one axis (default: the first), with a line for each value of the others.
+
+    Over `seed` the line is the median, in a band from the quickest to the slowest.
+    """
+    ax, names = _axes(ax), list(sweep.axes)
+    x = x or names[0]
+    lines = [name for name in names if name not in (x, "seed")]
+    order = [*lines, x, *(["seed"] if "seed" in names and x != "seed" else [])]
+    seconds = sweep.seconds.transpose([names.index(name) for name in order])
+    for at in np.ndindex(*seconds.shape[: len(lines)]):
+        runs = seconds[at].reshape(len(sweep.axes[x]), -1)
+        label = ", ".join(f"{name} = {sweep.axes[name][i]}" for name, i in zip(lines, at))
+        colour = _SERIES[len(ax.lines) % len(_SERIES)]
+        ax.loglog(sweep.axes[x], np.median(runs, axis=1), "o-", label=label, color=colour)
+        ax.fill_between(sweep.axes[x], runs.min(axis=1), runs.max(axis=1), color=colour, alpha=0.2)
+    ax.set(xlabel=x, ylabel="predicted time")
+    ax.yaxis.set_major_formatter(EngFormatter("s"))
+    if lines:
+        ax.legend()
+    return ax
+
+
+def predicted_against_measured(
+    predicted: ArrayLike, measured: ArrayLike, ax: Axes | None = None, label: str | None = None
+) -> Axes:
+    """A point for each run, in seconds, beside the diagonal and a factor of 2 either way."""
+    ax, ours, theirs = _axes(ax), np.ravel(predicted), np.ravel(measured)
+    colour = _SERIES[len(ax.collections) % len(_SERIES)]
+    ax.scatter(theirs, ours, s=12, label=label, color=colour)
+    span = np.array([theirs.min(), theirs.max()])
+    for factor, style in ((1, "-"), (2, ":"), (0.5, ":")):
+        ax.loglog(span, factor * span, style, color="#59636e", linewidth=0.8)
+    ax.set(xlabel="measured", ylabel="predicted")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(EngFormatter("s"))
+    if label:
+        ax.legend()
     return ax
