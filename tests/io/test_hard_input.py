@@ -66,7 +66,7 @@ def test_a_count_is_checked_before_memory_is_taken(in_100_mb, tmp_path, text, me
         ("--hosts", "a[1-999]b[1-999]c[1-999]"),
         ("--hosts", "n[1-16000000]" + "[000000000000000001]" * 20),
         ("--stencil", "100000x100000x100000"),
-        ("--pattern", "alltoall:1000000000"),
+        ("--pattern", "pencils:100000x100000"),
         ("--pattern", "allreduce:100000000"),
         ("--pattern", "doubling:100000000"),
         ("--pattern", "tree:100000000"),

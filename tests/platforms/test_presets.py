@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import statistics
 from pathlib import Path
 
@@ -31,7 +30,7 @@ def test_a_preset_has_its_nodes_and_devices(topomgr, name, nodes, gpus, nics):
     machine = ("--machine", f"preset:{name}")
     info = topomgr.json("info", *machine)
     assert info["nodes"] == nodes
-    first = re.sub(r"\[(\d+)[^]]*\]", r"\1", info["hostlist"]).split(",")[0]
+    first = topomgr.json("path", 0, 1, *machine)["steps"][0]["from"].split("/")[0]
     job = (*machine, "--hosts", first, "--ppn", max(gpus, 1), *["--gpus-per-rank", 1][: 2 * gpus])
     ranks = topomgr.json("ranks", *job)
     assert len({gpu for rank in ranks for gpu in rank.get("gpus") or []}) == gpus

@@ -86,7 +86,7 @@ def test_every_form_of_traffic_gives_the_same_answer(tmp_path):
     for traffic in (dense, scipy.sparse.csr_array(dense), graph, tmp_path / "matrix.csv", messages):
         result = RING.evaluate(traffic)
         assert (result.hop_bytes, result.max_link_load) == (30000, 15000)
-        assert result.seconds == RING.predict(traffic) == approx(3.2e-6)
+        assert result.seconds == RING.predict(traffic) == approx(4.2e-6)
         assert (result.bottleneck.source, result.bottleneck.target) == ("router(1)", "router(2)")
         assert result.bottleneck.ranks.tolist() == [0, 1, 2, 3]
 
@@ -99,7 +99,7 @@ def test_an_undirected_graph_loads_links_both_ways():
 
 def test_phases_follow_each_other():
     both = Traffic.in_sequence([patterns.shift(8, 5000), patterns.ring(8, 40000)])
-    assert RING.evaluate(both).phase_seconds == approx([1.1e-6, 14 * 1.1e-6])
+    assert RING.evaluate(both).phase_seconds == approx([2.1e-6, 14 * 2.1e-6])
 
 
 def test_undirected_edges_count_once_in_each_phase():
@@ -173,7 +173,7 @@ def test_paths_and_message_times():
     assert (path.hops, path.seconds) == (2, approx(2.4e-6))
     assert RING.route(1, 7)["target"].tolist() == ["router(0)", "router(7)"]
     times = RING.message_time(0, [1, 4], [[0], [5000]])
-    assert times == approx(np.array([[1e-7, 4e-7], [1.1e-6, 1.4e-6]]))
+    assert times == approx(np.array([[1.1e-6, 1.4e-6], [2.1e-6, 2.4e-6]]))
 
 
 def test_groups_of_ranks():
@@ -191,8 +191,8 @@ def test_groups_of_ranks():
 def test_mapping_unscrambles_a_ring(objective, tmp_path):
     traffic = patterns.shift(8, 5000, by=3)
     mapped = RING.map(traffic, objective=objective)
-    assert RING.predict(traffic) == approx(3.3e-6)
-    assert mapped.predict(traffic) < 1.35e-6
+    assert RING.predict(traffic) == approx(4.3e-6)
+    assert mapped.predict(traffic) < 2.35e-6
     text = mapped.placement("hostfile", tmp_path / "hosts")
     assert text.split() == [str(slot) for slot in mapped.slots]
     assert (TopoManager("torus:8", mapping=tmp_path / "hosts").slots == mapped.slots).all()
@@ -250,8 +250,8 @@ def test_traffic_and_results_pickle(traffic):
 @pytest.mark.parametrize("thing", [RING, patterns.ring(4)], ids=repr)
 def test_a_pickle_has_a_version_and_names_no_private_module(thing):
     assert b"topomgr._" not in pickle.dumps(thing)
-    with pytest.raises(InputError, match="version 2, but this topomgr reads up to 1"):
-        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"version": 2})
+    with pytest.raises(InputError, match="version 3, but this topomgr reads up to 2"):
+        object.__new__(type(thing)).__setstate__(thing.__getstate__() | {"version": 3})
 
 
 @pytest.mark.parametrize("module", [package, patterns, plot], ids=lambda module: module.__name__)

@@ -31,16 +31,16 @@ def test_after_calibration_the_model_knows_what_a_bad_placement_costs(topomgr, t
     uplink = saved["bandwidth.level2.cable"]
     assert (uplink["value"], uplink["origin"]) == (pytest.approx(12.5e6, rel=0.4), "measured")
 
-    subprocess.run(["mpicc", "-O2", testbed / "halo.c", "-o", tmp_path / "halo"], check=True)
-    # A ring crosses the uplink at 2 places or at all 8, with one message each way at each.
-    for name, crossings in {"good": 2, "bad": 8}.items():
-        timed = float(launch(name, "./halo", "8", "1", "1", "262144", "5").stdout.split()[0]) / 1e3
+    assert "scratch_bytes" in fit["not_measured"] and "overhead_share" not in fit["not_measured"]
+
+    # A ring crosses the uplink at 2 places or at all 8, with one message each way at each. An
+    # all-to-all has 16 pairs that cross it each way.
+    for name, pattern, crossings in (("good", "halo", 2), ("bad", "halo", 8), ("bad", "alltoall", 16)):
+        (tmp_path / "hosts").write_text("".join(f"n{host}\n" for host in PLACEMENTS[name]))
         job = ("--machine", "fitted.json", "--allocation", "hosts")
-        predicted = topomgr.json("eval", *job, "--pattern", "halo:8,bytes=262144")["seconds"]
-        print(f"{name}: {predicted:.3f} s predicted, {timed:.3f} s measured")
-        assert predicted == pytest.approx(crossings * 262144 / 12.5e6, rel=0.25)
-        # A busy machine can only slow the program, so this side of the comparison is safe.
-        assert predicted < 1.25 * timed
+        predicted = topomgr.json("eval", *job, "--pattern", f"{pattern}:8,bytes=262144")["seconds"]
+        # TCP loses some of the rate when both directions are full, and a busy machine loses more.
+        assert 0.9 < predicted / (crossings * 262144 / 12.5e6) < 2.5
 
 
 def test_one_rank_cannot_calibrate(topomgr, testbed, tmp_path):

@@ -296,7 +296,7 @@ def test_phases_that_overlap_share_the_machine(topomgr):
 
 def test_the_least_time_counts_the_bytes_that_must_leave_a_node(topomgr):
     # Cubes of 8 have the least surface: 24 faces of 1 MB, through one link of 5 GB/s.
-    job = ("--machine", "fattree:64", "--ppn", 8, "--pattern", "halo:8x8x8,bytes=1000000")
+    job = ("--machine", "fattree:512", "--ppn", 8, "--pattern", "halo:16x16x16,bytes=1000000")
     assert topomgr.json("eval", *job)["least_seconds"] == approx(1e-6 + 4.8e-3)
 
 

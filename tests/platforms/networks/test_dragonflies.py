@@ -18,10 +18,7 @@ def test_a_spec_counts_slot_and_chassis_and_estimates_the_rest(topomgr):
     assert hops(topomgr, job, "0 1", "0 2", "0 8", "0 10", "0 16") == [0, 1, 1, 2, 3]
     info = topomgr.json("info", *job)
     assert (info["dims"], info["routers"], info["nodes"], info["t_size"]) == ([3, 2, 4], 24, 48, 2)
-    assert all(
-        word in " ".join(info["assumed"])
-        for word in ("estimate", "minimal routes", "evenly", "injection")
-    )
+    assert all(word in " ".join(info["assumed"]) for word in ("estimate", "longer ones"))
 
 
 def test_two_minimal_routes_share_the_load(topomgr, tmp_path):
