@@ -29,7 +29,7 @@ public:
         }
     }
 
-    [[nodiscard]] double seconds(const TaskGraph& graph) const {
+    [[nodiscard]] double seconds(const TaskGraph& graph, double unit_bytes) const {
         const Software software(graph_.model(), is_on_gpus_ ? Transport::gpu : Transport::host);
         const Adjacency& rows = graph.adjacency();
         std::int64_t most_messages = 0;
@@ -42,10 +42,10 @@ public:
             most_messages = std::max(most_messages, messages);
         }
         return std::max(overheads(software, static_cast<double>(most_messages)),
-                        leaving(software, least_bytes_between(graph, unit_tasks_)));
+                        leaving(software, unit_bytes * least_bytes_between(graph, unit_tasks_)));
     }
 
-    [[nodiscard]] double seconds(const Collective& call) const {
+    [[nodiscard]] double seconds(const Collective& call, double /*unit_bytes*/) const {
         const bool is_nccl = call.library == Library::nccl;
         Software software(graph_.model(), is_nccl       ? Transport::nccl
                                           : is_on_gpus_ ? Transport::gpu
@@ -69,7 +69,9 @@ public:
                         leaving(software, call.groups.count() * laps * (std::ceil(size / unit) - 1) * bytes));
     }
 
-    [[nodiscard]] static double seconds(const Computation& work) { return work.seconds; }
+    [[nodiscard]] static double seconds(const Computation& work, double /*unit_bytes*/) {
+        return work.seconds;
+    }
 
 private:
     /// Of the links that leave the node, if it has any.
@@ -116,14 +118,14 @@ private:
     std::vector<LinkId> links_;
 };
 
-/// An all-to-all with a member in every slot.
+} // namespace
+
 bool is_the_same_in_any_order(const Phase& phase, const Allocation& allocation, int tasks) {
     const auto* call = std::get_if<Collective>(&phase.work);
     return call != nullptr && call->operation == Operation::alltoall &&
            call->library.value_or(Library::nccl) == Library::nccl &&
            call->groups.size == allocation.slot_count() && tasks == allocation.slot_count();
 }
-} // namespace
 
 double least_seconds(const Pattern& pattern, const Allocation& allocation, const TimeModel& model,
                      const Prediction& known) {
@@ -141,8 +143,11 @@ double least_seconds(const Pattern& pattern, const Allocation& allocation, const
                                    .first->second;
         // The same sum in another order may differ in its last digit.
         constexpr double rounded_down = 1 - 1e-12;
-        seconds.push_back(rounded_down * static_cast<double>(phase.repeats) *
-                          std::visit([&](const auto& work) { return best.seconds(work); }, phase.work));
+        seconds.push_back(
+            rounded_down * static_cast<double>(phase.repeats) *
+            std::visit(
+                [&](const auto& work) { return best.seconds(work, static_cast<double>(phase.unit_bytes)); },
+                phase.work));
     }
     return seconds_in_order(pattern, seconds);
 }

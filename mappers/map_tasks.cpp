@@ -1,19 +1,21 @@
 #include "mappers/map_tasks.hpp"
 #include "mappers/base/problem.hpp"
 #include "mappers/baselines/baselines.hpp"
-#include "mappers/congestion/relieve.hpp"
+#include "mappers/finalists.hpp"
 #include "mappers/grid/fold.hpp"
-#include "mappers/inside/inside_node.hpp"
+#include "mappers/grid/free_box.hpp"
 #include "mappers/portfolio/search.hpp"
 #include "topomgr/mapper.hpp"
 #include "topomgr/model/slot_capacity.hpp"
 #include "topomgr/scoring/prediction.hpp"
 #include "topomgr/support/fail.hpp"
-#include "topomgr/timing.hpp"
+#include "topomgr/traffic/phase.hpp"
+#include "mappers/grid/tiles.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace topomgr {
 namespace {
@@ -29,14 +31,40 @@ constexpr auto named_mappers = std::to_array<NamedMapper>({{"auto", {true, true,
                                                            {"multisection", {false, false, false, true}},
                                                            {"refine", {}}});
 
-/// One call to map_tasks(): gathers valid mappings from the search and elsewhere, and picks among them by the
-/// exact measure.
+/// The same traffic among other tasks. Those whose number is negative must be silent.
+TaskGraph regrouped(const TaskGraph& graph, const Labels& group_of, int groups) {
+    const Adjacency& rows = graph.adjacency();
+    std::vector<Edge> edges;
+    for (int task = 0; task < graph.task_count(); ++task) {
+        for (int arc = rows.offsets[task]; arc < rows.offsets[task + 1]; ++arc) {
+            if (graph.is_directed() || rows.neighbours[arc] > task) {
+                edges.push_back({group_of[task], group_of[rows.neighbours[arc]], graph.sent()[arc]});
+            }
+        }
+    }
+    return (graph.is_directed() ? TaskGraph::from_sends : TaskGraph::from_edges)(groups, edges);
+}
+
+Labels find_slots(const Pattern& pattern, const Allocation& allocation, const MapOptions& options);
+
+/// One call to map_tasks(): gathers finalists from the search and from elsewhere.
 class MappingRun {
 public:
     MappingRun(const Pattern& pattern, const Allocation& allocation, const MapOptions& options)
         : pattern_(pattern), tasks_(pattern.guide()), allocation_(allocation), options_(options),
           runner_(options), metric_(allocation.metric()),
-          model_(options.time_model ? *options.time_model : TimeModel(allocation.network())) {}
+          finalists_(pattern, allocation, metric_, options, runner_) {}
+
+    /// Maps each node's worth of consecutive tasks as one.
+    Labels by_whole_nodes() {
+        if (!has_equal_nodes()) {
+            fail("an order of whole nodes needs as many slots on each, a slot for every task, and no pins or migration cost");
+        }
+        const Labels in_order = count_up(tasks_.task_count());
+        finalists_.add_given({in_runs(in_order, count_up(allocation_.node_count())), allocation_.slot_count()});
+        map_runs(in_order, options_.objective);
+        return finalists_.best(false);
+    }
 
     Labels by_baseline(const Baseline& baseline) {
         const Problem problem = pose(Problem::Extent::everything);
@@ -71,24 +99,37 @@ public:
         for (const Mapper& mapper : options_.extra_mappers) {
             consider(problem, mapper(tasks_, allocation_, options_), hints);
         }
-        folded_ = grid && named.methods.grid && fold(problem, *grid, hints);
-        if (!folded_) {
-            const Methods methods =
-                refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
-            const Labels site_of = problem.room.sites.count > 1 && tasks_.edge_count() > 0
-                                       ? search(problem.instance(), hints, methods, options_, runner_).site_of
-                                       : any_placement(problem, hints);
-            add_finalist(problem, site_of);
+        const bool is_settled =
+            !finalists_.empty() && std::ranges::all_of(pattern_.phases(), [&](const Phase& phase) {
+                return is_the_same_in_any_order(phase, allocation_, tasks_.task_count());
+            });
+        const bool is_folded =
+            !is_settled && named.methods.grid && ((grid && fold(problem, *grid, hints)) || map_talkers());
+        if (!is_folded && !is_settled) {
+            Methods methods = refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
+            if (is_auto && grid && has_sliver_tiles(problem, *grid)) {
+                methods.grid = methods.geometry = false;
+                hints.grid = nullptr;
+            }
+            search_in(problem, hints, methods);
+            // Leaving a few nodes empty under each switch may keep a group of tasks under one.
+            constexpr int most_spare = 2;
+            if (is_auto && has_spare(problem) && !std::holds_alternative<GridMetric>(metric_) &&
+                options_.migration_cost == 0 &&
+                allocation_.slot_count() <= most_spare * tasks_.task_count()) {
+                search_in(pose(Problem::Extent::everything), {hints.grid, hints.points, {}}, methods);
+            }
         }
         // The search kept to the nodes that the job is on, but moving it all may be worth its price.
         if (options_.migration_cost > 0 && !refines_only &&
             std::ssize(problem.room.nodes) < allocation_.node_count()) {
             MapOptions afresh = options_;
             afresh.migration_cost = 0;
-            afresh.time_limit = options_.time_limit > 0 ? std::max(runner_.time_left(), 1e-9) : 0;
-            finalists_.push_back(checked(MappingRun(pattern_, allocation_, afresh).by_search(named)));
+            afresh.time_limit = for_part().time_limit;
+            afresh.objective = Objective::hops;
+            finalists_.add(MappingRun(pattern_, allocation_, afresh).by_search(named));
         }
-        return best_for_objective();
+        return finalists_.best(is_folded);
     }
 
 private:
@@ -96,15 +137,112 @@ private:
         return {tasks_, allocation_, metric_, options_, extent};
     }
 
-    [[nodiscard]] Mapping checked(Labels slot_of) const {
-        return {std::move(slot_of), allocation_.slot_count(), tasks_.loads(), options_.imbalance};
+    [[nodiscard]] bool has_spare(const Problem& problem) const {
+        return std::ssize(problem.room.nodes) < allocation_.node_count() && !options_.launcher_slots_only;
+    }
+
+    /// For a run on other tasks within this one.
+    [[nodiscard]] MapOptions for_part() const {
+        MapOptions part = options_;
+        part.objective = Objective::hops;
+        part.current.reset();
+        part.extra_mappers.clear();
+        part.time_limit = options_.time_limit > 0 ? std::max(runner_.time_left(), 1e-9) : 0;
+        return part;
+    }
+
+    [[nodiscard]] bool has_equal_nodes() const {
+        for (int node = 0; node < allocation_.node_count(); ++node) {
+            if (allocation_.slots_on(node) != allocation_.slots_on(0)) {
+                return false;
+            }
+        }
+        return tasks_.task_count() <= allocation_.slot_count() && options_.pins.empty() && options_.migration_cost == 0;
+    }
+
+    /// The slots of tasks that fill one node after the other, in the order of their `numbers`.
+    [[nodiscard]] Labels in_runs(Labels numbers, const Labels& node_of_run) const {
+        const int size = allocation_.slots_on(0);
+        for (std::int32_t& number : numbers) {
+            number = allocation_.slot_at(node_of_run[number / size], number % size);
+        }
+        return numbers;
+    }
+
+    /// Adds a finalist of that kind, by mapping each node's worth of tasks as one.
+    void map_runs(const Labels& numbers, Objective objective) {
+        Labels run_of = numbers;
+        for (std::int32_t& run : run_of) {
+            run /= allocation_.slots_on(0);
+        }
+        MapOptions of_runs = for_part();
+        of_runs.objective = objective;
+        of_runs.whole_nodes = false;
+        const Pattern runs({{.work = regrouped(tasks_, run_of, std::ranges::max(run_of) + 1),
+                             .unit_bytes = pattern_.phases().front().unit_bytes}});
+        finalists_.add(in_runs(numbers, find_slots(runs, {allocation_.shared_network(), allocation_.nodes(), 1}, of_runs)));
+    }
+
+    /// Where the only boxes that fit are slivers, a grid misleads the search, and bisection does better without it.
+    /// A heavy axis is best cut into runs.
+    bool has_sliver_tiles(const Problem& problem, const TaskGrid& grid) {
+        const Load unit = common_unit(problem.room.capacities);
+        const Load units = std::accumulate(problem.room.capacities.begin(), problem.room.capacities.end(), Load{0}) / unit;
+        if (!grid.is_dominant() || !tasks_.loads().empty() || !are_slivers(grid, find_tilings(grid, unit, units), unit)) {
+            return false;
+        }
+        const auto [lightest, heaviest] = std::ranges::minmax(grid.axes, {}, &GridAxis::weight);
+        if (2 * lightest.weight < heaviest.weight && has_equal_nodes() && allocation_.slots_on(0) > 1 &&
+            (!options_.launcher_slots_only || tasks_.task_count() == allocation_.slot_count())) {
+            map_runs(count_along_heaviest(grid), Objective::hops);
+        }
+        return true;
+    }
+
+    void search_in(const Problem& problem, const Hints& hints, Methods methods) {
+        add_finalist(problem, problem.room.sites.count > 1 && tasks_.edge_count() > 0
+                                  ? search(problem.instance(), hints, methods, options_, runner_).site_of
+                                  : any_placement(problem, hints));
+    }
+
+    /// Idle tasks hide a grid. If the others are one, maps them alone, and returns true.
+    bool map_talkers() {
+        const std::vector<std::int32_t>& offsets = tasks_.adjacency().offsets;
+        Labels index_of(tasks_.task_count(), -1);
+        int talkers = 0;
+        for (int task = 0; task < tasks_.task_count(); ++task) {
+            index_of[task] = offsets[task + 1] > offsets[task] ? talkers++ : -1;
+        }
+        if (talkers == 0 || talkers == tasks_.task_count() ||
+            tasks_.task_count() > allocation_.slot_count() || !options_.pins.empty() ||
+            options_.migration_cost > 0) {
+            return false;
+        }
+        const TaskGraph theirs = regrouped(tasks_, index_of, talkers);
+        if (const auto grid = recognise_grid(theirs); !grid || !grid->is_dominant()) {
+            return false;
+        }
+        const Labels found = find_slots(theirs, allocation_, for_part());
+        std::vector<bool> is_taken(allocation_.slot_count());
+        for (const int slot : found) {
+            is_taken[slot] = true;
+        }
+        int free = -1;
+        for (std::int32_t& entry : index_of) {
+            free = entry >= 0
+                       ? free
+                       : static_cast<int>(std::find(is_taken.begin() + free + 1, is_taken.end(), false) -
+                                          is_taken.begin());
+            entry = entry >= 0 ? found[entry] : free;
+        }
+        finalists_.add(std::move(index_of));
+        return true;
     }
 
     /// A mapping from outside the search is a finalist if it is valid, and a start if it can be repaired.
     void consider(const Problem& problem, const Mapping& mapping, Hints& hints) {
         if (problem.allows(mapping)) {
-            finalists_.push_back(mapping);
-            ++given_count_;
+            finalists_.add_given(mapping);
         }
         if (auto site_of = problem.sites_of(mapping)) {
             hints.placements.push_back(std::move(*site_of));
@@ -113,7 +251,7 @@ private:
 
     void add_finalist(const Problem& problem, const Labels& site_of) {
         try {
-            finalists_.push_back(checked(problem.slots_for(site_of)));
+            finalists_.add(problem.slots_for(site_of));
         } catch (const InputError&) {
             // The packing heuristic can miss what a given mapping shows to be possible.
             if (finalists_.empty()) {
@@ -152,15 +290,23 @@ private:
             return false;
         }
         // A folding picks its own box from all the nodes, where the search gets a ball of them.
-        const bool has_spare =
-            std::ssize(problem.room.nodes) < allocation_.node_count() && !options_.launcher_slots_only;
-        const std::optional<Problem> widened =
-            has_spare ? std::optional(pose(Problem::Extent::everything)) : std::nullopt;
-        const Problem& whole = has_spare ? *widened : problem;
-        std::optional<Folding> folding = fold_grid(grid, whole.room.sites, whole.room.capacities);
+        const bool may_widen = has_spare(problem);
+        std::optional<Problem> widened =
+            may_widen ? std::optional(pose(Problem::Extent::everything)) : std::nullopt;
+        const auto try_folding = [&](const Problem& in) {
+            return fold_grid(grid, in.room.sites, in.room.capacities);
+        };
+        std::optional<Folding> folding = try_folding(may_widen ? *widened : problem);
+        if (!folding && may_widen && options_.pins.empty() && options_.migration_cost == 0) {
+            if (Labels box = find_free_box(grid, allocation_, std::get<GridMetric>(metric_)); !box.empty()) {
+                folding = try_folding(widened.emplace(tasks_, allocation_, metric_, options_,
+                                                      Problem::Extent::everything, std::move(box)));
+            }
+        }
         if (!folding) {
             return false;
         }
+        const Problem& whole = may_widen ? *widened : problem;
         if (!options_.pins.empty()) {
             const Pin& pin = options_.pins.front();
             slide_folding(whole.room.sites, pin.task, whole.room.site_of_slot(pin.slot), folding->site_of);
@@ -172,7 +318,7 @@ private:
         const double close_enough = options_.effort != Effort::strong ? 1.2 : grid.share > 0.999 ? 1 : 0;
         const bool finished = folding->stretch <= close_enough && grid.even && !anchored &&
                               rest_is_local(whole, grid, *folding);
-        if (finished || has_spare) {
+        if (finished || may_widen) {
             add_finalist(whole,
                          anchored ? settle(whole.instance(), folding->site_of).site_of : folding->site_of);
         } else {
@@ -181,107 +327,19 @@ private:
         return finished;
     }
 
-    [[nodiscard]] Score score(const Mapping& mapping, Detail detail) const {
-        return score_placement(pattern_, allocation_, mapping, model_, detail);
-    }
-
-    [[nodiscard]] long double hops_and_migration(const Mapping& mapping) const {
-        auto total = static_cast<long double>(score(mapping, Detail::hops).hops.hop_bytes);
-        for (int task = 0; task < tasks_.task_count() && options_.migration_cost > 0; ++task) {
-            const bool moved = allocation_.node_of(mapping.slot_of(task)) !=
-                               allocation_.node_of(options_.current->slot_of(task));
-            total += moved ? options_.migration_cost : 0;
-        }
-        return total;
-    }
-
-    /// Of equals the first, so that nothing is moved for no gain.
-    template <class Measure>
-    [[nodiscard]] Mapping least(Measure measure) const {
-        std::vector<decltype(measure(finalists_[0]))> scores;
-        for (const Mapping& mapping : finalists_) {
-            scores.push_back(finalists_.size() > 1 ? measure(mapping)
-                                                   : typename decltype(scores)::value_type{});
-        }
-        return finalists_[std::min_element(scores.begin(), scores.end()) - scores.begin()];
-    }
-
-    Labels best_for_objective() {
-        const Mapping fewest_hops =
-            least([&](const Mapping& mapping) { return hops_and_migration(mapping); });
-        if (options_.objective == Objective::hops) {
-            return arranged_inside(fewest_hops);
-        }
-        add_relieved(fewest_hops);
-        if (options_.objective == Objective::congestion) {
-            return arranged_inside(least([&](const Mapping& mapping) {
-                return std::pair(score(mapping, Detail::links).links->congestion,
-                                 hops_and_migration(mapping));
-            }));
-        }
-        // Arranging a node lowers another measure than time, so a given mapping competes as it is too.
-        const std::vector<Mapping> given(finalists_.begin(), finalists_.begin() + given_count_);
-        for (Mapping& mapping : finalists_) {
-            mapping = checked(arranged_inside(mapping));
-        }
-        for (const Mapping& mapping : given) {
-            const auto is_same = [&](const Mapping& other) {
-                return std::ranges::equal(other.slots(), mapping.slots());
-            };
-            if (std::ranges::none_of(finalists_, is_same)) {
-                finalists_.push_back(mapping);
-            }
-        }
-        const Mapping fastest = least([&](const Mapping& mapping) {
-            return std::pair(predict_seconds(pattern_, allocation_, mapping, model_),
-                             hops_and_migration(mapping));
-        });
-        return {fastest.slots().begin(), fastest.slots().end()};
-    }
-
-    void add_relieved(const Mapping& fewest_hops) {
-        const Problem problem = pose(Problem::Extent::everything);
-        // A good folding loads links evenly already, and annealing rarely finds better.
-        const Effort effort = folded_ && options_.effort == Effort::normal ? Effort::fast : options_.effort;
-        const int tries = effort == Effort::strong ? 4 : 1;
-        std::vector<Labels> relieved(tries, Labels(fewest_hops.slots().begin(), fewest_hops.slots().end()));
-        runner_.begin("relieving links", tries);
-        runner_.for_each(tries, [&](int attempt) {
-            Random random = Random(options_.seed).fork(attempt);
-            relieve_congestion(problem, model_, effort, relieved[attempt], random, runner_);
-            runner_.finish_step();
-        });
-        for (Labels& slot_of : relieved) {
-            finalists_.push_back(checked(std::move(slot_of)));
-        }
-    }
-
-    [[nodiscard]] Labels arranged_inside(const Mapping& mapping) {
-        Labels slot_of(mapping.slots().begin(), mapping.slots().end());
-        std::vector<char> pinned(options_.pins.empty() ? 0 : tasks_.task_count(), 0);
-        for (const Pin& pin : options_.pins) {
-            pinned[pin.task] = 1;
-        }
-        // The search uses up a time limit, and this step gains too much to be left out.
-        runner_.allow_overtime();
-        arrange_inside_nodes(tasks_, allocation_, pinned, options_.launcher_slots_only, runner_, slot_of);
-        return slot_of;
-    }
-
     const Pattern& pattern_;
     const TaskGraph& tasks_;
     const Allocation& allocation_;
     const MapOptions& options_;
     Runner runner_;
     Metric metric_;
-    TimeModel model_;
-    std::vector<Mapping> finalists_;
-    /// So many of the first came from outside the search.
-    int given_count_ = 0;
-    bool folded_ = false;
+    Finalists finalists_;
 };
 
 Labels find_slots(const Pattern& pattern, const Allocation& allocation, const MapOptions& options) {
+    if (options.whole_nodes) {
+        return MappingRun(pattern, allocation, options).by_whole_nodes();
+    }
     for (const NamedMapper& named : named_mappers) {
         if (named.name == options.mapper) {
             return MappingRun(pattern, allocation, options).by_search(named);

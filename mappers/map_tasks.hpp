@@ -13,6 +13,8 @@ TOPOMGR_API std::vector<std::string> mapper_names();
 TOPOMGR_API std::int64_t hop_bytes_lower_bound(const Pattern& pattern, const Allocation& allocation);
 /// Bytes that must pass between units of at most so many tasks, in both directions together.
 double least_bytes_between(const TaskGraph& graph, std::int64_t unit_tasks);
+/// An all-to-all with a member in every slot.
+bool is_the_same_in_any_order(const Phase& phase, const Allocation& allocation, int tasks);
 /// A time that no placement on these nodes can beat. `known` is that of any one of them.
 TOPOMGR_API double least_seconds(const Pattern& pattern, const Allocation& allocation, const TimeModel& model,
                                  const Prediction& known);

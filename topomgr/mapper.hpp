@@ -21,7 +21,7 @@ enum class Objective {
     hops,
     /// The largest load over bandwidth of any link, along the network's routes.
     congestion,
-    /// The predicted time of the exchange: the fastest of the placements found for the other two.
+    /// The predicted time of the exchange: never above that of the launcher's order. Hop-bytes break ties.
     time
 };
 
@@ -56,7 +56,7 @@ using Mapper = std::function<Mapping(const TaskGraph&, const Allocation&, const 
 
 struct MapOptions {
     Effort effort = Effort::normal;
-    Objective objective = Objective::hops;
+    Objective objective = Objective::time;
     /// For Objective::time; without one, the network's default parameters.
     std::optional<TimeModel> time_model;
     /// As for --mapper. "auto" reads the problem and picks among the others.
@@ -68,10 +68,13 @@ struct MapOptions {
     double imbalance = default_imbalance;
     /// With fewer tasks than slots, use the slots that the launcher would, and not a compact subset.
     bool launcher_slots_only = false;
+    /// Keep to placements in which each node has consecutive tasks, in order. Nodes must have equally many
+    /// slots.
+    bool whole_nodes = false;
     std::vector<Pin> pins;
     /// Where the tasks are now. The result is never worse than this, migration included.
     std::optional<Mapping> current;
-    /// Hop-bytes charged for each task that leaves the node it has in `current`. Only for Objective::hops.
+    /// Hop-bytes charged for each task that leaves the node it has in `current`. It makes the objective hops.
     std::int64_t migration_cost = 0;
     /// Seconds after which the search stops at the best valid mapping so far; 0 for no limit. The search
     /// hurries as the limit nears, so a run with a limit may not repeat.

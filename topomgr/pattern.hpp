@@ -13,8 +13,9 @@ struct Phase;
 /// Traffic in phases: messages, collectives over groups, and computing. Immutable, and cheap to copy.
 class TOPOMGR_API Pattern {
 public:
-    /// One phase.
-    Pattern(TaskGraph traffic);
+    /// One phase. An undirected graph with weights from 1 or 2 to at most 1,000 has no sizes, and each unit
+    /// is timed as 1 MiB.
+    Pattern(const TaskGraph& traffic);
     /// Throws InputError unless there is a phase and all have the same tasks.
     explicit Pattern(std::vector<Phase> phases);
 
@@ -32,6 +33,7 @@ public:
 
 private:
     struct TOPOMGR_LOCAL Shared;
+    [[nodiscard]] TOPOMGR_LOCAL const TaskGraph& sum(bool samples) const;
 
     TaskGraph tasks_;
     std::shared_ptr<Shared> shared_;

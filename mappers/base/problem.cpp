@@ -47,7 +47,7 @@ void check_options(const TaskGraph& tasks, const Allocation& allocation, const M
         fail("a team needs a member from 0 to its size - 1 and a keep_best function, got member {} of {}",
              team.member, team.size);
     }
-    if (options.migration_cost > 0 && options.objective != Objective::hops) {
+    if (options.migration_cost > 0 && options.objective == Objective::congestion) {
         fail("a migration cost is in hop-bytes, so it needs the hops objective");
     }
     if (options.migration_cost > 0 && !options.current) {
@@ -94,7 +94,7 @@ std::pair<Load, Load> usable_capacity(const TaskGraph& tasks, const Allocation& 
 }
 
 Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metric& metric,
-               const MapOptions& options, int slot_limit, Problem::Extent extent) {
+               const MapOptions& options, int slot_limit, Problem::Extent extent, Labels nodes) {
     check_options(tasks, allocation, options);
     const Load capacity =
         slot_capacity(tasks.task_count(), allocation.slot_count(), tasks.loads(), options.imbalance);
@@ -106,8 +106,7 @@ Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metri
                  capacity, imbalance_advice(tasks, allocation.slot_count()));
         }
     }
-    Labels nodes;
-    if (extent == Problem::Extent::compact && slot_limit > tasks.task_count()) {
+    if (nodes.empty() && extent == Problem::Extent::compact && slot_limit > tasks.task_count()) {
         for (const Pin& pin : options.pins) {
             nodes.push_back(allocation.node_of(pin.slot));
         }
@@ -117,14 +116,18 @@ Room make_room(const TaskGraph& tasks, const Allocation& allocation, const Metri
             nodes.push_back(allocation.node_of(options.current ? options.current->slot_of(task) : task));
         }
         nodes = compact_nodes(allocation, metric, tasks.task_count(), nodes);
-    } else {
+    } else if (nodes.empty()) {
         for (int node = 0; node < allocation.node_count() && allocation.slot_at(node, 0) < slot_limit;
              ++node) {
             nodes.push_back(node);
         }
     }
     const auto [usable, reserve] = usable_capacity(tasks, allocation, capacity);
-    return {allocation, metric, std::move(nodes), slot_limit, usable, reserve};
+    Room room(allocation, metric, std::move(nodes), slot_limit, usable, reserve);
+    if (shares_slots(tasks, allocation) && tasks.loads().empty() && options.pins.empty()) {
+        room.share_evenly(tasks.task_count(), options.imbalance);
+    }
+    return room;
 }
 
 Graph make_graph(const TaskGraph& tasks, const Room& room, const MapOptions& options) {
@@ -154,11 +157,11 @@ Graph make_graph(const TaskGraph& tasks, const Room& room, const MapOptions& opt
 } // namespace
 
 Problem::Problem(const TaskGraph& traffic, const Allocation& allocation, const Metric& metric,
-                 const MapOptions& settings, Extent extent)
+                 const MapOptions& settings, Extent extent, Labels nodes)
     : tasks(traffic), options(settings),
       slot_limit(options.launcher_slots_only ? std::min(tasks.task_count(), allocation.slot_count())
                                              : allocation.slot_count()),
-      room(make_room(tasks, allocation, metric, options, slot_limit, extent)),
+      room(make_room(tasks, allocation, metric, options, slot_limit, extent, std::move(nodes))),
       graph(make_graph(tasks, room, options)) {}
 
 Points Problem::points() const {

@@ -15,9 +15,9 @@ public:
         everything
     };
 
-    /// Throws InputError if the options are inconsistent.
+    /// Throws InputError if the options are inconsistent. Any `nodes` are offered in place of the extent's.
     Problem(const TaskGraph& traffic, const Allocation& allocation, const Metric& metric,
-            const MapOptions& settings, Extent extent);
+            const MapOptions& settings, Extent extent, Labels nodes = {});
 
     [[nodiscard]] Instance instance() const { return {graph, room.sites, room.capacities}; }
     /// The user's coordinates, or none.

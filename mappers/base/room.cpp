@@ -31,4 +31,12 @@ Room::Room(const Allocation& all, const Metric& metric, Labels used, int slot_li
     }
 }
 
+void Room::share_evenly(Load total, double imbalance) {
+    std::vector<Load> shares(capacities.size());
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        const Load even = (total * places[index] - 1) / allocation.slot_count() + 1;
+        shares[sites.site_of_used[index]] += static_cast<Load>((1 + imbalance) * static_cast<double>(even));
+    }
+    std::ranges::transform(capacities, shares, capacities.begin(), std::ranges::min);
+}
 } // namespace topomgr

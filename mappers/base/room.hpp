@@ -12,6 +12,10 @@ struct Room {
     Room(const Allocation& allocation, const Metric& metric, Labels used, int slot_limit,
          Load capacity_of_slot, Load reserve);
 
+    /// Rounding a slot's share up can double it. This holds each site to its own share of the load, rounded
+    /// once.
+    void share_evenly(Load total, double imbalance);
+
     const Allocation& allocation;
     Load slot_capacity;
     Labels nodes;

@@ -12,11 +12,17 @@
 
 namespace topomgr {
 namespace {
-/// Things to move, and the seats that they can take: tasks and slots, or nodes' contents and nodes.
-struct Seating {
-    /// Arcs weigh what the vertex sends; `received` has the same arcs with what comes back.
+/// Arcs weigh what the vertex sends; `received` has the same arcs with what comes back.
+struct Flows {
     Graph sent;
     Graph received;
+};
+
+/// Things to move, and the seats that they can take: tasks and slots, or nodes' contents and nodes.
+struct Seating {
+    /// All phases together, in both directions.
+    Graph graph;
+    std::vector<Flows> phases;
     Labels node_of_seat;
     std::vector<Load> capacities;
     Labels seat_of;
@@ -24,17 +30,16 @@ struct Seating {
 
 class Reliever {
 public:
-    Reliever(const Room& room, const TimeModel& model, Seating& seating, Random& random)
-        : room_(room), seating_(seating), graph_(seating.sent), random_(random), loads_(room, model),
+    Reliever(const Room& room, const Relief& relief, Seating& seating, Random& random)
+        : room_(room), seating_(seating), graph_(seating.graph), random_(random),
+          loads_(room, relief.model, static_cast<int>(seating.phases.size()), relief.has_adapters),
           members_(graph_, static_cast<int>(seating.node_of_seat.size()), seating.seat_of),
           seats_at_(sites_of_seats(), room.sites.count) {
         node_of_ = gather(seating.node_of_seat, seating.seat_of);
-        for (int vertex = 0; vertex < graph_.size(); ++vertex) {
-            for (const Arc& arc : graph_[vertex]) {
-                loads_.add_flow(node_of_[vertex], node_of_[arc.to], arc.weight);
-            }
+        for_each_send([&](int phase, int from, const Arc& arc) {
+            loads_.add_flow(phase, node_of_[from], node_of_[arc.to], arc.weight);
             loads_.commit();
-        }
+        });
     }
 
     /// Leaves the seating at the least congested state seen.
@@ -66,19 +71,28 @@ private:
     [[nodiscard]] bool stays(int vertex) const { return graph_.is_pinned(vertex) || graph_.is_hub(vertex); }
     [[nodiscard]] int site_of(int vertex) const { return room_.site_of_node[node_of_[vertex]]; }
 
+    template <class Visit>
+    void for_each_send(const Visit& visit) const {
+        for (int phase = 0; phase < std::ssize(seating_.phases); ++phase) {
+            for (int vertex = 0; vertex < graph_.size(); ++vertex) {
+                for (const Arc& arc : seating_.phases[phase].sent[vertex]) {
+                    if (arc.weight > 0) {
+                        visit(phase, vertex, arc);
+                    }
+                }
+            }
+        }
+    }
+
     /// Lists the vertices whose traffic crosses a link near the worst, and returns the worst.
     float find_hot() {
         const float worst = loads_.survey();
         hot_.clear();
-        for (int vertex = 0; vertex < graph_.size() && worst > 0; ++vertex) {
-            for (const Arc& arc : graph_[vertex]) {
-                if (arc.weight > 0 &&
-                    loads_.worst_on_route(node_of_[vertex], node_of_[arc.to]) > 0.85 * worst) {
-                    hot_.push_back(vertex);
-                    hot_.push_back(arc.to);
-                }
+        for_each_send([&](int phase, int from, const Arc& arc) {
+            if (loads_.heat_of_route(phase, node_of_[from], node_of_[arc.to]) > 0.85) {
+                hot_.insert(hot_.end(), {from, arc.to});
             }
-        }
+        });
         return worst;
     }
 
@@ -89,7 +103,7 @@ private:
         float bytes = 1e-9F;
         for (int arc = graph_.first[vertex]; arc < graph_.first[vertex + 1]; ++arc) {
             const int site = site_of(graph_.arcs[arc].to);
-            const float weight = graph_.arcs[arc].weight + seating_.received.arcs[arc].weight;
+            const float weight = graph_.arcs[arc].weight;
             rise += weight * (room_.sites.distance(to, site) - room_.sites.distance(from, site));
             bytes += weight;
         }
@@ -98,14 +112,17 @@ private:
 
     void reroute(int vertex, int node) {
         const int old_node = std::exchange(node_of_[vertex], node);
-        for (int arc = graph_.first[vertex]; arc < graph_.first[vertex + 1]; ++arc) {
-            const int other = node_of_[graph_.arcs[arc].to];
-            const float out = graph_.arcs[arc].weight;
-            const float in = seating_.received.arcs[arc].weight;
-            loads_.add_flow(old_node, other, -out);
-            loads_.add_flow(other, old_node, -in);
-            loads_.add_flow(node, other, out);
-            loads_.add_flow(other, node, in);
+        for (int phase = 0; phase < std::ssize(seating_.phases); ++phase) {
+            const auto& [sent, received] = seating_.phases[phase];
+            for (int arc = sent.first[vertex]; arc < sent.first[vertex + 1]; ++arc) {
+                const int other = node_of_[sent.arcs[arc].to];
+                const float out = sent.arcs[arc].weight;
+                const float in = received.arcs[arc].weight;
+                loads_.add_flow(phase, old_node, other, -out);
+                loads_.add_flow(phase, other, old_node, -in);
+                loads_.add_flow(phase, node, other, out);
+                loads_.add_flow(phase, other, node, in);
+            }
         }
     }
 
@@ -169,14 +186,23 @@ private:
     Labels hot_;
 };
 
-Seating seat_tasks(const Problem& problem, const Labels& slots, const Labels& slot_of) {
-    const TaskGraph& tasks = problem.tasks;
-    Seating seating{
-        problem.graph, problem.graph, {}, std::vector<Load>(slots.size(), problem.room.slot_capacity), {}};
-    for (std::size_t arc = 0; arc < tasks.sent().size() && tasks.is_directed(); ++arc) {
-        seating.sent.arcs[arc].weight = static_cast<float>(tasks.sent()[arc]);
-        seating.received.arcs[arc].weight =
-            static_cast<float>(tasks.adjacency().weights[arc] - tasks.sent()[arc]);
+Flows flows_of(const TaskGraph& tasks) {
+    const Adjacency& rows = tasks.adjacency();
+    Flows flows;
+    flows.sent.first = flows.received.first = rows.offsets;
+    flows.sent.loads = flows.received.loads = std::vector<Load>(tasks.task_count(), 1);
+    for (std::size_t arc = 0; arc < rows.neighbours.size(); ++arc) {
+        const std::int64_t back = rows.weights[arc] - (tasks.is_directed() ? tasks.sent()[arc] : 0);
+        flows.sent.arcs.push_back({rows.neighbours[arc], static_cast<float>(tasks.sent()[arc])});
+        flows.received.arcs.push_back({rows.neighbours[arc], static_cast<float>(back)});
+    }
+    return flows;
+}
+
+Seating seat_tasks(const Problem& problem, const Relief& relief, const Labels& slots, const Labels& slot_of) {
+    Seating seating{problem.graph, {}, {}, std::vector<Load>(slots.size(), problem.room.slot_capacity), {}};
+    for (const TaskGraph& phase : relief.phases) {
+        seating.phases.push_back(flows_of(phase));
     }
     Labels seat_of_slot(problem.room.allocation.slot_count());
     for (const int slot : slots) {
@@ -188,7 +214,7 @@ Seating seat_tasks(const Problem& problem, const Labels& slots, const Labels& sl
 }
 
 /// Each task keeps its place, on the node that its own node's contents move to.
-void swap_nodes(const Room& room, const TimeModel& model, Seating& tasks, const Cooling& cooling,
+void swap_nodes(const Room& room, const Relief& relief, Seating& tasks, const Cooling& cooling,
                 Random& random, Runner& runner) {
     const int count = static_cast<int>(room.nodes.size());
     Seating nodes{{}, {}, room.nodes, {room.places.begin(), room.places.end()}, count_up(count)};
@@ -202,34 +228,47 @@ void swap_nodes(const Room& room, const TimeModel& model, Seating& tasks, const 
             1);
     }
     Coarsener coarsener;
-    coarsener.contract(tasks.sent, group_of, count, nodes.sent);
-    coarsener.contract(tasks.received, group_of, count, nodes.received);
-    nodes.sent.loads = nodes.capacities;
-    Reliever(room, model, nodes, random).run(cooling, runner);
+    coarsener.contract(tasks.graph, group_of, count, nodes.graph);
+    nodes.graph.loads = nodes.capacities;
+    for (const auto& [sent, received] : tasks.phases) {
+        Flows& between = nodes.phases.emplace_back();
+        coarsener.contract(sent, group_of, count, between.sent);
+        coarsener.contract(received, group_of, count, between.received);
+    }
+    Reliever(room, relief, nodes, random).run(cooling, runner);
     for (std::size_t task = 0; task < group_of.size(); ++task) {
         tasks.seat_of[task] += first_seat[nodes.seat_of[group_of[task]]] - first_seat[group_of[task]];
     }
 }
 } // namespace
 
-void relieve_congestion(const Problem& problem, const TimeModel& model, Effort effort, Labels& slot_of,
-                        Random& random, Runner& runner) {
+void relieve_congestion(const Problem& problem, const Relief& relief, Labels& slot_of, Random& random,
+                        Runner& runner) {
     const Room& room = problem.room;
     const Labels slots = room.slots();
-    Seating tasks = seat_tasks(problem, slots, slot_of);
+    Seating tasks = seat_tasks(problem, relief, slots, slot_of);
 
+    const Effort effort = relief.effort;
     const double arcs = static_cast<double>(problem.graph.arcs.size()) + 1;
+    // Time is the default objective, and must stay near the cost of the search before it.
     const double sweeps = (effort == Effort::fast     ? 8
                            : effort == Effort::normal ? 80
                                                       : 800) *
                           std::min(4.0, std::pow(arcs / 30'000, -0.6)) /
-                          std::sqrt(std::max(1.0, arcs / problem.graph.size() / 32));
+                          std::sqrt(std::max(1.0, arcs / problem.graph.size() / 32)) /
+                          (relief.has_adapters && effort != Effort::strong ? 3 : 1);
     const double per_node =
         static_cast<double>(problem.graph.size()) / static_cast<double>(room.nodes.size());
     if (per_node >= 3) {
-        swap_nodes(room, model, tasks, {sweeps * 0.3 * std::min(per_node, 16.0), 0.18, 0.05}, random, runner);
+        swap_nodes(room, relief, tasks, {sweeps * 0.3 * std::min(per_node, 16.0), 0.18, 0.05}, random,
+                   runner);
     }
-    Reliever(room, model, tasks, random).run({sweeps, 0.1, 0.05}, runner);
+    // Slots are all that it knows, so it would crowd some nodes where slots hold more than their share.
+    if (room.slot_capacity * std::ssize(slots) <=
+            std::accumulate(room.capacities.begin(), room.capacities.end(), Load{0}) ||
+        !problem.tasks.loads().empty()) {
+        Reliever(room, relief, tasks, random).run({sweeps, 0.1, 0.05}, runner);
+    }
     slot_of = gather(slots, tasks.seat_of);
 }
 } // namespace topomgr

@@ -3,6 +3,7 @@
 #include "mappers/grid/tiles.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace topomgr {
@@ -193,10 +194,12 @@ std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::
     const auto [smallest, largest] = std::minmax_element(capacities.begin(), capacities.end());
     const std::vector<Tiling> tilings = find_tilings(grid, *smallest, sites.count);
     FoldSearch search(grid, sides);
-    constexpr std::size_t most_tilings = 64;
-    for (std::size_t i = 0;
-         i < std::min(tilings.size(), most_tilings) && tilings[i].surface < search.best_cost; ++i) {
-        search.try_tiling(tilings[i]);
+    // Of each kind, as many that are cut short will not fold.
+    std::array<int, 2> tries_left{64, 64};
+    for (const Tiling& tiling : tilings) {
+        if (tiling.surface < search.best_cost && tries_left[int{tiling.is_even}]-- > 0) {
+            search.try_tiling(tiling);
+        }
     }
     if (search.best_walks.empty()) {
         return std::nullopt;
@@ -207,8 +210,10 @@ std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::
         tiles *= std::ssize(offsets.emplace_back(site_offsets(walk, sides)));
     }
     const bool full = tiles * *largest == std::ssize(grid.task_of_cell);
+    // Shapes other than boxes can come near the best boxes, even if those are too many to fit.
+    const double least_surface = find_tilings(grid, *smallest, INT32_MAX).front().surface;
     return Folding{label_by_tile(grid, offsets), search.best_cost,
-                   full ? (search.best_cost + 1e-9) / (tilings.front().surface + 1e-9) : INFINITY};
+                   full ? (search.best_cost + 1e-9) / (least_surface + 1e-9) : INFINITY};
 }
 
 void slide_folding(const Sites& sites, int task, int site, Labels& site_of) {

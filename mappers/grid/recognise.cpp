@@ -8,7 +8,8 @@
 namespace topomgr {
 namespace {
 /// In row-major or column-major order, neighbours differ by a few strides, each of which divides the next.
-std::optional<TaskGrid> grid_in_numbering(const TaskGraph& tasks) {
+/// Those with less than `least_part` of the heaviest one's traffic are left out.
+std::optional<TaskGrid> grid_in_numbering(const TaskGraph& tasks, double least_part) {
     const Adjacency& rows = tasks.adjacency();
     const int count = tasks.task_count();
     constexpr int samples = 128;
@@ -37,7 +38,8 @@ std::optional<TaskGrid> grid_in_numbering(const TaskGraph& tasks) {
     Labels strides{count};
     for (const auto& entry : heaviest_first) {
         const int stride = entry.second;
-        if (std::all_of(strides.begin(), strides.end(),
+        if (-entry.first >= -least_part * heaviest_first.front().first &&
+            std::all_of(strides.begin(), strides.end(),
                         [&](int other) { return std::max(stride, other) % std::min(stride, other) == 0; })) {
             strides.push_back(stride);
         }
@@ -150,11 +152,12 @@ std::optional<TaskGrid> recognise_grid(const TaskGraph& tasks) {
         return std::nullopt;
     }
     std::optional<TaskGrid> best;
-    for (const auto find : {grid_in_numbering, unshuffle_grid}) {
-        if (best && best->even && best->share > 0.5) {
-            break;
-        }
-        std::optional<TaskGrid> grid = find(tasks);
+    // A collective on top of a stencil has strides too, which are no axes.
+    constexpr double light = 0.05;
+    for (int attempt = 0; attempt < 3 && !(best && best->even && best->share > (attempt == 1 ? 0.99 : 0.5));
+         ++attempt) {
+        std::optional<TaskGrid> grid =
+            attempt < 2 ? grid_in_numbering(tasks, attempt * light) : unshuffle_grid(tasks);
         if (grid && weigh(tasks, *grid) && (!best || grid->share > best->share)) {
             best = std::move(grid);
         }

@@ -1,5 +1,4 @@
 #include "mappers/grid/tiles.hpp"
-#include "topomgr/support/divisors.hpp"
 
 #include <algorithm>
 
@@ -15,13 +14,16 @@ std::vector<Tiling> find_tilings(const TaskGrid& grid, Load largest, Load most_t
     for (std::size_t index = 0; index < grid.axes.size(); ++index) {
         const GridAxis& axis = grid.axes[index];
         std::vector<Partial> longer;
-        for (const int count : divisors(axis.extent)) {
+        for (int side = static_cast<int>(std::min<Load>(axis.extent, largest)); side > 0; --side) {
+            const int count = (axis.extent - 1) / side + 1;
+            side = (axis.extent - 1) / count + 1;
             for (const Partial& partial : partials) {
-                const Load volume = partial.volume * (axis.extent / count);
+                const Load volume = partial.volume * side;
                 if (volume <= largest && partial.tiles * count <= most_tiles) {
                     Tiling& tiling =
                         longer.emplace_back(Partial{partial.tiling, volume, partial.tiles * count}).tiling;
                     tiling.counts.push_back(count);
+                    tiling.is_even &= count * side == axis.extent;
                     tiling.surface += plane_count(axis, count) * plane_weight(grid, index);
                 }
             }
@@ -44,7 +46,7 @@ Labels label_by_tile(const TaskGrid& grid, const std::vector<Labels>& values) {
     Labels of_cell{0};
     for (std::size_t axis = 0; axis < values.size(); ++axis) {
         const std::size_t area = of_cell.size();
-        const std::size_t side = grid.axes[axis].extent / values[axis].size();
+        const std::size_t side = (grid.axes[axis].extent - 1) / values[axis].size() + 1;
         of_cell.resize(area * grid.axes[axis].extent);
         for (std::size_t layer = grid.axes[axis].extent; layer-- > 0;) {
             const int value = values[axis][layer / side];
@@ -79,6 +81,23 @@ TiledGrid tile_grid(const TaskGrid& grid, const Tiling& tiling) {
     tiled.tiles.share = grid.share;
     tiled.tile_of_task = label_by_tile(grid, cell_offsets);
     return tiled;
+}
+
+bool are_slivers(const TaskGrid& grid, const std::vector<Tiling>& fitting, Load largest) {
+    constexpr double clearly_less = 0.8;
+    return !fitting.empty() && find_tilings(grid, largest, INT32_MAX).front().surface < clearly_less * fitting.front().surface;
+}
+
+Labels count_along_heaviest(const TaskGrid& grid) {
+    Labels lightest_first = count_up(static_cast<int>(grid.axes.size()));
+    std::ranges::stable_sort(lightest_first, {}, [&](int axis) { return grid.axes[axis].weight; });
+    Labels numbers(grid.task_of_cell.size());
+    for_each_cell(grid, [&](int task, const std::vector<int>& at) {
+        for (const int axis : lightest_first) {
+            numbers[task] = numbers[task] * grid.axes[axis].extent + at[axis];
+        }
+    });
+    return numbers;
 }
 
 Points grid_points(const TaskGrid& grid) {

@@ -3,12 +3,14 @@
 #include "mappers/grid/grid.hpp"
 
 namespace topomgr {
-/// Equal boxes that cover a grid.
+/// Boxes that cover a grid. They are equal, but that the last along an axis may be cut short.
 struct Tiling {
     /// The boxes along each axis.
     std::vector<int> counts;
     /// The weight of the edges between boxes.
     double surface = 0;
+    /// No box is cut short.
+    bool is_even = true;
 };
 
 /// The weight of the edges in one plane across an axis.
@@ -33,6 +35,11 @@ struct TiledGrid {
     Labels tile_of_task;
 };
 TiledGrid tile_grid(const TaskGrid& grid, const Tiling& tiling);
+
+/// Whether the best boxes of `largest` tasks that fit are far worse than those that would be cut short.
+bool are_slivers(const TaskGrid& grid, const std::vector<Tiling>& fitting, Load largest);
+/// Each task's number if the heaviest axis counts fastest.
+Labels count_along_heaviest(const TaskGrid& grid);
 
 /// Each task's position. Heavy axes are drawn short, so that cuts avoid them.
 Points grid_points(const TaskGrid& grid);

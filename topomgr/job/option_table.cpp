@@ -96,7 +96,7 @@ std::vector<Option> make_option_table() {
 
         {"effort", search, one_of({"fast", "default", "strong"}), "How long to search (default: default)"},
         {"objective", search, one_of({"hops", "congestion", "time"}),
-         "Lower hop-bytes, the busiest link's time, or the predicted time (default: hops)"},
+         "Lower hop-bytes, the busiest link's time, or the predicted time (default: time)"},
         {"mapper", search, one_of(mapper_names()), "The algorithm (default: auto)"},
         {"threads", search, whole(0, 4096),
          "Threads to use; the result is the same (default: 0, every core)"},

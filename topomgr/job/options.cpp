@@ -4,6 +4,7 @@
 #include "topomgr/stencil.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
+#include "topomgr/traffic/phase.hpp"
 
 namespace topomgr {
 namespace {
@@ -39,8 +40,8 @@ Pattern load_traffic(const Settings& settings) {
     const Pattern pattern =
         settings.has("pattern") ? parse_pattern(settings["pattern"])
         : settings.has("stencil")
-            ? parse_stencil(settings["stencil"])
-            : read_graph(settings["graph"], settings.chosen("graph-format"), {settings, "graph"});
+            ? without_sizes(parse_stencil(settings["stencil"]))
+            : Pattern(read_graph(settings["graph"], settings.chosen("graph-format"), {settings, "graph"}));
     return pattern.with_tasks([&](TaskGraph graph) {
         if (settings.has("tasks")) {
             graph = graph.with_task_count(settings.count("tasks", 0));
@@ -66,6 +67,9 @@ MapOptions search_options(const Settings& settings) {
     options.seed = settings.whole("seed").value_or(options.seed);
     options.imbalance = settings.real("imbalance").value_or(options.imbalance);
     options.migration_cost = settings.whole("migration-cost").value_or(0);
+    if (options.migration_cost > 0 && settings.has("objective") && options.objective != Objective::hops) {
+        fail("a migration cost is in hop-bytes, so it needs the hops objective");
+    }
     options.time_limit = settings.real("time-limit").value_or(0);
     if (settings.has("pin")) {
         options.pins = parse_pins(settings["pin"]);

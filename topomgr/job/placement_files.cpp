@@ -8,9 +8,12 @@
 
 namespace topomgr {
 namespace {
+/// An order of nodes says nothing of their inside, and its launcher gives each local rank the slot of its
+/// number.
 bool loses_options(const Job& job, std::string_view format) {
-    return format == "rankfile" ? !fits_rankfile(job.settings())
-                                : format != "slots" && !binding_options(job.settings()).empty();
+    return format == "rankfile"
+               ? !fits_rankfile(job.settings())
+               : format != "slots" && format != "nodes" && !binding_options(job.settings()).empty();
 }
 
 std::string recorded_slots(const Job& job) {

@@ -136,8 +136,9 @@ Pattern joined(const std::vector<Pattern>& parts, bool overlap) {
     return Pattern(std::move(phases));
 }
 
-/// Its work as a graph or else as text, then its repeats, memory, start and name.
-using SavedPhase = std::tuple<std::variant<std::string, Pattern>, std::int64_t, int, int, std::string>;
+/// Its work as a graph or else as text, then its repeats, memory, start, name and unit.
+using SavedPhase =
+    std::tuple<std::variant<std::string, Pattern>, std::int64_t, int, int, std::string, std::int64_t>;
 
 std::vector<SavedPhase> phases_of(const Pattern& traffic) {
     std::vector<SavedPhase> saved;
@@ -145,18 +146,19 @@ std::vector<SavedPhase> phases_of(const Pattern& traffic) {
         const auto* graph = std::get_if<TaskGraph>(&phase.work);
         using Work = std::tuple_element_t<0, SavedPhase>;
         saved.emplace_back(graph != nullptr ? Work(Pattern(*graph)) : Work(format_work(phase)), phase.repeats,
-                           int(phase.memory), int(phase.start), phase.name);
+                           int(phase.memory), int(phase.start), phase.name, phase.unit_bytes);
     }
     return saved;
 }
 
 Pattern from_phases(const std::vector<SavedPhase>& saved) {
     std::vector<Phase> phases;
-    for (const auto& [work, repeats, memory, start, name] : saved) {
+    for (const auto& [work, repeats, memory, start, name, unit] : saved) {
         const Pattern one =
             work.index() == 1 ? std::get<Pattern>(work) : parse_pattern(std::get<std::string>(work));
         phases.push_back({one.phases().front().work, repeats,
-                          Memory(std::clamp(memory, 0, int(Memory::gpu_if_any))), Start(start), name});
+                          Memory(std::clamp(memory, 0, int(Memory::gpu_if_any))), Start(start), name,
+                          std::max<std::int64_t>(unit, 1)});
     }
     return Pattern(std::move(phases));
 }

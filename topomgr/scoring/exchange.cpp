@@ -100,7 +100,7 @@ private:
             if (bundle.bytes == 0) {
                 targets.push_back(ends_[to]);
             }
-            const auto size = static_cast<double>(bytes);
+            const double size = static_cast<double>(bytes) * messages_.unit_bytes;
             bundle = {bundle.bytes + size, std::max(bundle.largest_arc, size),
                       std::min(bundle.smallest_message, size / static_cast<double>(count))};
         };
@@ -197,7 +197,7 @@ private:
         const auto rank_of = [&](int task) { return shares_slots ? mapping.slot_of(task) : task; };
         messages_.for_each_send([&](int from, int to, std::int64_t bytes, std::int64_t count) {
             const bool is_local = graph_.unit(ends_[from]) == graph_.unit(ends_[to]);
-            const auto size = static_cast<double>(bytes);
+            const double size = static_cast<double>(bytes) * messages_.unit_bytes;
             const auto messages = static_cast<double>(count);
             const double overhead =
                 messages * software_.overhead_share * software_.overhead_of(size / messages, is_local);

@@ -16,6 +16,8 @@ struct Messages {
     /// Its sends are between tasks, and its `to_each` goes within the groups.
     Round round = {};
     Groups groups = {};
+    /// As in Phase.
+    double unit_bytes = 1;
 
     /// Calls visit(from, to, bytes, count) for the graph's arcs or the round's sends.
     template <class Visit>

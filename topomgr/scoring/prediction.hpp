@@ -54,6 +54,9 @@ struct Score {
 
 TOPOMGR_API Score score_placement(const Pattern& pattern, const Allocation& allocation,
                                   const Mapping& mapping, const TimeModel& model, Detail detail);
+/// As predict_seconds(), with what limits it.
+PhaseTime time_placement(const Pattern& pattern, const Allocation& allocation, const Mapping& mapping,
+                         const TimeModel& model);
 /// Bytes on every link, indexed by LinkId.
 TOPOMGR_API std::vector<std::int64_t> link_loads(const Pattern& pattern, const Allocation& allocation,
                                                  const Mapping& mapping, const TimeModel& model);

@@ -72,12 +72,12 @@ public:
         : tasks_(pattern.task_count(), allocation, mapping, model) {
         const std::optional<Metric> metric = wanted.hops ? std::optional(allocation.metric()) : std::nullopt;
         for (const Phase& phase : pattern.phases()) {
-            Timeline timeline = std::visit(
-                [&](const auto& work) { return time(work, phase.memory, wanted.time); }, phase.work);
+            Timeline timeline =
+                std::visit([&](const auto& work) { return time(work, phase, wanted.time); }, phase.work);
             const auto repeats = static_cast<double>(phase.repeats);
             sequence_.add(phase.start, timeline.spent, timeline.busy, repeats, &tasks_.graph);
             phases_.push_back({phase.name, repeats * timeline.spent.seconds(), largest_part(timeline.spent)});
-            add_by_resource(loads_, timeline.loads, repeats);
+            add_by_resource(loads_, timeline.loads, repeats / static_cast<double>(phase.unit_bytes));
             for (Timeline::Entry& entry : timeline.entries) {
                 if (metric) {
                     count_hops(*metric, entry.messages,
@@ -134,22 +134,24 @@ public:
     }
 
 private:
-    Timeline time(const TaskGraph& graph, Memory memory, bool shares_fairly) {
+    Timeline time(const TaskGraph& graph, const Phase& phase, bool shares_fairly) {
+        const Memory memory = phase.memory;
         const Software& software =
             tasks_.software(tasks_.ends(memory).are_on_gpus ? Transport::gpu : Transport::host);
-        const Messages messages{memory, &graph};
+        const Messages messages{
+            .memory = memory, .graph = &graph, .unit_bytes = static_cast<double>(phase.unit_bytes)};
         Timeline timeline;
         timeline.add(messages, exchange(tasks_, software, messages, shares_fairly), 1);
         return timeline;
     }
 
-    Timeline time(const Collective& call, Memory memory, bool shares_fairly) {
+    Timeline time(const Collective& call, const Phase& phase, bool shares_fairly) {
         // NCCL's choice of algorithm, and so its loads, rest on the times.
-        return call.library == Library::nccl ? time_nccl_call(tasks_, call, memory, true)
-                                             : time_mpi_call(tasks_, call, memory, shares_fairly);
+        return call.library == Library::nccl ? time_nccl_call(tasks_, call, phase.memory, true)
+                                             : time_mpi_call(tasks_, call, phase.memory, shares_fairly);
     }
 
-    static Timeline time(const Computation& work, Memory /*memory*/, bool /*shares_fairly*/) {
+    static Timeline time(const Computation& work, const Phase& /*phase*/, bool /*shares_fairly*/) {
         Timeline timeline;
         timeline.spent[Limit::node] = work.seconds;
         return timeline;
@@ -206,7 +208,7 @@ private:
             return allocation.host(
                 static_cast<int>(std::ranges::find(allocation.nodes(), node) - allocation.nodes().begin()));
         };
-        const double bytes = longest_->bottleneck_bytes;
+        const double bytes = longest_->bottleneck_bytes / longest_->messages.unit_bytes;
         Bottleneck found{graph.describe(id, host_of), bytes < 0x1p63 ? std::llround(bytes) : INT64_MAX,
                          longest_->bottleneck_busy};
         found.step.bandwidth = graph[id].bandwidth;
@@ -280,7 +282,13 @@ Score score_placement(const Pattern& pattern, const Allocation& allocation, cons
 
 double predict_seconds(const Pattern& pattern, const Allocation& allocation, const Mapping& mapping,
                        const TimeModel& model) {
-    return Evaluation(pattern, allocation, mapping, model, {true, false}).spent().seconds();
+    return time_placement(pattern, allocation, mapping, model).seconds;
+}
+
+PhaseTime time_placement(const Pattern& pattern, const Allocation& allocation, const Mapping& mapping,
+                         const TimeModel& model) {
+    const TimeSpent spent = Evaluation(pattern, allocation, mapping, model, {true, false}).spent();
+    return {"", spent.seconds(), largest_part(spent)};
 }
 
 LinkCost link_cost(const TaskGraph& graph, const Allocation& allocation, const Mapping& mapping,

@@ -12,8 +12,10 @@ namespace topomgr {
 namespace {
 /// About 5 GB while they are sorted.
 constexpr std::int64_t most_pairs = 1 << 27;
-/// Each member's partners in a sample of an all-to-all.
-constexpr int sampled_partners = 32;
+constexpr std::int64_t unsized_bytes = 1 << 20;
+/// Above this, a mapper gets so many of each member's partners in an all-to-all.
+constexpr std::int64_t most_mapped_pairs = 1 << 23;
+constexpr int sampled_partners = 6;
 
 int tasks_of(const Phase& phase) {
     if (const auto* graph = std::get_if<TaskGraph>(&phase.work)) {
@@ -94,7 +96,9 @@ private:
 
     void add_all_pairs(const Groups& groups, std::int64_t bytes, std::int64_t repeats) {
         const int others = groups.size - 1;
-        const int partners = samples_ ? std::min(others, sampled_partners) : others;
+        // Small groups stay whole, so that they can be seen to belong in one node.
+        constexpr int small_group = 32;
+        const int partners = samples_ && others > small_group ? sampled_partners : others;
         const std::int64_t weight = checked_multiply(bytes, others / partners, "the total traffic");
         for (int partner = 0; partner < partners; ++partner) {
             // Evenly spaced distances would split the group into classes that never meet.
@@ -117,6 +121,14 @@ private:
     std::vector<Edge> sends_;
     std::vector<Edge> counts_;
 };
+
+/// Weights of 1 or 2 and none that is large, with no direction and no counts.
+bool is_bare(const TaskGraph& graph) {
+    constexpr int largest_bare_weight = 1000;
+    const std::vector<std::int64_t>& weights = graph.adjacency().weights;
+    return !graph.is_directed() && graph.message_counts().empty() && !weights.empty() &&
+           std::ranges::min(weights) <= 2 && std::ranges::max(weights) <= largest_bare_weight;
+}
 
 const TaskGraph* only_graph(const std::vector<Phase>& phases) {
     return phases.size() == 1 && phases[0].repeats == 1 ? std::get_if<TaskGraph>(&phases[0].work) : nullptr;
@@ -142,10 +154,12 @@ struct Pattern::Shared {
 
     std::vector<Phase> phases;
     std::mutex mutex;
-    std::optional<TaskGraph> guide;
+    /// Whole, and sampled.
+    std::array<std::optional<TaskGraph>, 2> sums;
 };
 
-Pattern::Pattern(TaskGraph traffic) : Pattern(std::vector<Phase>{{std::move(traffic)}}) {}
+Pattern::Pattern(const TaskGraph& traffic)
+    : Pattern(std::vector<Phase>{{.work = traffic, .unit_bytes = is_bare(traffic) ? unsized_bytes : 1}}) {}
 
 Pattern::Pattern(std::vector<Phase> phases)
     : tasks_(tasks_in(phases)), shared_(std::make_shared<Shared>(std::move(phases))) {}
@@ -156,21 +170,22 @@ const std::vector<Phase>& Pattern::phases() const {
 
 const TaskGraph& Pattern::total() const {
     within_limit(is_plain(*this) ? 0 : pair_count(*this), most_pairs, "pairs to list one by one");
-    return guide();
+    return sum(false);
 }
 
 const TaskGraph& Pattern::guide() const {
+    const bool samples = !is_plain(*this) && pair_count(*this) > most_mapped_pairs;
+    within_limit(samples ? task_count() : 0, most_pairs / 32, "tasks to map");
+    return sum(samples);
+}
+
+const TaskGraph& Pattern::sum(bool samples) const {
     if (only_graph(phases()) != nullptr) {
         return tasks_;
     }
     const std::lock_guard lock(shared_->mutex);
-    if (!shared_->guide) {
-        const bool samples = pair_count(*this) > most_pairs;
-        within_limit(samples && !is_plain(*this) ? task_count() : 0, most_pairs / sampled_partners,
-                     "tasks to map");
-        shared_->guide = Sum(phases(), samples).among(tasks_);
-    }
-    return *shared_->guide;
+    std::optional<TaskGraph>& known = shared_->sums[int{samples}];
+    return known ? *known : known.emplace(Sum(phases(), samples).among(tasks_));
 }
 
 Pattern Pattern::with_tasks(const std::function<TaskGraph(const TaskGraph&)>& change) const {
@@ -192,6 +207,10 @@ std::vector<std::int32_t> Groups::members(int group) const {
         all[index] = member(group, index);
     }
     return all;
+}
+
+Pattern without_sizes(const TaskGraph& graph) {
+    return Pattern({{.work = graph, .unit_bytes = unsized_bytes}});
 }
 
 bool is_plain(const Pattern& pattern) {

@@ -75,7 +75,12 @@ struct Phase {
     Start start = Start::after_all;
     /// For people: "halo", "tensor".
     std::string name = "messages";
+    /// The bytes that a graph's weight of 1 is timed as.
+    std::int64_t unit_bytes = 1;
 };
+
+/// A graph whose weights are no sizes. It is timed as large messages, of 1 MiB for each unit.
+Pattern without_sizes(const TaskGraph& graph);
 
 /// Whether a pattern is all graphs, so that total() has just its messages.
 TOPOMGR_API bool is_plain(const Pattern& pattern);

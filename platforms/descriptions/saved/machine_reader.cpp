@@ -1,6 +1,7 @@
 #include "platforms/descriptions/presets/presets.hpp"
 #include "platforms/descriptions/saved/json_value.hpp"
 #include "platforms/descriptions/saved/machine_file.hpp"
+#include "platforms/descriptions/saved/node_labels.hpp"
 #include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/support/checked.hpp"
 #include "topomgr/support/hexadecimal.hpp"
@@ -296,6 +297,9 @@ void require_shallow(std::string_view json) {
 }
 
 MachinePlan read_plan(const JsonValue& root) {
+    if (is_node_listing(root)) {
+        return {read_node_labels(root)};
+    }
     if (!root.has("format") || root["format"].text() != machine_format_name) {
         fail("a machine file in JSON has \"format\": \"{}\"", machine_format_name);
     }

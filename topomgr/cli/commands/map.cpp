@@ -74,6 +74,7 @@ struct Map final : Command {
         format = has_format ? format : "slots";
         MapOptions search = search_with_progress(settings);
         search.launcher_slots_only = only_renumbers_ranks(format);
+        search.whole_nodes = format == "nodes";
         const Detail shown = detail(search.objective);
         const Pattern traffic = load_traffic(settings);
         const Job job(settings);

@@ -112,6 +112,20 @@ SlotList read_hostfile(const PlacementSource& source, const Allocation& allocati
     return slots;
 }
 
+SlotList read_node_order(const PlacementSource& source, const Allocation& allocation) {
+    SlotList slots;
+    for (const int first : read_hostfile(source, allocation)) {
+        const int node = allocation.node_of(first);
+        if (allocation.place_of(first) > 0) {
+            fail("{}: {} is listed twice", source.file->name(), quoted(allocation.host(node)));
+        }
+        for (int place = 0; place < allocation.slots_on(node); ++place) {
+            slots.push_back(allocation.slot_at(node, place));
+        }
+    }
+    return slots;
+}
+
 SlotList read_rankfile_slots(const PlacementSource& source, const Allocation& allocation) {
     return place_ranks(read_rankfile(*source.file), *source.file, allocation);
 }

@@ -11,6 +11,7 @@ Mapping read_placement(const PlacementSource& source, const Allocation& allocati
     const std::string& format = source.format;
     const auto read = format == "slots"      ? read_slots
                       : format == "hostfile" ? read_hostfile
+                      : format == "nodes"    ? read_node_order
                       : format == "cray"     ? read_cray
                       : format == "lammps"   ? read_lammps
                       : format == "bgq"      ? read_bgq

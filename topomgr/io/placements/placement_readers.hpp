@@ -17,5 +17,6 @@ SlotList read_cray(const PlacementSource& source, const Allocation& allocation);
 SlotList read_lammps(const PlacementSource& source, const Allocation& allocation);
 SlotList read_bgq(const PlacementSource& source, const Allocation& allocation);
 SlotList read_hostfile(const PlacementSource& source, const Allocation& allocation);
+SlotList read_node_order(const PlacementSource& source, const Allocation& allocation);
 SlotList read_rankfile_slots(const PlacementSource& source, const Allocation& allocation);
 } // namespace topomgr

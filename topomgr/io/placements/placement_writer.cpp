@@ -44,6 +44,21 @@ void write_hostfile(const Allocation& allocation, const Mapping& mapping, std::s
     }
 }
 
+void write_nodes(const Allocation& allocation, const Mapping& mapping, std::string& out) {
+    for (int task = 0, node = -1, place = 0; task < mapping.task_count(); ++task, ++place) {
+        if (node < 0 || place == allocation.slots_on(node)) {
+            node = allocation.node_of(mapping.slot_of(task));
+            place = 0;
+            out.append(launchable_host(allocation.host(node))) += '\n';
+        }
+        if (mapping.slot_of(task) != allocation.slot_at(node, place)) {
+            fail("the nodes format gives each node consecutive ranks in order, and task {} is elsewhere; map "
+                 "for this format",
+                 task);
+        }
+    }
+}
+
 /// Open MPI numbers cores in hwloc's logical order, not the operating system's.
 void write_rankfile(const Allocation& allocation, const Mapping& mapping, std::string& out) {
     for (int rank = 0; rank < mapping.task_count(); ++rank) {
@@ -116,9 +131,10 @@ struct Format {
     bool only_renumbers;
 };
 
-constexpr std::array<Format, 6> formats{{
+constexpr std::array<Format, 7> formats{{
     {"slots", write_slots, true, false},
     {"hostfile", write_hostfile, true, false},
+    {"nodes", write_nodes, false, false},
     {"rankfile", write_rankfile, true, false},
     {"cray", write_cray, false, true},
     {"bgq", write_bgq, false, false},

@@ -170,7 +170,7 @@ class Traffic:
     def __repr__(self) -> str:
         phases = self._core.phases()
         if any(isinstance(work, str) for work, *_ in phases):
-            names = ", ".join(dict.fromkeys(name for *_, name in phases))
+            names = ", ".join(dict.fromkeys(name for *_, name, _ in phases))
             return f"<Traffic: {self.tasks:,} tasks, {names}>"
         tasks, pairs, total, _ = self._core.sizes()
         count = sum(repeats for _, repeats, *_ in phases)
