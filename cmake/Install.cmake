@@ -32,6 +32,16 @@ function(topomgr_install_library target)
     install(TARGETS ${target} EXPORT topomgr-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 
+# Installs a program that only topomgr runs, which finds it by the same relative path before and after installing.
+function(topomgr_install_helper target)
+    set(folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/topomgr)
+    file(RELATIVE_PATH bin_to_folder ${CMAKE_INSTALL_FULL_BINDIR} ${folder})
+    file(RELATIVE_PATH folder_to_lib ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_property(TARGET ${target} PROPERTY RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${bin_to_folder})
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${folder_to_lib}")
+    install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/topomgr)
+endfunction()
+
 # Installs the headers that lie directly in a folder, at the path by which they are included.
 function(topomgr_install_headers folder)
     file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.h ${PROJECT_SOURCE_DIR}/${folder}/*.hpp)

@@ -8,6 +8,8 @@ function(topomgr_add_objects target)
     topomgr_target_defaults(${target})
     topomgr_compile_by_folder(${target})
     target_link_libraries(${target} PRIVATE topomgr-dependencies)
+    # The query library is linked from these too, and keeps only what it reaches.
+    target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
     if(TOPOMGR_UNITY)
         target_precompile_headers(${target} PRIVATE cmake/precompiled.hpp)
     endif()
@@ -28,11 +30,11 @@ target_link_libraries(topomgr-objects INTERFACE topomgr-dependencies)
 topomgr_add_objects(topomgr-mappers mappers)
 topomgr_add_objects(topomgr-core topomgr/support topomgr/model topomgr/traffic topomgr/queries topomgr/scoring
                     topomgr/io/text topomgr/io/graphs platforms/networks topomgr/distances)
-# These run once for a job, and are quicker to run at -O1 than to compile at -O3.
+# These run once for a job, and are most of the query library, so they are made small and not fast.
 topomgr_add_objects(topomgr-setup topomgr/io/hosts topomgr/io/placements topomgr/io/models topomgr/io/exports
                     platforms/descriptions platforms/node platforms/discovery platforms/launch topomgr/job
                     topomgr/report)
-topomgr_optimise_lightly(topomgr-setup)
+target_compile_options(topomgr-setup PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Os>)
 
 add_library(topomgr SHARED)
 target_link_libraries(topomgr PRIVATE $<BUILD_INTERFACE:topomgr-objects>)

@@ -43,10 +43,14 @@ endfunction()
 
 # topomgr_export_only(TARGET pattern...): of the symbols that are marked visible, exports those that match.
 # Hidden visibility alone leaves the standard library's templates, and whatever other libraries' headers mark.
+# The path of a version script, ending in .map, may stand for the patterns.
 function(topomgr_export_only target)
-    list(JOIN ARGN "; " patterns)
-    set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
-    file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${patterns}; local: *; };\n")
+    set(script ${ARGN})
+    if(NOT script MATCHES "\\.map$")
+        list(JOIN ARGN "; " patterns)
+        set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+        file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${patterns}; local: *; };\n")
+    endif()
     target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--as-needed)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
 endfunction()

@@ -34,6 +34,9 @@ enum class Cut {
 /// Divides ranks into compact parts, by halving along the longest extent or the network's hierarchy.
 TOPOMGR_API std::vector<std::vector<int>>
 compact_partitions(const TopoManager& job, std::span<const int> ranks, int parts, Cut cut = Cut::equal_sizes);
+/// The same into parts of these sizes, which add up to the number of ranks.
+TOPOMGR_API std::vector<std::vector<int>>
+compact_partitions(const TopoManager& job, std::span<const int> ranks, std::span<const int> sizes);
 
 /// The parent of each of `ranks`, and -1 for the first, which is the root. One edge enters each node. A rank
 /// has at most `fan_out` children on other nodes, and as many on its own.

@@ -4,6 +4,7 @@
 #include "topomgr/topo_manager.hpp"
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct NodeRuntime {
     /// Collective on the node: copies the bytes of its lowest rank to shared memory, aligned to 8, and
     /// returns that memory on every rank.
     std::function<std::string_view(std::string_view bytes)> share;
+    /// If this keeps that memory alive, the job holds on to it and never has to detach.
+    std::shared_ptr<const void> memory_owner = nullptr;
 };
 
 struct SharedJob {

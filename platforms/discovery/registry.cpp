@@ -6,15 +6,22 @@
 #include "platforms/descriptions/saved/machine_file.hpp"
 #include "platforms/descriptions/site_table/site_table.hpp"
 #include "platforms/descriptions/slurm/slurm.hpp"
+#include "platforms/discovery/added_networks.hpp"
 #include "platforms/networks/dragonfly/dragonfly.hpp"
 #include "platforms/networks/fabric/fabric.hpp"
 #include "platforms/networks/fabric/rails.hpp"
 #include "platforms/networks/fat_tree/fat_tree.hpp"
 #include "platforms/networks/gemini/gemini.hpp"
 #include "platforms/networks/torus/torus.hpp"
+#include "topomgr/support/limits.hpp"
 
 #include <algorithm>
 #include <array>
+
+[[gnu::weak]] void topomgr_private_read_yaml(const topomgr::TextFile& file, const std::string& topology,
+                                             topomgr::MachinePlan& plan) {
+    plan = read_slurm_yaml(file, topology);
+}
 
 namespace topomgr {
 namespace {
@@ -49,7 +56,12 @@ struct FileFormat {
 
 constexpr auto file_formats = std::to_array<FileFormat>({
     {is_slurm_conf_line, [](File file, Given given) { return read_slurm_conf(file, given.environment()); }},
-    {is_slurm_yaml_line, [](File file, Given given) { return read_slurm_yaml(file, given["topology"]); }},
+    {is_slurm_yaml_line,
+     [](File file, Given given) {
+         MachinePlan plan;
+         topomgr_private_read_yaml(file, given["topology"], plan);
+         return plan;
+     }},
     {is_ibnetdiscover_line, [](File file, Given) { return MachinePlan{read_ibnetdiscover(file)}; }},
     {is_rtr_line, [](File file, Given) { return MachinePlan{read_rtr_links(file)}; }},
     {is_xtdb2proc_line, [](File file, Given) { return MachinePlan{read_xtdb2proc(file)}; }},
@@ -59,11 +71,33 @@ constexpr auto file_formats = std::to_array<FileFormat>({
      }},
 });
 
+const AddedNetwork* added_network_of(Text spec) {
+    const std::string lowered = lower_case(trim(spec));
+    const AddedNetwork* added = lowered.find(':') != Text::npos ? latest_added_network() : nullptr;
+    while (added != nullptr && !lowered.starts_with(added->prefix)) {
+        added = added->earlier;
+    }
+    return added;
+}
+
+std::shared_ptr<const Network> make_added_network(Text spec) {
+    const AddedNetwork& added = *added_network_of(spec);
+    auto network = added.make(spec.substr(added.prefix.size()));
+    if (network == nullptr || network->node_count() < 1 || network->axes().empty() ||
+        std::ssize(network->axes()) > limits::axes) {
+        fail("a registered network needs a node, and 1 to {} axes", limits::axes);
+    }
+    return network;
+}
+
+/// Stands for every network that is not built in, so its function takes the whole spec.
+constexpr Platform added_platform{"", make_added_network};
+
 const Platform* platform_of(Text spec) {
     const std::string lowered = lower_case(trim(spec));
     const auto* found = std::ranges::find_if(
         platforms, [&](const Platform& platform) { return lowered.starts_with(platform.prefix); });
-    return found == platforms.end() ? nullptr : found;
+    return found != platforms.end() ? found : added_network_of(spec) != nullptr ? &added_platform : nullptr;
 }
 
 /// Calls action(platform, what follows its prefix), and blames errors on the spec.
@@ -74,6 +108,9 @@ auto with_platform(Text spec, const Action& action) {
         std::string known;
         for (const Platform& each : platforms) {
             known.append(" ").append(each.prefix);
+        }
+        for (const AddedNetwork* added = latest_added_network(); added != nullptr; added = added->earlier) {
+            known.append(" ").append(added->prefix);
         }
         fail("unknown machine {}; there is no such file, and a spec starts with one of{}", quoted(spec),
              known);
@@ -100,6 +137,19 @@ void list_site_table(NodeListing* listing, Given settings) {
                                      grid->axes(), grid->kind() == "gemini");
 }
 } // namespace
+
+void register_network(Text name, MakeNetwork make) {
+    if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != Text::npos ||
+        !make) {
+        fail("cannot register {}: a network needs a function, and a name of a-z, 0-9 and hyphens",
+             quoted(name));
+    }
+    const std::string prefix = std::string(name) + ':';
+    if (prefix == one_switch || std::ranges::count(platforms, prefix, &Platform::prefix) > 0) {
+        fail("cannot register {}: that network is built in", quoted(name));
+    }
+    add_network(prefix, std::move(make));
+}
 
 bool is_machine_spec(Text machine) {
     std::error_code unreadable;

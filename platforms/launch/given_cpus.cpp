@@ -7,8 +7,6 @@
 #include "topomgr/support/hexadecimal.hpp"
 #include "topomgr/support/strings.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
@@ -97,8 +95,8 @@ Cpus openmp_cpus(const Environment& environment) {
 }
 } // namespace
 
-ProcessCpus ProcessCpus::of_this_process() {
-    return {local_cpu_binding(), cpu_binding_of(getppid()), reachable_cpus()};
+ProcessCpus ProcessCpus::of_this_process(int parent) {
+    return {local_cpu_binding(), cpu_binding_of(parent), reachable_cpus()};
 }
 
 GivenCpus::GivenCpus(const LaunchedRank& process, const Environment& environment, const ProcessCpus& seen,

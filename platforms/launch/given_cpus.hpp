@@ -8,7 +8,8 @@ namespace topomgr {
 /// The CPUs that the system shows a process, each list ascending. All are empty where it only pretends to be
 /// on a node.
 struct TOPOMGR_API ProcessCpus {
-    static ProcessCpus of_this_process();
+    /// `parent` is the process that launched the rank.
+    static ProcessCpus of_this_process(int parent);
 
     std::vector<int> own;
     std::vector<int> of_parent;

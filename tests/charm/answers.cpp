@@ -1,6 +1,6 @@
 // answers [NX NY NZ NT]: reads lines of "call<tab>arguments" and prints each result, as Charm++'s recorded
 // answers spell them. Only the Cmi calls need the second header.
-#include "TopoManager.h"
+#include "spanningTree.h"
 
 #include "PhysicalNodes.h"
 
@@ -26,6 +26,15 @@ Ints edges(int parent, int count, const int* children) {
     Ints result(children, children + count);
     result.insert(result.begin(), parent);
     return result;
+}
+
+/// Grows a tree step by step, as a multicast does.
+void set_parents(int* first, int* last, bool of_processes, int branches, int* parents) {
+    ST_RecursivePartition<int*> step(of_processes);
+    for (int subtree = step.buildSpanningTree(first, last, branches); subtree-- > 0;) {
+        parents[*step.begin(subtree)] = *first;
+        set_parents(step.begin(subtree), step.end(subtree), of_processes, branches, parents);
+    }
 }
 
 /// `a` has the arguments before the semicolon, and `b` those after it.
@@ -81,6 +90,8 @@ Ints answer(const TopoManager& tm, const std::string& call, Ints a, Ints b) {
     LIST(TopoManager_getDims, 4, TopoManager_getDims(o));
     LIST(TopoManager_getCoordinates, 3, TopoManager_getCoordinates(a[0], o));
     LIST(TopoManager_getPeCoordinates, 4, TopoManager_getPeCoordinates(a[0], o));
+    LIST(fiveOfGetDims, 5, TopoManager_getDims(o));
+    LIST(fiveOfGetPeCoordinates, 5, TopoManager_getPeCoordinates(a[0], o));
     LIST(TopoManager_getPeRank, 1, TopoManager_getPeRank(o, a.data()));
     LIST(TopoManager_getHopsBetweenPeRanks, 1, TopoManager_getHopsBetweenPeRanks(a[0], a[1], o));
     LIST(TopoManager_getRanks, count, TopoManager_getRanks(&count, o, a.data()));
@@ -100,6 +111,14 @@ Ints answer(const TopoManager& tm, const std::string& call, Ints a, Ints b) {
         out = edges(parent, count, list);
         std::free(list);
         return out;
+    }
+    if (call == "ownTree") {
+        const CmiSpanningTreeInfo& tree = *ST_RecursivePartition_getTreeInfo(a[0]);
+        return edges(tree.parent, tree.child_count, tree.children);
+    }
+    if (call == "stepParents") {
+        set_parents(b.data(), b.data() + n, a[0] != 0, a[1], o);
+        return first(n);
     }
     throw std::logic_error("no call " + call);
 }

@@ -1,6 +1,8 @@
 """TopoManager.h against Charm++'s recorded answers, and where Charm++ has none."""
 
 import csv
+import itertools
+import random
 import subprocess
 
 import pytest
@@ -19,11 +21,12 @@ def numbers(text):
 
 @pytest.fixture
 def ask(build_dir):
-    def run(calls, *dimensions, **variables):
+    def run(calls, *dimensions, env=None, **variables):
+        ours = {f"TOPOMGR_{name.upper()}": str(value) for name, value in variables.items()}
         done = subprocess.run(
             [build_dir / "bin/charm-answers", *map(str, dimensions)],
             input="".join("\t".join(call.split(" ")) + "\n" for call in calls),
-            env={f"TOPOMGR_{name.upper()}": str(value) for name, value in variables.items()},
+            env=ours | (env or {}),
             capture_output=True,
             text=True,
             check=True,
@@ -164,7 +167,7 @@ def test_bad_arguments_are_reported_and_touch_no_memory(ask):
     ]
     check(ask, expected, machine="torus:8")
     for cause in [
-        "no rank -1",
+        "no PE -1",
         "no scheme 4",
         "no node 8",
         "1 is not a member",
@@ -244,3 +247,93 @@ def test_long_axes_meshes_and_five_dimensions(ask):
 def test_a_small_job_on_a_large_machine(ask):
     expected = [("coordinatesToRank 1,2,0,1", "3"), ("coordinatesToRank 2,2,0,0", "-1")]
     check(ask, expected, machine="torus:24x24x24", hosts="0,49", ppn=2)
+
+
+def test_the_c_calls_write_four_numbers_on_any_machine(ask):
+    # The fifth number is the caller's own 0.
+    for machine, last, dims in [
+        ("fattree:2x3x2x2", 47, "2,3,4,2"),
+        ("torus:2x2x3x2x2", 95, "2,2,12,2"),
+    ]:
+        corner = ",".join(str(extent - 1) for extent in numbers(dims))
+        expected = [
+            ("TopoManager_getDimCount -", "3"),
+            ("fiveOfGetDims -", dims + ",0"),
+            (f"fiveOfGetPeCoordinates {last}", corner + ",0"),
+            (f"TopoManager_getPeRank {corner}", str(last)),
+        ]
+        check(ask, expected, machine=machine, ppn=2)
+
+
+@pytest.fixture
+def five_leaves(tmp_path):
+    leaves = [f"SwitchName=l{n} Nodes=c[{10 * n}-{10 * n + 9}]\n" for n in range(5)]
+    (tmp_path / "topology.conf").write_text("".join(leaves) + "SwitchName=top Switches=l[0-4]\n")
+    return tmp_path / "topology.conf"
+
+
+def pes_by_coordinates(ask, **job):
+    """The dimensions, and the PE at each coordinate, with t fastest and then x, y and z."""
+    dims = [int(size) for size in ask([f"getDimN{axis} -" for axis in "XYZT"], **job)]
+    places = itertools.product(*(range(dims[axis]) for axis in (2, 1, 0, 3)))
+    calls = [f"coordinatesToRank {x},{y},{z},{t}" for z, y, x, t in places]
+    return dims, [int(pe) for pe in ask(calls, **job)]
+
+
+def test_a_slurm_job_on_a_tree_has_its_own_dimensions_and_true_hops(ask, five_leaves):
+    job = {"SLURM_CONF": str(five_leaves.with_name("slurm.conf")), "SLURM_JOB_ID": "1"}
+    job |= {"SLURM_JOB_NODELIST": "c[2,7,21,33,48]", "SLURM_TASKS_PER_NODE": "3(x5)"}
+    assert pes_by_coordinates(ask, env=job) == ([5, 1, 1, 3], list(range(15)))
+    check(ask, [("getHopsBetweenRanks 0,3", "2"), ("getHopsBetweenRanks 0,14", "4")], env=job)
+
+
+@pytest.mark.parametrize(
+    "hosts, dims, pes",
+    [
+        ("c1,c30,c2,c31,c12,c11", [2, 3, 1, 1], [0, 2, 5, 4, 1, 3]),
+        ("c40:4,c3:2", [3, 1, 1, 2], [4, 5, 0, 1, 2, 3]),
+        ("c9", [1, 1, 1, 1], [0]),
+    ],
+)
+def test_off_a_grid_every_coordinate_has_a_pe(ask, five_leaves, hosts, dims, pes):
+    assert pes_by_coordinates(ask, machine=five_leaves, hosts=hosts) == (dims, pes)
+
+
+def test_a_dragonflys_dimensions_go_from_its_routers_hosts_outwards(ask):
+    # 2 hosts on each of 4 routers in each of 3 chassis in each of 2 groups.
+    assert pes_by_coordinates(ask, machine="dragonfly:2x3x4x2") == ([2, 4, 6, 1], list(range(48)))
+
+
+def require_tree(parents, root):
+    """Every member reaches the root."""
+    for member in parents:
+        for _ in parents:
+            member = parents[member]
+        assert member == root
+
+
+@pytest.mark.parametrize("machine", ["torus:37", "fattree:37", "torus:80x2"])
+@pytest.mark.parametrize("branches", [1, 2, 4])
+def test_one_edge_enters_each_host_and_each_process(ask, machine, branches):
+    hosts, threads, root = 37 if "37" in machine else 160, 2, 15
+    job = {"machine": machine, "ppn": 3 * threads}
+    pes = [pe for pe in range(hosts * 3 * threads) if pe != root]
+    random.Random(1).shuffle(pes)
+    listed = ",".join(map(str, [root, *pes]))
+    calls = [f"TopoManager_setNumThreads {threads}", f"stepParents 0,{branches};{listed}"]
+    # Each caller lists the members in its own way, or not at all.
+    calls += [f"peTree {pe},{root},{branches}" + f";{listed}" * (pe % 2) for pe in sorted(pes)]
+    _, stepped, *edges = ask([*calls, f"peTree {root},{root},{branches}"], **job)
+    edges = dict(zip([*sorted(pes), root], map(numbers, edges)))
+    asked = {child: pe for pe, (_, *children) in edges.items() for child in children}
+    assert asked | {root: -1} == {pe: parent for pe, (parent, *_) in edges.items()}
+    for parents in (asked, {pe: numbers(stepped)[pe] for pe in pes}):
+        require_tree(parents | {root: root}, root)
+        for size, count in [(threads, 3 * hosts), (3 * threads, hosts)]:
+            assert sum(pe // size != parent // size for pe, parent in parents.items()) == count - 1
+
+
+def test_a_process_that_nothing_names_is_not_taken_for_the_first(ask):
+    assert "no launcher says which process" in ask(["ownTree 0"], machine="mesh:2")[0]
+    rank = {"OMPI_COMM_WORLD_RANK": "1", "OMPI_COMM_WORLD_LOCAL_RANK": "0"}
+    check(ask, [("ownTree 0", "0"), ("ownTree 1", "-1,0")], machine="mesh:2", env=rank)

@@ -1,4 +1,4 @@
-"""Every installed header stands alone, and reaches nothing but the standard library and MPI."""
+"""Every installed header stands alone, and reaches nothing but the standard library, MPI and Converse."""
 
 import re
 import subprocess
@@ -37,8 +37,8 @@ def test_headers_include_only_each_other_and_the_standard_library(include):
         assert "detail" not in header.relative_to(include).parts
         for name in re.findall(r'#\s*include\s*["<](.+?)[">]', header.read_text()):
             is_ours = include / name in headers or header.parent / name in headers
-            is_mpi = name == "mpi.h" and header.parent.name == "mpi"
-            assert is_ours or is_mpi or re.fullmatch(STANDARD_HEADER, name), (header, name)
+            is_users = (header.parent.name, name) in [("mpi", "mpi.h"), ("charm", "converse.h")]
+            assert is_ours or is_users or re.fullmatch(STANDARD_HEADER, name), (header, name)
 
 
 def test_a_cxx_header_says_that_it_needs_cxx20(include, cache):

@@ -25,8 +25,8 @@ LAYERS = [
     ["topomgr/job"],
     ["topomgr/report"],
     ["topomgr/c", "topomgr/distances", "topomgr/python"],
-    ["topomgr/charm", "topomgr/fortran"],
-    ["topomgr/mpi"],
+    ["topomgr/charm", "topomgr/fortran", "topomgr/query", "topomgr/slurm"],
+    ["topomgr/mpi", "topomgr/pmix"],
     ["topomgr/cli"],
     ["examples"],
 ]
@@ -39,6 +39,7 @@ PUBLIC_HEADERS = {
     "topomgr/queries": "groups topo_manager",
     "topomgr/scoring": "cost time_model timing",
     "platforms/node": "device_distances device_inventory node_options polling",
+    "platforms/discovery": "plugin",
     "platforms/launch": "launched_rank",
     "mappers": "mapper",
     "topomgr/job": "job rank_setup start_up",
@@ -49,12 +50,15 @@ HOME = {
     for name in names.split()
     for suffix in ("h", "hpp")
 }
-PUBLIC = r"topomgr/(io/|mpi/)?\w+\.h(pp)?|topomgr/(c|charm|distances)/\w+\.h"
+PUBLIC = r"topomgr/(io/|mpi/|pmix/)?\w+\.h(pp)?|topomgr/(c|charm|distances)/\w+\.h"
 STANDARD = r"[a-z_]+|std(bool|def|int|io|lib)\.h"
 # Only these may include another project's header. topomgr is loaded into programs that bring their
 # own, and the large ones are slow to compile.
 CONFINED = {
     r"mpi\.h": r"topomgr/(mpi|cli/calibrate)/|examples/",
+    r"pmix\.h": r"topomgr/pmix/detail/",
+    r"slurm/.*": r"topomgr/slurm/spank\.c",
+    r"converse\.h": r"topomgr/charm/ConverseRuntime\.h",
     r"(oneapi|tbb)/.*": r"mappers/base/thread_pool\.cpp",
     r"hwloc.*": r"platforms/node/",
     r"boost/.*": r"platforms/|topomgr/(job|report|support)/",
@@ -78,7 +82,7 @@ def broken_rule(path, header):
     if not re.fullmatch(PUBLIC, header):
         if user == "examples" and used not in (user, None):
             return "examples use public headers"
-        if re.fullmatch(PUBLIC, path) and not re.fullmatch(rf"{STANDARD}|mpi\.h", header):
+        if re.fullmatch(PUBLIC, path) and not re.fullmatch(rf"{STANDARD}|(mpi|converse)\.h", header):
             return "public headers use only each other and the standard library"
     for pattern, users in CONFINED.items():
         if re.fullmatch(pattern, header) and not re.match(users, path):

@@ -79,6 +79,18 @@ TEST_P(Groups, OrdersAndPartitionsHoldEveryRankOnce) {
     }
 }
 
+TEST(Partitions, OfGivenSizesAreStretchesOfALine) {
+    JobOptions options;
+    options.machine = "mesh:7";
+    const TopoManager job = make_topo_manager(options);
+    const std::vector ranks{4, 0, 6, 2, 5, 1, 3};
+    const std::vector<std::vector<int>> expected{{0}, {1, 2, 3, 4}, {5, 6}};
+    EXPECT_EQ(compact_partitions(job, ranks, std::vector{1, 4, 2}), expected);
+    for (const auto& sizes : {std::vector{1, 4, 1}, std::vector{8, -1}, std::vector<int>{}}) {
+        EXPECT_THAT([&] { compact_partitions(job, ranks, sizes); }, test::Refuses("add up to 7 ranks"));
+    }
+}
+
 TEST(Rings, AreTheShortestWhereThatIsKnown) {
     for (const auto& [machine, shortest] :
          {std::pair("torus:4x4x4", 64), {"fattree:4x2x2", 12 * 2 + 2 * 4 + 2 * 6}}) {

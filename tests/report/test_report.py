@@ -172,3 +172,14 @@ def test_with_too_many_routes_the_page_finds_a_shortest_and_says_so(topomgr, bro
     show(*job)
     check_paths(topomgr, browser, job, 16384, count=3)
     assert "a shortest route" in browser.find_element(By.ID, "paths").text
+
+
+def test_a_network_from_a_plugin(topomgr, browser, show, build_dir):
+    # The fixture drops the variable from what the command inherits.
+    wrapper, plugin = topomgr.folder / "wrapper", (build_dir / "lib/libexample-hyperx.so").resolve()
+    wrapper.write_text(f'#!/bin/sh\nTOPOMGR_PLUGINS="{plugin}" exec "{topomgr.program}" "$@"\n')
+    wrapper.chmod(0o755)
+    topomgr.program, job = wrapper, ["--machine", "hyperx:4x3", "--ppn", "2"]
+    show(*job, "--stencil", "6x4")
+    assert browser.execute_script(INK) > 0
+    check_paths(topomgr, browser, job, 24)

@@ -13,20 +13,6 @@ namespace {
 /// Of a fixed size, so that running out of memory can be reported.
 thread_local std::array<char, 1024> last_error{};
 
-/// Sets `*handle` to a new job from `make`, or to null on failure. It always calls `make`, which may be
-/// collective.
-template <class Make>
-topomgr_status create_job(topomgr_job** handle, const Make& make) noexcept {
-    if (handle != nullptr) {
-        *handle = nullptr;
-    }
-    return guarded([&] {
-        TopoManager job = make();
-        topomgr_job*& result = required(handle);
-        result = new topomgr_job{std::move(job)};
-    });
-}
-
 /// Lengths first, as the callback needs them in advance.
 AllGather with_lengths(int size, topomgr_all_gather all_gather, void* context) {
     if (size < 1 || all_gather == nullptr) {
@@ -75,10 +61,6 @@ topomgr_status topomgr_options_set(topomgr_options* options, const char* name, c
 
 void topomgr_options_free(topomgr_options* options) {
     delete options;
-}
-
-topomgr_status topomgr_job_describe(const topomgr_options* options, topomgr_job** job) {
-    return create_job(job, [&] { return make_topo_manager(options_or_environment(options)); });
 }
 
 topomgr_status topomgr_start_up(int rank, int size, topomgr_all_gather all_gather, void* context,

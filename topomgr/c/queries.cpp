@@ -1,4 +1,4 @@
-#include "topomgr/c/detail/bridge.hpp"
+#include "topomgr/c/detail/answers.hpp"
 #include "topomgr/groups.hpp"
 #include "topomgr/start_up.hpp"
 
@@ -10,35 +10,6 @@ using namespace topomgr::c;
 static_assert(TOPOMGR_DIE == int(Level::die) && TOPOMGR_PACKAGE == int(Level::package) &&
               TOPOMGR_NODE == int(Level::node) && TOPOMGR_ROUTER == int(Level::router) &&
               TOPOMGR_GROUP == int(Level::group));
-static_assert(TOPOMGR_EFFORT_DEFAULT == int(Effort::normal) && TOPOMGR_EFFORT_STRONG == int(Effort::strong));
-
-namespace {
-template <class Query>
-topomgr_status ask(const topomgr_job* handle, const Query& query) {
-    return guarded([&] { query(required(handle).job); });
-}
-
-template <class List, class Value>
-void copy_out(const List& list, Value* out) {
-    std::copy(list.begin(), list.end(), array(out, static_cast<int>(list.size())).begin());
-}
-
-template <class Value, class Query>
-topomgr_status ask_for_list(const topomgr_job* handle, Value* out, int capacity, int* count,
-                            const Query& query) {
-    return ask(handle, [&](const TopoManager& job) {
-        const auto list = query(job);
-        required(count) = static_cast<int>(list.size());
-        if (out != nullptr && capacity < *count) {
-            throw InputError("the answer has " + std::to_string(*count) + " entries, but there is room for " +
-                             std::to_string(capacity));
-        }
-        if (out != nullptr) {
-            copy_out(list, out);
-        }
-    });
-}
-} // namespace
 
 topomgr_status topomgr_job_shape(const topomgr_job* handle, topomgr_shape* shape) {
     return ask(handle, [&](const TopoManager& job) {
@@ -197,17 +168,4 @@ topomgr_status topomgr_spanning_tree(const topomgr_job* handle, const int* ranks
 topomgr_status topomgr_ring_order(const topomgr_job* handle, const int* ranks, int length, int* ordered) {
     return ask(handle,
                [&](const TopoManager& job) { copy_out(ring_order(job, array(ranks, length)), ordered); });
-}
-
-topomgr_status topomgr_map_tasks(const topomgr_job* handle, int tasks, int sends, const int* from,
-                                 const int* to, const int64_t* bytes, int effort, int* slot_of_task) {
-    return ask(handle, [&](const TopoManager& job) {
-        std::vector<Edge> edges(array(from, sends).size());
-        for (int send = 0; send < sends; ++send) {
-            edges[send] = {from[send], array(to, sends)[send], array(bytes, sends)[send]};
-        }
-        const Mapping mapping =
-            map_tasks(TaskGraph::from_sends(tasks, edges), job.allocation(), with_effort(effort));
-        copy_out(mapping.slots(), slot_of_task);
-    });
 }

@@ -7,7 +7,7 @@ target_link_libraries(topomgr-charm PRIVATE topomgr::c)
 target_include_directories(topomgr-charm PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/topomgr/charm>)
 topomgr_install_library(topomgr-charm EXPORTS _ZN11TopoManager* _ZNK11TopoManager* TopoManager_* topomgr_charm_*
-                        getNodeTopoTreeEdges getPETopoTreeEdges get_topo_tree_nbs partitionPEs)
+                        getNodeTopoTreeEdges getPETopoTreeEdges get_topo_tree_nbs partitionPEs _ZN7topomgr5charm*)
 # The .hpp files here are the library's own.
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/topomgr/charm)

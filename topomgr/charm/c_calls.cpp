@@ -27,29 +27,26 @@ void write_numbers(const char* name, int* results, int count, const Write& write
 } // namespace
 
 void TopoManager_getDimCount(int* ndims) {
-    write_numbers(__func__, ndims, 1, [&](const Machine& machine) { *ndims = machine.axis_count(); });
+    write_numbers(__func__, ndims, 1, [&](const Machine&) { *ndims = 3; });
 }
 
 void TopoManager_getDims(int* dims) {
     write_numbers(__func__, dims, 4, [&](const Machine& machine) {
-        for (const topomgr::Axis& axis : machine.axes()) {
-            *dims++ = axis.extent;
-        }
+        std::ranges::copy(machine.xyz_extents(), dims);
         // Rounded up, so that getRanks() always has room.
-        *dims = (machine.t_size() + machine.threads() - 1) / machine.threads();
+        dims[3] = (machine.t_size() + machine.threads() - 1) / machine.threads();
     });
 }
 
 void TopoManager_getCoordinates(int rank, int* coords) {
     write_numbers(__func__, coords, 3, [&](const Machine& machine) {
-        std::copy_n(machine.coordinates(machine.first_pe_of(rank)).begin(), machine.axis_count(), coords);
+        std::copy_n(machine.xyzt(machine.first_pe_of(rank)).begin(), 3, coords);
     });
 }
 
 void TopoManager_getPeCoordinates(int rank, int* coords) {
-    write_numbers(__func__, coords, 4, [&](const Machine& machine) {
-        std::copy_n(machine.coordinates(rank).begin(), machine.axis_count() + 1, coords);
-    });
+    write_numbers(__func__, coords, 4,
+                  [&](const Machine& machine) { std::ranges::copy(machine.xyzt(rank), coords); });
 }
 
 void TopoManager_getRanks(int* rank_cnt, int* ranks, int* coords) {
@@ -57,7 +54,7 @@ void TopoManager_getRanks(int* rank_cnt, int* ranks, int* coords) {
     on_shared_machine(__func__, [&](const Machine& machine) {
         int& count = required(rank_cnt);
         required(ranks);
-        for (int t = 0, pe = 0; (pe = machine.pe_at(&required(coords), t)) >= 0; t += machine.threads()) {
+        for (int t = 0, pe = 0; (pe = machine.pe_at_xyz(&required(coords), t)) >= 0; t += machine.threads()) {
             ranks[count++] = pe / machine.threads();
         }
     });
@@ -66,7 +63,7 @@ void TopoManager_getRanks(int* rank_cnt, int* ranks, int* coords) {
 void TopoManager_getPeRank(int* rank, int* coords) {
     write_numbers(__func__, rank, 1, [&](const Machine& machine) {
         required(coords);
-        *rank = machine.pe_at(coords, coords[machine.axis_count()]);
+        *rank = machine.pe_at_xyz(coords, coords[3]);
     });
 }
 
@@ -94,12 +91,8 @@ int topomgr_charm_position_on_host(int pe) {
 
 int topomgr_charm_pes_on_host(int host, int** pes) {
     preset(pes, 1, nullptr);
-    return number("CmiGetPesOnPhysicalNode", 0, [&](const Machine& machine) {
-        std::vector<int>& list = kept_list(List::pes_on_host, host, [&] {
-            std::vector<int> ascending = machine.job().ranks_on(host);
-            std::sort(ascending.begin(), ascending.end());
-            return ascending;
-        });
+    return number("CmiGetPesOnPhysicalNode", 0, [&](const Machine&) {
+        std::vector<int>& list = kept_pes_on(host);
         preset(pes, 1, list.data());
         return static_cast<int>(list.size());
     });

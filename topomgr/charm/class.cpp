@@ -14,18 +14,7 @@ std::shared_ptr<const Machine> explicit_torus(int x, int y, int z, int t) {
     topomgr::JobOptions options;
     options.machine = "torus:" + std::to_string(x) + 'x' + std::to_string(y) + 'x' + std::to_string(z);
     options.ppn = std::to_string(t);
-    return std::make_shared<const Machine>(make_topo_manager(options), 1, true);
-}
-
-/// The inverse of folded(), and then the PE there.
-int pe_at_folded(const Machine& machine, Point point, int last, int t) {
-    for (int axis = last; axis + 1 < machine.axis_count(); ++axis) {
-        point[axis + 1] = point[axis] / machine.axes()[axis].extent;
-        point[axis] %= machine.axes()[axis].extent;
-    }
-    const bool is_beyond =
-        std::any_of(point.begin() + machine.axis_count(), point.end(), [](int c) { return c != 0; });
-    return is_beyond ? -1 : machine.pe_at(point.data(), t);
+    return std::make_shared<const Machine>(topomgr::charm::Pes{make_topo_manager(options)}, true);
 }
 } // namespace
 
@@ -42,8 +31,7 @@ int TopoManager::getDimNY() const {
 }
 
 int TopoManager::getDimNZ() const {
-    return std::accumulate(machine_->axes().begin() + 2, machine_->axes().end(), 1,
-                           [](int product, const topomgr::Axis& axis) { return product * axis.extent; });
+    return machine_->xyz_extents()[2];
 }
 
 int TopoManager::getDimNT() const {
@@ -103,13 +91,11 @@ int TopoManager::coordinatesToRank(int x, int y, int z) const {
 }
 
 int TopoManager::coordinatesToRank(int x, int y, int z, int t) const {
-    const std::array at{x, y, z};
-    return machine_->axis_count() == 3 ? machine_->pe_at(at.data(), t)
-                                       : pe_at_folded(*machine_, {x, y, z}, 2, t);
+    return machine_->pe_at_xyz(std::array{x, y, z}.data(), t);
 }
 
 int TopoManager::coordinatesToRank(int a, int b, int c, int d, int e, int t) const {
-    return pe_at_folded(*machine_, {a, b, c, d, e}, 4, t);
+    return machine_->pe_at_folded({a, b, c, d, e}, 4, t);
 }
 
 int TopoManager::getHopsBetweenRanks(int pe1, int pe2) const {
@@ -177,6 +163,8 @@ void TopoManager::printAllocation(FILE* fp) const {
         int x = 0, y = 0, z = 0, t = 0;
         rankToCoordinates(pe, x, y, z, t);
         const int process = pe / machine_->threads();
-        std::fprintf(fp, "%d/%d - %d/%d - %d %d %d %d\n", pe, process, pe, process, x, y, z, t);
+        const int global = machine_->global_process(process);
+        const int global_pe = pe + (global - process) * machine_->threads();
+        std::fprintf(fp, "%d/%d - %d/%d - %d %d %d %d\n", global_pe, global, pe, process, x, y, z, t);
     }
 }

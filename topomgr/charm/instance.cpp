@@ -3,30 +3,27 @@
 
 #include "topomgr/charm/TopoManager.h"
 
+#include <pthread.h>
+
 #include <atomic>
-#include <cstdlib>
+#include <deque>
 #include <map>
 #include <mutex>
 
 namespace topomgr::charm {
 namespace {
-struct Request {
-    std::optional<TopoManager> installed;
-    int own_process = 0;
-    int pes = 0;
-    int threads = 1;
-};
-
 struct Built {
     std::shared_ptr<const Machine> machine;
     std::optional<::TopoManager> object;
-    std::map<std::pair<List, int>, std::vector<int>> lists;
+    std::map<int, std::vector<int>> pes_on_host;
+    std::map<int, CmiSpanningTreeInfo*> tree_of_root;
 };
 
 struct Instance {
     std::recursive_mutex mutex;
     Request request;
     Built built;
+    std::deque<CmiSpanningTreeInfo> trees;
     /// Counts changes, so that a thread takes the lock only once after each.
     std::atomic<unsigned> generation = 1;
 };
@@ -37,21 +34,10 @@ Instance& instance() {
     return *only;
 }
 
-/// The job with a rank for each PE.
-TopoManager requested_job(const Request& request) {
-    const TopoManager job =
-        request.installed ? *request.installed : make_topo_manager(JobOptions::from_environment());
-    const int ranks = job.rank_count();
-    const std::int64_t pes =
-        request.pes > 0 ? request.pes : std::int64_t{ranks} * (request.installed ? request.threads : 1);
-    // The job's ranks stand for processes if there are too few of them for the PEs.
-    const int pes_per_rank = request.installed || pes > ranks ? request.threads : 1;
-    if (pes > std::min(limits::ranks, std::int64_t{ranks} * pes_per_rank)) {
-        throw InputError(std::to_string(pes) + " PEs do not fit a job of " + std::to_string(ranks) +
-                         " ranks; describe it with TOPOMGR_MACHINE, TOPOMGR_HOSTS and TOPOMGR_PPN");
-    }
-    return job_of_pes(job, static_cast<int>(pes), pes_per_rank);
-}
+// A child must not inherit the lock from a thread that it lacks. It cannot unlock one that its parent locked.
+[[maybe_unused]] const int guards_forks =
+    pthread_atfork([] { instance().mutex.lock(); }, [] { instance().mutex.unlock(); },
+                   [] { std::construct_at(&instance().mutex); });
 
 template <class Change>
 void change_request(const char* name, const Change& change) noexcept {
@@ -66,35 +52,40 @@ void change_request(const char* name, const Change& change) noexcept {
 
 const std::shared_ptr<const Machine>& shared_machine() {
     thread_local unsigned known_generation = 0;
-    auto& [mutex, request, built, generation] = instance();
+    auto& [mutex, request, built, trees, generation] = instance();
     if (known_generation != generation) {
         const std::lock_guard lock(mutex);
         if (!built.machine) {
-            built.machine = std::make_shared<const Machine>(requested_job(request), request.threads, false);
+            built.machine = std::make_shared<const Machine>(request.pes(), false);
         }
         known_generation = generation;
     }
     return built.machine;
 }
 
-int own_process() {
+Request current_request() {
     const std::lock_guard lock(instance().mutex);
-    if (instance().request.installed) {
-        return instance().request.own_process;
-    }
-    for (const char* name : {"PMIX_RANK", "PMI_RANK", "ALPS_APP_PE", "SLURM_PROCID"}) {
-        if (const char* value = std::getenv(name)) {
-            return std::atoi(value);
-        }
-    }
-    return 0;
+    return instance().request;
 }
 
-std::vector<int>& kept_list(List kind, int key, const std::function<std::vector<int>()>& make) {
+std::vector<int>& kept_pes_on(int host) {
     const std::lock_guard lock(instance().mutex);
-    auto& lists = instance().built.lists;
-    const auto found = lists.find({kind, key});
-    return found != lists.end() ? found->second : lists.emplace(std::pair(kind, key), make()).first->second;
+    auto& lists = instance().built.pes_on_host;
+    if (!lists.contains(host)) {
+        std::vector<int> pes = shared_machine()->job().ranks_on(host);
+        std::ranges::sort(pes);
+        lists[host] = std::move(pes);
+    }
+    return lists[host];
+}
+
+CmiSpanningTreeInfo& kept_tree(int root, const std::function<CmiSpanningTreeInfo(const Machine&)>& make) {
+    const std::lock_guard lock(instance().mutex);
+    CmiSpanningTreeInfo*& tree = instance().built.tree_of_root[root];
+    if (tree == nullptr) {
+        tree = &instance().trees.emplace_back(make(*shared_machine()));
+    }
+    return *tree;
 }
 } // namespace topomgr::charm
 
@@ -111,7 +102,20 @@ TopoManager* TopoManager::getTopoManager() {
 void TopoManager_install(const topomgr_job* job, int my_rank) {
     change_request(__func__, [&](Request& request) {
         request.installed = job != nullptr ? std::optional(job->job) : std::nullopt;
-        request.own_process = my_rank;
+        request.installed_process = my_rank;
+    });
+}
+
+void TopoManager_setRuntime(const TopoManager_Runtime* runtime) {
+    const std::lock_guard lock(instance().mutex);
+    if (runtime != nullptr && instance().request.runtime) {
+        return;
+    }
+    change_request(__func__, [&](Request& request) {
+        if (runtime != nullptr && (runtime->process_count == nullptr || runtime->own_process == nullptr)) {
+            throw InputError("a runtime needs process_count and own_process");
+        }
+        request.runtime = runtime != nullptr ? std::optional(*runtime) : std::nullopt;
     });
 }
 
@@ -123,8 +127,8 @@ void TopoManager_init(int numpes) {
         const std::lock_guard lock(instance().mutex);
         const auto& machine = instance().built.machine;
         const bool has_them = machine && machine->job().rank_count() == numpes;
-        if (instance().request.pes != numpes && !has_them) {
-            change_request(name, [&](Request& request) { request.pes = numpes; });
+        if (instance().request.pe_limit != numpes && !has_them && !instance().request.runtime) {
+            change_request(name, [&](Request& request) { request.pe_limit = numpes; });
         }
         shared_machine();
     });
@@ -145,5 +149,5 @@ void TopoManager_reset() {
 }
 
 void TopoManager_free() {
-    change_request(__func__, [](Request& request) { request = {}; });
+    change_request(__func__, [](Request& request) { request.pe_limit = 0; });
 }

@@ -1,6 +1,7 @@
 #pragma once
 #include "topomgr/c/detail/bridge.hpp"
-#include "topomgr/charm/machine.hpp"
+#include "topomgr/charm/request.hpp"
+#include "topomgr/charm/spanningTree.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -32,10 +33,10 @@ void preset(Value* results, int count, std::type_identity_t<Value> value) noexce
     }
 }
 
-/// The calling process: as installed, or else as the launcher's variables say.
-int own_process();
+Request current_request();
 
-enum class List { pes_on_host, tree_edges };
-/// A list that the library owns until the shared machine changes. `make` runs only the first time.
-std::vector<int>& kept_list(List kind, int key, const std::function<std::vector<int>()>& make);
+/// Ascending. The library owns the list until the shared machine changes.
+std::vector<int>& kept_pes_on(int host);
+/// `make` runs once for each root and shared machine. No result is ever freed, as Charm++ holds on to them.
+CmiSpanningTreeInfo& kept_tree(int root, const std::function<CmiSpanningTreeInfo(const Machine&)>& make);
 } // namespace topomgr::charm

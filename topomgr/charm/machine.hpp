@@ -1,4 +1,5 @@
 #pragma once
+#include "topomgr/support/grouping.hpp"
 #include "topomgr/support/limits.hpp"
 #include "topomgr/topo_manager.hpp"
 
@@ -9,52 +10,69 @@ namespace topomgr::charm {
 /// Room for any network's coordinates, and t.
 using Point = std::array<int, limits::axes + 1>;
 
-/// A job in Charm++'s numbering: at least three axes, and a t that counts the earlier PEs at a coordinate.
+/// The PEs that a process can name.
+struct Pes {
+    /// A rank for each PE, in the launcher's order. Its nodes are Converse's physical nodes.
+    TopoManager job;
+    /// In each process.
+    int threads = 1;
+    /// Each process's number among those of all partitions; empty if that is its own.
+    std::vector<int> global_processes = {};
+};
+
+/// A job in Charm++'s numbering: at least three axes, and a t that counts the earlier PEs at a coordinate. On
+/// a grid the axes are the machine's. Elsewhere they are the job's own.
 class Machine {
 public:
-    /// The job's ranks are PEs in the launcher's order, `threads` to a process.
-    Machine(const TopoManager& job, int threads, bool is_explicit);
+    Machine(Pes pes, bool is_explicit);
 
-    /// Its nodes are Converse's physical nodes.
-    [[nodiscard]] const TopoManager& job() const { return job_; }
-    [[nodiscard]] int threads() const { return threads_; }
-    [[nodiscard]] int process_count() const { return (job_.rank_count() + threads_ - 1) / threads_; }
+    [[nodiscard]] const TopoManager& job() const { return pes_.job; }
+    [[nodiscard]] int threads() const { return pes_.threads; }
+    [[nodiscard]] int process_count() const { return (job().rank_count() + threads() - 1) / threads(); }
+    [[nodiscard]] int global_process(int process) const {
+        return pes_.global_processes.empty() ? process : pes_.global_processes[process];
+    }
     [[nodiscard]] bool is_explicit() const { return is_explicit_; }
     [[nodiscard]] bool is_one_switch() const { return is_one_switch_; }
     [[nodiscard]] bool is_grid() const { return is_grid_; }
     [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
     [[nodiscard]] int axis_count() const { return static_cast<int>(axes_.size()); }
-    [[nodiscard]] int t_size() const { return t_size_; }
+    /// With the axes beyond the third folded into z.
+    [[nodiscard]] const std::array<int, 3>& xyz_extents() const { return xyz_extents_; }
+    [[nodiscard]] int t_size() const { return sites_.largest_size(); }
 
     /// One for each of axes(), then t.
     [[nodiscard]] Point coordinates(int pe) const;
-    /// With the axes beyond the third folded into z.
     [[nodiscard]] std::array<int, 4> xyzt(int pe) const;
-    /// -1 where the job has none.
+    // These three give -1 where the job has no PE.
     [[nodiscard]] int pe_at(const int* coordinates, int t) const;
+    /// The inverse of folded().
+    [[nodiscard]] int pe_at_folded(Point point, int last, int t) const;
+    [[nodiscard]] int pe_at_xyz(const int* xyz, int t) const {
+        return axis_count() == 3 ? pe_at(xyz, t) : pe_at_folded({xyz[0], xyz[1], xyz[2]}, 2, t);
+    }
     [[nodiscard]] std::int64_t distance_along(int axis, std::int64_t offset) const;
     [[nodiscard]] int hops_from(const int* coordinates, int pe) const;
     [[nodiscard]] int first_pe_of(int process) const;
 
 private:
-    /// The job's first node at these coordinates.
+    void take_machines_axes();
+    void take_box(std::array<int, 3> extents, std::span<const std::int32_t> site_of_pe);
+    /// The job's first node at these coordinates of a grid.
     [[nodiscard]] std::optional<int> first_node_at(std::span<const int> coordinates) const;
-    [[nodiscard]] Allocation merge_ports() const;
     void index_sites();
     /// -1 where the job has none.
     [[nodiscard]] int site_at(const int* coordinates) const;
 
-    TopoManager job_;
-    int threads_;
+    Pes pes_;
     bool is_explicit_;
     bool is_one_switch_;
     bool is_grid_;
     std::vector<Axis> axes_;
+    std::array<int, 3> xyz_extents_{};
     int network_axes_;
-    int ports_;
-    /// The PEs again, with all the nodes at one coordinate counted as one. A PE's place there is its t.
-    Allocation sites_;
-    int t_size_ = 0;
+    /// A site is the PEs at one coordinate. A PE's position there is its t.
+    Grouping sites_;
     std::vector<std::array<int, 3>> xyz_of_site_;
     /// By x, then y, then z. Empty for a job that is small for its machine, and beyond three axes.
     std::vector<int> site_at_xyz_;
@@ -65,7 +83,4 @@ int narrow_distance(std::int64_t hops);
 
 /// The axes from `last` on as one, with `last` varying fastest.
 int folded(const Machine& machine, const Point& point, int last);
-
-/// The first `pes` PEs as ranks in the launcher's order, if each rank of the job holds `pes_per_rank`.
-TopoManager job_of_pes(const TopoManager& job, int pes, int pes_per_rank);
 } // namespace topomgr::charm

@@ -3,6 +3,7 @@
 #include "topomgr/node_options.hpp"
 #include "topomgr/support/fail.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace topomgr {
@@ -68,8 +69,8 @@ void JobImage::read_tables(ImageReader& reader) {
     reader(*slots_, *host_names_, insides_->index_of_node, *tables_);
 }
 
-JobImage::JobImage(std::string_view bytes) : bytes_(bytes) {
-    ImageReader reader(bytes);
+JobImage::JobImage(std::string_view bytes, std::shared_ptr<const void> owner) : bytes_(bytes) {
+    ImageReader reader(bytes, std::move(owner));
     read_tables(reader);
     InsidesImage insides;
     reader(insides);
@@ -103,14 +104,16 @@ std::vector<std::string> JobImage::hosts() const {
     return names;
 }
 
+void JobImage::require_same_network(const Network& network, std::span<const std::string> first_hosts) const {
+    const auto is_at = [&](const std::string& host, NodeId node) { return network.node(host) == node; };
+    if (std::ssize(network.axes()) != tables_->axis_count ||
+        !std::ranges::equal(first_hosts, slots_->nodes.words<NodeId>().first(first_hosts.size()), is_at)) {
+        fail("it sees another network than the first rank of its node does");
+    }
+}
+
 TopoManager JobImage::job(std::shared_ptr<const Network> network) const {
     Allocation nodes = allocation();
-    for (int node = 0; node < nodes.node_count(); ++node) {
-        if (network->node(nodes.host(node)) != nodes.nodes()[node] ||
-            std::ssize(network->axes()) != tables_->axis_count) {
-            fail("it sees another network than the first rank of its node does");
-        }
-    }
     nodes.network_ = std::move(network);
     return {std::move(nodes), tables_};
 }

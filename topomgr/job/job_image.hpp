@@ -9,11 +9,13 @@ public:
     /// The job has host names and insides, and a rank in every slot in the launcher's order.
     static std::string write(const TopoManager& job);
 
-    /// `bytes` is aligned to 8, and stays valid until detach() or until every job() is gone.
-    explicit JobImage(std::string_view bytes);
+    /// `bytes` is aligned to 8, and stays valid until detach() or until every job() is gone. Those hold on to
+    /// `owner`, which may be null.
+    JobImage(std::string_view bytes, std::shared_ptr<const void> owner);
 
     [[nodiscard]] std::vector<std::string> hosts() const;
-    /// Throws if the network numbers the hosts differently from the writer's.
+    /// Throws if the network differs from the writer's in its axes, or in how it numbers `first_hosts`.
+    void require_same_network(const Network& network, std::span<const std::string> first_hosts) const;
     [[nodiscard]] TopoManager job(std::shared_ptr<const Network> network) const;
     /// Points the tables of every job() at a private copy of the bytes.
     void detach();

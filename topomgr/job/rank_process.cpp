@@ -181,7 +181,7 @@ BoundNode bind_in_place(Place& at, const GivenCpus& given, const LaunchedRank& p
 }
 } // namespace
 
-RankPlan plan_rank(const Settings& settings, const LaunchedRank& process, bool will_bind) {
+RankPlan plan_rank(const Settings& settings, const LaunchedRank& process, bool will_bind, int parent) {
     const Environment& environment = settings.environment();
     Place at = settings.has("mapping") ? place_by_mapping(settings, process)
                                        : place_by_local_rank(settings, process);
@@ -203,7 +203,7 @@ RankPlan plan_rank(const Settings& settings, const LaunchedRank& process, bool w
     const int gpus =
         policy.keeps_gpus ? 0 : policy.gpus_per_rank.value_or(std::min(policy.grant.gpus, visible));
     const bool is_real = will_bind || is_this_machine(layout);
-    GivenCpus given(process, environment, is_real ? ProcessCpus::of_this_process() : ProcessCpus(),
+    GivenCpus given(process, environment, is_real ? ProcessCpus::of_this_process(parent) : ProcessCpus(),
                     layout.cpu_count());
     policy.allowed_cpus = usable_cpus(layout, policy.allowed_cpus, given.allowed);
     if (at.slots == 0) {

@@ -9,6 +9,7 @@
 #include "topomgr/job/engine.hpp"
 #include "topomgr/job/job_image.hpp"
 #include "topomgr/support/fail.hpp"
+#include "topomgr/support/limits.hpp"
 #include "topomgr/support/strings.hpp"
 
 #include <algorithm>
@@ -43,13 +44,35 @@ struct NodeReport {
     std::string host;
     std::string address;
     std::vector<int> ranks;
-    Texts machine_options;
+    /// As an image, which is quicker to compare.
+    std::string machine_options;
     Digest layout = 0;
     Digest bindings = 0;
 
     template <class Image>
     void transfer(Image& image) {
         image(host, address, ranks, machine_options, layout, bindings);
+    }
+};
+
+/// What is kept of a NodeReport.
+struct NodeSummary {
+    int first_rank = 0;
+    int rank_count = 0;
+    Digest layout = 0;
+    Digest bindings = 0;
+};
+
+/// What a node's first rank tells the others of the network.
+struct NetworkNews {
+    /// See describe_live_network().
+    std::string description;
+    /// False for a spec that has its own nodes, which spares the others a list of the job's.
+    bool needs_hosts = true;
+
+    template <class Image>
+    void transfer(Image& image) {
+        image(description, needs_hosts);
     }
 };
 
@@ -215,13 +238,13 @@ public:
         });
         std::optional<Job> job;
         attempt([&] {
-            network_text_ = network.at(0);
+            network_.description = network.at(0);
             job = assemble(news);
         });
         return job;
     }
 
-    [[nodiscard]] const std::string& network_text() const { return network_text_; }
+    [[nodiscard]] const NetworkNews& network() const { return network_; }
     [[nodiscard]] const Settings& options() const { return options_; }
 
 private:
@@ -233,7 +256,7 @@ private:
         NodeReport node{host_,
                         local_network_address(options_.environment()),
                         {},
-                        values_of(options_, OptionGroup::machine)};
+                        to_image(values_of(options_, OptionGroup::machine))};
         for (const RankReport& report : neighbours_) {
             require_same(report.options, report.rank, report.host, neighbours_.front().options, rank_);
             node.ranks.push_back(report.rank);
@@ -246,14 +269,37 @@ private:
     }
 
     void read_nodes(const Texts& reports) {
+        nodes_.reserve(reports.size());
+        hosts_.reserve(reports.size());
+        addresses_.reserve(reports.size());
+        NodeReport node;
+        std::string first_options;
         for (const std::string& text : reports) {
-            if (!text.empty()) {
-                const NodeReport& node = nodes_.emplace_back(from_image<NodeReport>(text));
-                require_same(node.machine_options, node.ranks.at(0), node.host,
-                             nodes_.front().machine_options, 0);
-                hosts_.push_back(node.host);
-                addresses_.push_back(node.address);
+            if (text.empty()) {
+                continue;
             }
+            ImageReader{text}(node);
+            if (nodes_.empty()) {
+                first_options = node.machine_options;
+            } else if (node.machine_options != first_options) {
+                require_same(from_image<Texts>(node.machine_options), node.ranks.at(0), node.host,
+                             from_image<Texts>(first_options), 0);
+            }
+            const int index = static_cast<int>(nodes_.size());
+            nodes_.push_back(
+                {node.ranks.at(0), static_cast<int>(node.ranks.size()), node.layout, node.bindings});
+            for (const int rank : node.ranks) {
+                if (rank < 0 || rank >= limits::ranks) {
+                    fail("{} has a rank {}", quoted(node.host), rank);
+                }
+                if (rank >= std::ssize(report_of_rank_)) {
+                    report_of_rank_.resize(std::max<std::size_t>(rank + 1, 2 * report_of_rank_.size()), -1);
+                }
+                report_of_rank_[rank] = index;
+            }
+            rank_count_ += node.ranks.size();
+            hosts_.push_back(node.host);
+            addresses_.push_back(node.address);
         }
     }
 
@@ -261,10 +307,10 @@ private:
         Texts texts;
         for (const std::string& text : own_texts_) {
             const Digest digest = std::hash<std::string>{}(text);
-            const auto first = std::find_if(nodes_.begin(), nodes_.end(), [&](const NodeReport& node) {
+            const auto first = std::find_if(nodes_.begin(), nodes_.end(), [&](const NodeSummary& node) {
                 return node.layout == digest || node.bindings == digest;
             });
-            if (first != nodes_.end() && first->ranks.front() == rank_) {
+            if (first != nodes_.end() && first->first_rank == rank_) {
                 texts.push_back(text);
             }
         }
@@ -272,39 +318,42 @@ private:
     }
 
     [[nodiscard]] std::vector<NodeId> node_of_ranks(const Network& network) const {
-        std::size_t count = 0;
-        for (const NodeReport& node : nodes_) {
-            count += node.ranks.size();
-        }
-        std::vector<NodeId> node_of(count);
-        for (const NodeReport& node : nodes_) {
+        std::vector<NodeId> ids(nodes_.size());
+        for (std::size_t index = 0; index < nodes_.size(); ++index) {
             try {
-                const NodeId id = network.node(node.host);
-                for (const int rank : node.ranks) {
-                    node_of.at(rank) = id;
-                }
+                ids[index] = network.node(hosts_[index]);
             } catch (const InputError& error) {
-                throw Blame(
-                    fmt::format("rank {} on {}: {}", node.ranks.front(), quoted(node.host), error.what()));
+                throw Blame(fmt::format("rank {} on {}: {}", nodes_[index].first_rank, quoted(hosts_[index]),
+                                        error.what()));
             }
+        }
+        std::vector<NodeId> node_of(rank_count_);
+        for (std::size_t rank = 0; rank < rank_count_; ++rank) {
+            if (rank >= report_of_rank_.size() || report_of_rank_[rank] < 0) {
+                fail("no node has rank {} of {}", rank, rank_count_);
+            }
+            node_of[rank] = ids[report_of_rank_[rank]];
         }
         return node_of;
     }
 
-    [[nodiscard]] Job assemble(const Texts& news) const {
+    [[nodiscard]] Job assemble(const Texts& news) {
         std::map<Digest, std::string> text_of;
         for (const std::string& batch : news) {
             for (const std::string& text : batch.empty() ? Texts{} : from_image<Texts>(batch)) {
                 text_of[std::hash<std::string>{}(text)] = text;
             }
         }
-        Machine machine = make_live_machine(options_, hosts_, network_text_);
+        Machine machine = make_live_machine(options_, hosts_, network_.description);
+        const auto* const listing = std::get_if<NodeListing>(&machine.plan->network);
+        network_.needs_hosts = listing == nullptr || !listing->nodes.empty();
         const Allocation allocation(machine.network, node_of_ranks(*machine.network));
         std::map<Digest, std::shared_ptr<const NodeLayout>> layouts;
         std::map<std::pair<Digest, Digest>, std::shared_ptr<const BoundNode>> alike;
         std::vector<std::shared_ptr<const BoundNode>> insides(allocation.node_count());
         Texts names(allocation.node_count());
-        for (const NodeReport& node : nodes_) {
+        for (std::size_t report = 0; report < nodes_.size(); ++report) {
+            const NodeSummary& node = nodes_[report];
             auto& layout = layouts[node.layout];
             if (!layout) {
                 layout = std::make_shared<const NodeLayout>(deserialize_node_layout(text_of.at(node.layout)));
@@ -315,9 +364,9 @@ private:
                     BoundNode{layout, bindings_from_image(text_of.at(node.bindings))});
             }
             // Several containers on one host report apart, and none of them knows the whole node.
-            const int index = allocation.node_of(node.ranks.front());
-            insides[index] = allocation.slots_on(index) == std::ssize(node.ranks) ? inside : nullptr;
-            names[index] = node.host;
+            const int index = allocation.node_of(node.first_rank);
+            insides[index] = allocation.slots_on(index) == node.rank_count ? inside : nullptr;
+            names[index] = hosts_[report];
         }
         return {options_, std::move(machine),
                 TopoManager(allocation.with_host_names(std::move(names)).with_insides(std::move(insides)))};
@@ -330,10 +379,13 @@ private:
     std::vector<RankReport> neighbours_;
     /// This node's layout and bindings.
     Texts own_texts_;
-    std::vector<NodeReport> nodes_;
+    std::vector<NodeSummary> nodes_;
+    /// A position in nodes_, or -1. It may be longer than the job.
+    std::vector<int> report_of_rank_;
+    std::size_t rank_count_ = 0;
     Texts hosts_;
     Texts addresses_;
-    std::string network_text_;
+    NetworkNews network_;
 };
 } // namespace
 
@@ -362,8 +414,8 @@ SharedJob start_up_shared(const NodeRuntime& runtime, const JobOptions& options,
         const std::optional<Job> job = steps.survey(runtime.among_leaders);
         return steps.message([&] {
             network = job->allocation().shared_network();
-            return JobImage::write(job->ranks()) + steps.network_text() +
-                   to_image(steps.network_text().size());
+            const std::string news = to_image(steps.network());
+            return JobImage::write(job->ranks()) + news + to_image(news.size());
         });
     };
     const std::string_view bytes = steps.open(runtime.share(leads ? survey() : ""));
@@ -373,11 +425,14 @@ SharedJob start_up_shared(const NodeRuntime& runtime, const JobOptions& options,
     steps.attempt([&] {
         const std::size_t text_end = bytes.size() - sizeof(std::size_t);
         const std::size_t text_start = text_end - from_image<std::size_t>(bytes.substr(text_end));
-        image = std::make_shared<JobImage>(bytes.substr(0, text_start));
-        job = image->job(network ? network
-                                 : make_live_machine(steps.options(), image->hosts(),
-                                                     bytes.substr(text_start, text_end - text_start))
-                                       .network);
+        image = std::make_shared<JobImage>(bytes.substr(0, text_start), runtime.memory_owner);
+        if (!network) {
+            const auto news = from_image<NetworkNews>(bytes.substr(text_start, text_end - text_start));
+            const Texts hosts = news.needs_hosts ? image->hosts() : Texts();
+            network = make_live_machine(steps.options(), hosts, news.description).network;
+            image->require_same_network(*network, hosts);
+        }
+        job = image->job(network);
     });
     steps.agree(runtime.on_node);
     if (leads) {

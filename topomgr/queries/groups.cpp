@@ -5,6 +5,8 @@
 #include "topomgr/support/plural.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace topomgr {
 namespace {
@@ -33,6 +35,30 @@ int network_group(const Network& network, NodeId node) {
         pod = pod * network.axes()[axis].extent + at[axis];
     }
     return pod;
+}
+
+std::vector<int> equal_sizes(std::size_t total, int parts) {
+    std::vector<int> sizes(parts, static_cast<int>(total / parts));
+    std::fill_n(sizes.begin(), total % parts, sizes.front() + 1);
+    return sizes;
+}
+
+/// `sizes` count whole sites, or else ranks.
+std::vector<std::vector<int>> partitions_of(const RankSites& sites, std::span<const int> ranks,
+                                            std::span<const int> sizes, bool of_whole_sites) {
+    std::vector<SitePiece> pieces = of_whole_sites ? sites.whole_sites() : sites.each_member();
+    sites.divide(pieces, sizes);
+    std::vector<std::vector<int>> parts;
+    for (SitePieces rest = pieces; const int size : sizes) {
+        const SitePieces run = rest.first(size);
+        rest = rest.subspan(size);
+        std::vector<int>& part =
+            parts.emplace_back(of_whole_sites ? ranks_of(run, ranks) : std::vector<int>{});
+        for (const SitePiece& piece : of_whole_sites ? SitePieces{} : run) {
+            part.push_back(ranks[piece.member]);
+        }
+    }
+    return parts;
 }
 } // namespace
 
@@ -71,17 +97,18 @@ std::vector<std::vector<int>> compact_partitions(const TopoManager& job, std::sp
         fail("cannot divide {} into {}", counted(std::ssize(ranks), "rank"), counted(parts, "part"));
     }
     const RankSites sites(job, ranks);
-    const bool whole_nodes = cut == Cut::whole_nodes && std::ssize(sites.whole_sites()) >= parts;
-    std::vector<SitePiece> pieces = whole_nodes ? sites.whole_sites() : sites.each_member();
-    std::vector<SitePieces> runs;
-    sites.divide(pieces, parts, true, runs);
-    std::vector<std::vector<int>> result;
-    for (const SitePieces run : runs) {
-        std::vector<int>& part = result.emplace_back(whole_nodes ? ranks_of(run, ranks) : std::vector<int>{});
-        for (const SitePiece& piece : whole_nodes ? SitePieces{} : run) {
-            part.push_back(ranks[piece.member]);
-        }
+    const std::size_t nodes = sites.whole_sites().size();
+    const bool whole_nodes = cut == Cut::whole_nodes && std::cmp_greater_equal(nodes, parts);
+    return partitions_of(sites, ranks, equal_sizes(whole_nodes ? nodes : ranks.size(), parts), whole_nodes);
+}
+
+std::vector<std::vector<int>> compact_partitions(const TopoManager& job, std::span<const int> ranks,
+                                                 std::span<const int> sizes) {
+    if (std::ranges::any_of(sizes, [](int size) { return size < 1; }) ||
+        std::reduce(sizes.begin(), sizes.end(), std::int64_t{0}) != std::ssize(ranks)) {
+        fail("the sizes of the parts must be at least 1, and add up to {}",
+             counted(std::ssize(ranks), "rank"));
     }
-    return result;
+    return partitions_of(RankSites(job, ranks), ranks, sizes, false);
 }
 } // namespace topomgr

@@ -12,7 +12,7 @@ void sort_by(std::vector<SitePiece>& pieces, const Key& key_of) {
     std::vector<std::pair<std::vector<int>, SitePiece>> keyed;
     keyed.reserve(pieces.size());
     for (const SitePiece& piece : pieces) {
-        keyed.emplace_back(key_of(piece.site->at), piece);
+        keyed.emplace_back(key_of({piece.site->at.begin(), piece.site->at.end()}), piece);
     }
     std::stable_sort(keyed.begin(), keyed.end(),
                      [](const auto& a, const auto& b) { return a.first < b.first; });

@@ -1,4 +1,5 @@
 #pragma once
+#include "topomgr/support/buckets.hpp"
 #include "topomgr/topo_manager.hpp"
 
 #include <span>
@@ -8,9 +9,9 @@ namespace topomgr {
 /// A node with some of the ranks in question.
 struct RankSite {
     /// On a hierarchy the highest level comes first. The last is the port.
-    std::vector<int> at;
+    std::span<int> at;
     /// Positions in the list of ranks, ascending.
-    std::vector<int> members;
+    std::span<const int> members;
     int first_rank = 0;
 };
 
@@ -27,6 +28,8 @@ class RankSites {
 public:
     /// Throws InputError unless there is a rank, and none comes twice. The job must outlive it.
     RankSites(const TopoManager& job, std::span<const int> ranks);
+    RankSites(const RankSites&) = delete;
+    RankSites& operator=(const RankSites&) = delete;
 
     [[nodiscard]] bool is_grid() const { return is_grid_; }
     /// In order of first mention.
@@ -36,17 +39,23 @@ public:
     /// Sorts along the axis of a grid that they spread out on most, or down a hierarchy, and returns the axis
     /// that decides.
     std::size_t line_up(SitePieces pieces) const;
-    /// Appends `parts` runs of the reordered pieces. They are of equal size if `exact`, and otherwise end at
-    /// a nearby boundary of planes, routers or groups.
-    void divide(SitePieces pieces, int parts, bool exact, std::vector<SitePieces>& runs) const;
+    /// Appends `parts` runs of the reordered pieces, which end at boundaries of planes, routers or groups
+    /// near to where equal ones would.
+    void divide_at_boundaries(SitePieces pieces, int parts, std::vector<SitePieces>& runs) const;
+    /// Reorders the pieces into runs of these sizes, which add up to their number.
+    void divide(SitePieces pieces, std::span<const int> sizes) const;
 
 private:
     [[nodiscard]] std::vector<SitePiece> pieces(bool one_per_member) const;
+    Buckets find_sites(const TopoManager& job, std::span<const int> ranks);
     void close_gaps();
 
     const Network& network_;
     bool is_grid_;
     std::vector<RankSite> sites_;
+    /// What the sites point into.
+    std::vector<int> places_;
+    Buckets members_;
 };
 
 /// All the ranks on these sites, site by site.

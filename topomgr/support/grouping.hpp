@@ -1,4 +1,5 @@
 #pragma once
+#include "topomgr/export.hpp"
 #include "topomgr/support/flat_table.hpp"
 #include "topomgr/support/limits.hpp"
 
@@ -39,7 +40,7 @@ public:
     Grouping() = default;
     /// Deals `block` items to each group in turn, starting again after the last.
     Grouping(int items, int groups, int block);
-    Grouping(std::span<const std::int32_t> group_of_item, int groups);
+    TOPOMGR_API Grouping(std::span<const std::int32_t> group_of_item, int groups);
 
     [[nodiscard]] bool is_dealt() const { return block_ > 0; }
     [[nodiscard]] int item_count() const { return items_; }

@@ -35,8 +35,14 @@ private:
             std::size_t size = value.size();
             pass(size);
             value.resize(self.checked(size));
-            for (auto& element : value) {
-                pass(element);
+            if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
+                if (size > 0) {
+                    self.copy(value.data(), size * sizeof value.front());
+                }
+            } else {
+                for (auto& element : value) {
+                    pass(element);
+                }
             }
         }
     }

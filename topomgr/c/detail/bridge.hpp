@@ -65,6 +65,20 @@ std::span<Value> array(Value* first, int length) {
     return {length > 0 ? &required(first) : first, static_cast<std::size_t>(length)};
 }
 
+/// Sets `*handle` to a new job from `make`, or to null on failure. It always calls `make`, which may be
+/// collective.
+template <class Make>
+topomgr_status create_job(topomgr_job** handle, const Make& make) noexcept {
+    if (handle != nullptr) {
+        *handle = nullptr;
+    }
+    return guarded([&] {
+        TopoManager job = make();
+        topomgr_job*& result = required(handle);
+        result = new topomgr_job{std::move(job)};
+    });
+}
+
 inline JobOptions options_or_environment(const topomgr_options* options) {
     return options != nullptr ? options->options : JobOptions::from_environment();
 }

@@ -7,13 +7,5 @@ if(MPI_FOUND)
     topomgr_compile_by_folder(topomgr-calibrate)
     topomgr_optimise_lightly(topomgr-calibrate)
     target_link_libraries(topomgr-calibrate PRIVATE topomgr-cli-parts MPI::MPI_CXX)
-
-    # The command finds it by the same relative path before and after installing.
-    set(folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/topomgr)
-    file(RELATIVE_PATH bin_to_folder ${CMAKE_INSTALL_FULL_BINDIR} ${folder})
-    file(RELATIVE_PATH folder_to_lib ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_property(TARGET topomgr-calibrate PROPERTY
-                 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${bin_to_folder})
-    set_property(TARGET topomgr-calibrate APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${folder_to_lib}")
-    install(TARGETS topomgr-calibrate DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/topomgr)
+    topomgr_install_helper(topomgr-calibrate)
 endif()

@@ -15,7 +15,8 @@ public:
     [[nodiscard]] std::string load() const;
 
 private:
-    std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> topology_{nullptr,
-                                                                                 &hwloc_topology_destroy};
+    static void destroy(hwloc_topology_t topology);
+
+    std::unique_ptr<hwloc_topology, decltype(&destroy)> topology_{nullptr, &destroy};
 };
 } // namespace topomgr
