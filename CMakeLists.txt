@@ -34,6 +34,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.4)
 include(cmake/Library.cmake)
 topomgr_add_subdirectories(topomgr)
 
+topomgr_install_python_package()
 topomgr_install_cmake_package()
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)

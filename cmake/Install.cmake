@@ -69,3 +69,16 @@ function(topomgr_install_cmake_package)
     install(FILES ${config}.cmake ${config}-version.cmake DESTINATION ${folder})
     install(EXPORT topomgr-targets NAMESPACE topomgr:: DESTINATION ${folder})
 endfunction()
+
+# Installs the Python package, if it is built, where a Python with the same prefix finds it.
+function(topomgr_install_python_package)
+    if(TARGET topomgr-python)
+        get_directory_property(major DIRECTORY topomgr/python DEFINITION Python_VERSION_MAJOR)
+        get_directory_property(minor DIRECTORY topomgr/python DEFINITION Python_VERSION_MINOR)
+        set(folder lib/python${major}.${minor}/site-packages/topomgr)
+        # For the dependencies of a package manager that keeps them under this prefix.
+        set_property(TARGET topomgr-python APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../../..")
+        install(TARGETS topomgr-python DESTINATION ${folder})
+        install(DIRECTORY topomgr/python/topomgr/ DESTINATION ${folder} PATTERN __pycache__ EXCLUDE)
+    endif()
+endfunction()

@@ -166,6 +166,15 @@ struct HopTable::Batch {
         return key;
     }
 
+    /// indices[lane], read together with its neighbour, as loads are what a batch waits for.
+    [[gnu::always_inline]] static std::uint32_t index_in(const int* indices, std::size_t lane) {
+        std::uint64_t pair = 0;
+        std::memcpy(&pair, indices + lane / 2 * 2, sizeof pair);
+        // Keeps the compiler from making two loads of it again.
+        asm("" : "+r"(pair));
+        return static_cast<std::uint32_t>(pair >> lane % 2 * 32);
+    }
+
     /// From short keys to a byte per axis.
     template <class Words>
     [[gnu::always_inline]] void widen(Words& keys) const {
@@ -195,8 +204,8 @@ struct HopTable::Batch {
         const std::size_t last = b.size() - 1;
         int* const hops = &out[first];
         for (std::size_t i = 0; i < count; i += lanes) {
-            Words x = one_origin ? origin : Words{key_at<is_short>(keys, from[i + lane])...};
-            Words y{key_at<is_short>(keys, to[i + lane])...};
+            Words x = one_origin ? origin : Words{key_at<is_short>(keys, index_in(from + i, lane))...};
+            Words y{key_at<is_short>(keys, index_in(to + i, lane))...};
             if constexpr (is_short) {
                 widen(x);
                 widen(y);

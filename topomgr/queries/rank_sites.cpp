@@ -75,9 +75,8 @@ int highest_boundary(SitePieces pieces, std::size_t axis, int ideal, int first, 
 
 RankSites::RankSites(const TopoManager& job, std::span<const int> ranks)
     : network_(job.allocation().network()), is_grid_(network_.shape() == NetworkShape::grid),
-      members_(find_sites(job, ranks)) {
+      is_tree_(!is_grid_ && network_.shape() != NetworkShape::dragonfly), members_(find_sites(job, ranks)) {
     const std::size_t width = network_.axes().size() + 1;
-    const bool starts_at_the_bottom = !is_grid_ && network_.shape() != NetworkShape::dragonfly;
     const int ranks_per_node = job.ranks_per_node();
     places_.resize(sites_.size() * width);
     for (int index = 0; RankSite & site : sites_) {
@@ -86,7 +85,7 @@ RankSites::RankSites(const TopoManager& job, std::span<const int> ranks)
         job.coordinates(site.first_rank, site.at);
         // From T to the port.
         site.at.back() /= ranks_per_node;
-        if (starts_at_the_bottom) {
+        if (is_tree_) {
             std::reverse(site.at.begin(), site.at.end() - 1);
         }
     }

@@ -32,6 +32,8 @@ public:
     RankSites& operator=(const RankSites&) = delete;
 
     [[nodiscard]] bool is_grid() const { return is_grid_; }
+    /// Neither a grid nor a dragonfly, so the coordinates tell how far up a route goes.
+    [[nodiscard]] bool is_tree() const { return is_tree_; }
     /// In order of first mention.
     [[nodiscard]] std::vector<SitePiece> whole_sites() const { return pieces(false); }
     [[nodiscard]] std::vector<SitePiece> each_member() const { return pieces(true); }
@@ -52,6 +54,7 @@ private:
 
     const Network& network_;
     bool is_grid_;
+    bool is_tree_;
     std::vector<RankSite> sites_;
     /// What the sites point into.
     std::vector<int> places_;

@@ -15,20 +15,34 @@ void require_fan_out(int fan_out) {
     }
 }
 
-/// The site with the fewest hops to its parent and its likely children. Samples of the run stand for both.
-std::size_t best_root(const TopoManager& job, int parent, SitePieces run, int fan_out) {
+/// The levels of a tree that lie between two sites.
+int levels_apart(const RankSite& a, const RankSite& b) {
+    return static_cast<int>(a.at.end() - 1 - std::mismatch(a.at.begin(), a.at.end() - 1, b.at.begin()).first);
+}
+
+/// The site nearest to its parent and its likely children. Samples of the run stand for both.
+std::size_t best_root(const TopoManager& job, const RankSites& sites, const RankSite& parent, SitePieces run,
+                      int fan_out) {
     constexpr std::size_t most_candidates = 64, most_children = 16;
     const std::size_t count = std::min(run.size(), most_candidates);
     const std::size_t sample = std::min(run.size(), most_children);
-    std::array<int, most_candidates> candidates{}, hops{}, to_sample{};
+    std::array<const RankSite*, most_candidates> candidates{};
+    std::array<int, most_candidates> ranks{}, hops{}, to_sample{};
     for (std::size_t index = 0; index < count; ++index) {
-        candidates[index] = run[index * run.size() / count].site->first_rank;
+        candidates[index] = run[index * run.size() / count].site;
+        ranks[index] = candidates[index]->first_rank;
     }
-    const auto measure_from = [&](int rank) {
-        job.hops(rank, std::span(candidates).first(count), std::span(hops).first(count));
+    // Asking a cabled network for hops would take most of the time.
+    const auto measure_from = [&](const RankSite& site) {
+        if (sites.is_tree()) {
+            std::transform(candidates.begin(), candidates.begin() + count, hops.begin(),
+                           [&](const RankSite* other) { return levels_apart(site, *other); });
+        } else {
+            job.hops(site.first_rank, std::span(ranks).first(count), std::span(hops).first(count));
+        }
     };
     for (std::size_t other = 0; other < sample; ++other) {
-        measure_from(run[other * run.size() / sample].site->first_rank);
+        measure_from(*run[other * run.size() / sample].site);
         std::transform(hops.begin(), hops.begin() + count, to_sample.begin(), to_sample.begin(), std::plus());
     }
     measure_from(parent);
@@ -66,7 +80,7 @@ public:
 
     void choose_root(SitePieces branch, const SitePiece& parent) const {
         if (branch.size() > 1) {
-            const auto best = branch.begin() + best_root(job_, parent.site->first_rank, branch, fan_out_);
+            const auto best = branch.begin() + best_root(job_, sites_, *parent.site, branch, fan_out_);
             std::rotate(branch.begin(), best, best + 1);
         }
     }

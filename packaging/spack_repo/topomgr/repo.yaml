@@ -1,0 +1,3 @@
+repo:
+  namespace: topomgr
+  api: v2.0
