@@ -72,6 +72,7 @@ def test_every_flag_and_variable_that_is_named_exists(flags):
     known = set().union(*flags.values(), ["--version"])
     known |= {"TOPOMGR_" + flag[2:].upper().replace("-", "_") for flag in known}
     build_files = [ROOT / "CMakeLists.txt", ROOT / "setup.py", ROOT / "tests/conftest.py"]
+    build_files += ROOT.glob("topomgr/*/CMakeLists.txt")
     known |= set(re.findall(VARIABLE, SOURCES + "".join(path.read_text() for path in build_files)))
     for page in PAGES:
         # Other programs' flags are written after the program's name.

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import main_job
@@ -127,6 +128,12 @@ def test_the_preload_library_reorders_a_plain_program(prefix, cache, testbed, tm
     check_ring(testbed, f"LD_PRELOAD={preload}", tmp_path / "a.out")
 
 
+def test_the_python_package_of_the_install(from_tarball):
+    (folder,) = from_tarball.glob("lib/python*/site-packages")
+    command = (sys.executable, "-B", USER / "map_job.py")
+    main_job.judge(main_job.run(*command, PYTHONPATH=str(folder)))
+
+
 def configure(prefix, cache, folder, language, component, source):
     compiler = f"CMAKE_{language}_COMPILER"
     settings = {"LANGUAGE": language, "COMPONENT": component, "SOURCE": source}
@@ -197,6 +204,7 @@ def test_pkg_config(from_deb, cache, testbed, tmp_path, package, compiler, flag,
             "CMAKE_C_COMPILER",
             "tests/platforms/node/devices/print_distances.c",
         ),
+        ("topomgr-pmix", "CMAKE_C_COMPILER", "tests/pmix/answers.c"),
         ("topomgr-charm topomgr-mpi", "MPI_C_COMPILER", "tests/mpi/charm-live.c"),
         (
             "topomgr-mpi topomgr-fortran",
@@ -209,3 +217,8 @@ def test_pkg_config_packages_link_together(from_deb, cache, tmp_path, packages, 
     command = (cache.get(compiler), ROOT / source)
     loaded = run("ldd", compile_with_pkg_config(from_deb, tmp_path, packages.split(), *command))
     assert f"lib{packages.split()[0]}.so" in loaded and "not found" not in loaded
+
+
+def test_the_conda_recipe_has_the_projects_version(cache):
+    recipe = (ROOT / "packaging/conda/recipe.yaml").read_text()
+    assert f"version: {cache['CMAKE_PROJECT_VERSION']}\n" in recipe

@@ -35,6 +35,7 @@ def parts(cache, is_sanitized):
     found = {
         "core": True,
         "mpi": "FIND_PACKAGE_MESSAGE_DETAILS_MPI" in cache,
+        "pmix": cache.get("TOPOMGR_WITH_PMIX") == "ON" and cache.get("pmix_FOUND") == "1",
         "fortran": cache.get("CMAKE_Fortran_COMPILER", "") not in ("", "NOTFOUND", "OFF"),
         # Python cannot load instrumented code, and MPI leaks.
         "uninstrumented": not is_sanitized,

@@ -19,6 +19,8 @@ def symbols(prefix, library):
 
 def part_of(name):
     """Which optional part of the build brings a file or a target."""
+    if "pmix" in name:
+        return "pmix"
     if re.search(r"\bmpi\b|reorder", name):
         return "mpi"
     return "fortran" if re.search(r"topomgr(-|::)fortran", name) else "core"
@@ -29,7 +31,7 @@ def cxx_functions(prefix):
     return set(re.findall(r"^TOPOMGR_API[^(;]*?(\w+)\(", text, re.MULTILINE))
 
 
-@pytest.mark.parametrize("part", ["core", "mpi", "fortran"])
+@pytest.mark.parametrize("part", ["core", "mpi", "pmix", "fortran"])
 def test_headers_packages_and_cmake_targets(promise, needs, prefix, part):
     needs(part)
     headers = [str(path.relative_to(prefix / "include")) for path in prefix.glob("include/**/*.h*")]
@@ -52,7 +54,8 @@ def test_the_manuals_cxx_calls_still_compile(prefix, cache):
 
 
 @pytest.mark.parametrize(
-    "library, part", [("c", "core"), ("charm", "core"), ("omp", "core"), ("mpi", "mpi")]
+    "library, part",
+    [("c", "core"), ("charm", "core"), ("omp", "core"), ("mpi", "mpi"), ("pmix", "pmix")],
 )
 def test_calls_from_c_and_charm(promise, needs, prefix, library, part):
     needs(part)
