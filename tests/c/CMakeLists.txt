@@ -1,6 +1,6 @@
 add_library(scarce-memory SHARED scarce_memory.cpp)
 
-foreach(name interface refusals)
+foreach(name interface modelling refusals)
     file(GLOB source *${name}_test.c)
     add_executable(c-${name}-test ${source})
     set_target_properties(c-${name}-test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

@@ -56,7 +56,7 @@ int main(void) {
     char text[1000];
     EXPECT(!topomgr_options_create(&options) && !topomgr_options_set(options, "machine", "torus:0"));
     EXPECT(topomgr_job_describe(options, &job) == TOPOMGR_BAD_INPUT && job == NULL);
-    EXPECT(REFUSES(topomgr_options_set(options, "colour", "red"), "no job option 'colour'"));
+    EXPECT(REFUSES(topomgr_options_set(options, "colour", "red"), "'colour'"));
     topomgr_options_set(options, "machine", "torus:8,bandwidth=7");
     topomgr_options_set(options, "ppn", "2");
     topomgr_options_set(options, "node-layout", "pack:2 core:1 pu:1");

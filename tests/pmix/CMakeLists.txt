@@ -11,4 +11,10 @@ if(TARGET topomgr-mpi)
     target_link_libraries(pmix-answers-by-mpi PRIVATE topomgr::mpi MPI::MPI_C)
 endif()
 
+if(TARGET topomgr::fortran)
+    enable_language(Fortran)
+    add_executable(pmix-hops hops.f90)
+    target_link_libraries(pmix-hops PRIVATE topomgr::fortran topomgr::pmix)
+endif()
+
 topomgr_add_script_tests(pmix)

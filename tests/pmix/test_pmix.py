@@ -49,6 +49,12 @@ def test_the_answers_are_those_of_mpi_from_one_segment_for_each_node(answers, mp
     assert "libmpi" not in subprocess.check_output(["ldd", build_dir / "bin/pmix-answers"], text=True)
 
 
+def test_from_fortran(answers, mpirun, build_dir):
+    if not (build_dir / "bin/pmix-hops").exists():
+        pytest.skip("built without Fortran")
+    assert answers(mpirun, "pmix-hops") == [[hops] for hops in "042040"]
+
+
 def test_one_ranks_failure_is_every_ranks_error(answers, mpirun):
     script = '[ $PMIX_RANK != 4 ] || export TOPOMGR_MACHINE=torus:8; exec "$@"'
     ranks = answers([*mpirun, "sh", "-c", script, "-"])

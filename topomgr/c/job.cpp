@@ -1,5 +1,6 @@
 // Errors, options, and making jobs.
 #include "topomgr/c/detail/bridge.hpp"
+#include "topomgr/job/options.hpp"
 #include "topomgr/start_up.hpp"
 
 #include <array>
@@ -49,14 +50,18 @@ const char* topomgr_last_error() {
 }
 
 topomgr_status topomgr_options_create(topomgr_options** options) {
-    return guarded([&] {
-        topomgr_options*& result = required(options) = nullptr;
-        result = new topomgr_options{JobOptions::from_environment()};
-    });
+    return create(options, [] { return topomgr_options{JobOptions::from_environment()}; });
 }
 
 topomgr_status topomgr_options_set(topomgr_options* options, const char* name, const char* value) {
-    return guarded([&] { required(options).options.set(&required(name), &required(value)); });
+    return guarded([&] {
+        const Option& option = Settings(option_table(), {}).option(&required(name));
+        if (option.describes_job()) {
+            required(options).options.set(option.name, &required(value));
+        } else {
+            required(options).others[option.name] = &required(value);
+        }
+    });
 }
 
 void topomgr_options_free(topomgr_options* options) {
@@ -65,13 +70,16 @@ void topomgr_options_free(topomgr_options* options) {
 
 topomgr_status topomgr_start_up(int rank, int size, topomgr_all_gather all_gather, void* context,
                                 const topomgr_options* options, topomgr_job** job) {
-    return create_job(job, [&] {
-        return start_up(rank, with_lengths(size, all_gather, context), options_or_environment(options));
+    return create(job, [&] {
+        const JobOptions given = options_or_environment(options);
+        return topomgr_job{start_up(rank, with_lengths(size, all_gather, context), given), given};
     });
 }
 
 topomgr_status topomgr_job_subset(const topomgr_job* job, const int* ranks, int count, topomgr_job** subset) {
-    return create_job(subset, [&] { return required(job).job.subset(array(ranks, count)); });
+    return create(subset, [&] {
+        return topomgr_job{required(job).job.subset(array(ranks, count)), job->options};
+    });
 }
 
 void topomgr_job_free(topomgr_job* job) {

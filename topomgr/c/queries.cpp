@@ -11,6 +11,18 @@ static_assert(TOPOMGR_DIE == int(Level::die) && TOPOMGR_PACKAGE == int(Level::pa
               TOPOMGR_NODE == int(Level::node) && TOPOMGR_ROUTER == int(Level::router) &&
               TOPOMGR_GROUP == int(Level::group));
 
+static_assert(TOPOMGR_GPU == int(DeviceKind::gpu) && TOPOMGR_COPROCESSOR == int(DeviceKind::coprocessor) &&
+              TOPOMGR_NIC == int(DeviceKind::nic));
+
+namespace {
+topomgr_device describe_device(const Device& device) {
+    topomgr_device result{int(device.kind), device.numa.value_or(-1), device.visible_as.value_or(-1), {}, {}};
+    copy_text(device.id, result.id);
+    copy_text(device.name, result.name);
+    return result;
+}
+} // namespace
+
 topomgr_status topomgr_job_shape(const topomgr_job* handle, topomgr_shape* shape) {
     return ask(handle, [&](const TopoManager& job) {
         required(shape) = {job.rank_count(), job.allocation().node_count(),
@@ -65,6 +77,24 @@ topomgr_status topomgr_cpus(const topomgr_job* handle, int rank, int* out, int c
         const Location at = job.locate(rank);
         const BoundNode* inside = job.allocation().inside(at.node);
         return inside != nullptr ? inside->bindings[at.place].cpus : std::vector<int>{};
+    });
+}
+
+topomgr_status topomgr_devices(const topomgr_job* handle, int rank, topomgr_device* out, int capacity,
+                               int* count) {
+    return ask_for_list(handle, out, capacity, count, [&](const TopoManager& job) {
+        const Location at = job.locate(rank);
+        std::vector<topomgr_device> devices;
+        if (const BoundNode* inside = job.allocation().inside(at.node)) {
+            const Binding& binding = inside->bindings[at.place];
+            for (const int gpu : binding.gpus) {
+                devices.push_back(describe_device(inside->layout->devices[gpu]));
+            }
+            if (binding.nic) {
+                devices.push_back(describe_device(inside->layout->devices[*binding.nic]));
+            }
+        }
+        return devices;
     });
 }
 

@@ -24,17 +24,18 @@ typedef enum topomgr_status {
 /* Why the calling thread's last failed call failed. Valid until its next one fails. */
 TOPOMGR_API const char* topomgr_last_error(void);
 
-/* The command's job options. Wherever a call takes them, null stands for the TOPOMGR_ variables. */
+/* The command's options for the job, the traffic and the search. Wherever a call takes them, null stands for
+ * the TOPOMGR_ variables. */
 typedef struct topomgr_options topomgr_options;
 /* They start from the TOPOMGR_ variables. */
 TOPOMGR_API topomgr_status topomgr_options_create(topomgr_options** options);
-/* For example "machine", "torus:8x8x8". */
+/* For example "machine", "torus:8x8x8", or "effort", "strong". An empty value takes the option back. */
 TOPOMGR_API topomgr_status topomgr_options_set(topomgr_options* options, const char* name, const char* value);
 TOPOMGR_API void topomgr_options_free(topomgr_options* options);
 
 /* Queries on a job are local, and safe from any number of threads. */
 typedef struct topomgr_job topomgr_job;
-/* The job that the options describe. It does not communicate. */
+/* The job that the options describe. It does not communicate. The query library lacks it. */
 TOPOMGR_API topomgr_status topomgr_job_describe(const topomgr_options* options, topomgr_job** job);
 
 /* Collective: writes each rank's sizes[rank] bytes to `all`, one after the other. Returns 0 on success. */
@@ -114,8 +115,67 @@ TOPOMGR_API topomgr_status topomgr_spanning_tree(const topomgr_job* job, const i
 TOPOMGR_API topomgr_status topomgr_ring_order(const topomgr_job* job, const int* ranks, int length,
                                               int* ordered);
 
+enum { TOPOMGR_GPU = 0, TOPOMGR_COPROCESSOR = 1, TOPOMGR_NIC = 2 };
+/* `numa` is -1 if unknown. `visible_as` is its ordinal in its vendor's runtime, or -1. Text ends with a 0. */
+typedef struct topomgr_device {
+    int kind, numa, visible_as;
+    char id[64], name[64];
+} topomgr_device;
+/* The rank's accelerators, then its NIC. */
+TOPOMGR_API topomgr_status topomgr_devices(const topomgr_job* job, int rank, topomgr_device* out,
+                                           int capacity, int* count);
+
+/* The query library has none of the calls from here on. */
+
+/* Gives the calling process its cores and variables, as apply_setup() in topomgr/rank_setup.hpp does. */
+TOPOMGR_API topomgr_status topomgr_bind(const topomgr_options* options);
+
+/* One message on an idle machine. `seconds` is the sum of the next three. */
+typedef struct topomgr_message {
+    double seconds, overhead, latency, transfer, bandwidth;
+    int hops;
+} topomgr_message;
+/* The bandwidth and latency are 0 where none is known. */
+typedef struct topomgr_step {
+    double bandwidth, latency;
+    char kind[16], from[320], to[320];
+} topomgr_step;
+/* The ends are those of `topomgr path`: "0", "5/gpu", "nid00012/mlx5_0". */
+TOPOMGR_API topomgr_status topomgr_path(const topomgr_job* job, const char* from, const char* to,
+                                        int64_t bytes, topomgr_message* message, topomgr_step* out,
+                                        int capacity, int* count);
+
+/* Immutable, so threads may share it. */
+typedef struct topomgr_traffic topomgr_traffic;
+/* From the option "pattern", "stencil" or "graph", and those that go with it. */
+TOPOMGR_API topomgr_status topomgr_traffic_describe(const topomgr_options* options,
+                                                    topomgr_traffic** traffic);
+/* Task from[i] sends bytes[i] to task to[i]. */
+TOPOMGR_API topomgr_status topomgr_traffic_from_sends(int tasks, int sends, const int* from, const int* to,
+                                                      const int64_t* bytes, topomgr_traffic** traffic);
+/* Accepts null. */
+TOPOMGR_API void topomgr_traffic_free(topomgr_traffic* traffic);
+
+/* The figures of `topomgr eval`. */
+typedef struct topomgr_score {
+    int64_t hop_bytes, off_node_bytes, max_link_load;
+    double congestion, seconds;
+} topomgr_score;
+TOPOMGR_API topomgr_status topomgr_evaluate(const topomgr_job* job, const topomgr_traffic* traffic,
+                                            topomgr_score* score);
+/* The job with a better placement, in which rank i is task i, by the search options. If a `format` is given,
+ * the search keeps to what such a file can say. */
+TOPOMGR_API topomgr_status topomgr_map(const topomgr_job* job, const topomgr_traffic* traffic,
+                                       const topomgr_options* options, const char* format,
+                                       topomgr_job** mapped);
+/* Each rank's slot, which in a live job is the rank that runs there now. */
+TOPOMGR_API topomgr_status topomgr_slots(const topomgr_job* job, int* out, int capacity, int* count);
+/* Writes the file of `topomgr map --format FORMAT -o PATH`. */
+TOPOMGR_API topomgr_status topomgr_write_placement(const topomgr_job* job, const char* format,
+                                                   const char* path);
+
 enum { TOPOMGR_EFFORT_FAST = 0, TOPOMGR_EFFORT_DEFAULT = 1, TOPOMGR_EFFORT_STRONG = 2 };
-/* Gives each task a slot, which in a live job is a rank. Task from[i] sends bytes[i] to task to[i]. */
+/* topomgr_traffic_from_sends(), topomgr_map() and topomgr_slots() in one call. */
 TOPOMGR_API topomgr_status topomgr_map_tasks(const topomgr_job* job, int tasks, int sends, const int* from,
                                              const int* to, const int64_t* bytes, int effort,
                                              int* slot_of_task);

@@ -9,6 +9,7 @@ module topomgr
     integer(c_int), parameter :: TOPOMGR_DIE = 0, TOPOMGR_PACKAGE = 1, TOPOMGR_NODE = 2, TOPOMGR_ROUTER = 3, &
                                  TOPOMGR_LEAF_SWITCH = 3, TOPOMGR_GROUP = 4
     integer(c_int), parameter :: TOPOMGR_EFFORT_FAST = 0, TOPOMGR_EFFORT_DEFAULT = 1, TOPOMGR_EFFORT_STRONG = 2
+    integer(c_int), parameter :: TOPOMGR_GPU = 0, TOPOMGR_COPROCESSOR = 1, TOPOMGR_NIC = 2
 
     type, bind(c) :: topomgr_shape
         integer(c_int) :: ranks, nodes, axes, ranks_per_node, t_size
@@ -21,6 +22,27 @@ module topomgr
     type, bind(c) :: topomgr_link
         integer(c_int) :: id
         real(c_double) :: bandwidth, latency
+    end type
+
+    ! topomgr_text() makes a string of the characters in these.
+    type, bind(c) :: topomgr_device
+        integer(c_int) :: kind, numa, visible_as
+        character(kind=c_char) :: id(64), name(64)
+    end type
+
+    type, bind(c) :: topomgr_step
+        real(c_double) :: bandwidth, latency
+        character(kind=c_char) :: kind(16), from(320), to(320)
+    end type
+
+    type, bind(c) :: topomgr_message
+        real(c_double) :: seconds, overhead, latency, transfer, bandwidth
+        integer(c_int) :: hops
+    end type
+
+    type, bind(c) :: topomgr_score
+        integer(c_int64_t) :: hop_bytes, off_node_bytes, max_link_load
+        real(c_double) :: congestion, seconds
     end type
 
     interface
@@ -210,6 +232,52 @@ module topomgr
             integer(c_int), intent(out) :: slot_of_task(*)
         end function
 
+        integer(c_int) function topomgr_devices(job, rank, out, capacity, count) bind(c)
+            import
+            type(c_ptr), value :: job
+            integer(c_int), value :: rank, capacity
+            type(topomgr_device), intent(out), optional :: out(*)
+            integer(c_int), intent(out) :: count
+        end function
+
+        integer(c_int) function topomgr_bind(options) bind(c)
+            import
+            type(c_ptr), value :: options
+        end function
+
+        integer(c_int) function topomgr_traffic_describe(options, traffic) bind(c)
+            import
+            type(c_ptr), value :: options
+            type(c_ptr), intent(out) :: traffic
+        end function
+
+        integer(c_int) function topomgr_traffic_from_sends(tasks, sends, from, to, bytes, traffic) bind(c)
+            import
+            integer(c_int), value :: tasks, sends
+            integer(c_int), intent(in) :: from(*), to(*)
+            integer(c_int64_t), intent(in) :: bytes(*)
+            type(c_ptr), intent(out) :: traffic
+        end function
+
+        integer(c_int) function topomgr_evaluate(job, traffic, score) bind(c)
+            import
+            type(c_ptr), value :: job, traffic
+            type(topomgr_score), intent(out) :: score
+        end function
+
+        integer(c_int) function topomgr_slots(job, out, capacity, count) bind(c)
+            import
+            type(c_ptr), value :: job
+            integer(c_int), intent(out), optional :: out(*)
+            integer(c_int), value :: capacity
+            integer(c_int), intent(out) :: count
+        end function
+
+        subroutine topomgr_traffic_free(traffic) bind(c)
+            import
+            type(c_ptr), value :: traffic
+        end subroutine
+
         subroutine topomgr_options_free(options) bind(c)
             import
             type(c_ptr), value :: options
@@ -238,6 +306,13 @@ contains
         end interface
         call c_f_pointer(c_last_error(), letters, [c_strlen(c_last_error())])
         text = transfer(letters, repeat(" ", size(letters)))
+    end function
+
+    pure function topomgr_text(letters) result(text)
+        character(kind=c_char), intent(in) :: letters(:)
+        character(:), allocatable :: text
+        text = transfer(letters, repeat(" ", size(letters)))//c_null_char
+        text = text(:index(text, c_null_char) - 1)
     end function
 
     integer(c_int) function topomgr_options_set(options, name, value) result(status)
@@ -294,5 +369,61 @@ contains
         text = repeat(" ", count)
         status = c_caveats(job, text, len(text), count)
         text = text(:count - 1)
+    end function
+
+    integer(c_int) function topomgr_path(job, from, to, bytes, message, out, capacity, count) result(status)
+        type(c_ptr), intent(in) :: job
+        character(*), intent(in) :: from, to
+        integer(c_int64_t), intent(in) :: bytes
+        type(topomgr_message), intent(out) :: message
+        type(topomgr_step), intent(out), optional :: out(*)
+        integer(c_int), intent(in) :: capacity
+        integer(c_int), intent(out) :: count
+        interface
+            integer(c_int) function c_path(job, from, to, bytes, message, out, capacity, count) &
+                    bind(c, name="topomgr_path")
+                import
+                type(c_ptr), value :: job
+                character(kind=c_char), intent(in) :: from(*), to(*)
+                integer(c_int64_t), value :: bytes
+                type(topomgr_message), intent(out) :: message
+                type(topomgr_step), intent(out), optional :: out(*)
+                integer(c_int), value :: capacity
+                integer(c_int), intent(out) :: count
+            end function
+        end interface
+        status = c_path(job, trim(from)//c_null_char, trim(to)//c_null_char, bytes, message, out, capacity, count)
+    end function
+
+    integer(c_int) function topomgr_map(job, traffic, options, format, mapped) result(status)
+        type(c_ptr), intent(in) :: job, traffic, options
+        character(*), intent(in), optional :: format
+        type(c_ptr), intent(out) :: mapped
+        interface
+            integer(c_int) function c_map(job, traffic, options, format, mapped) bind(c, name="topomgr_map")
+                import
+                type(c_ptr), value :: job, traffic, options
+                character(kind=c_char), intent(in), optional :: format(*)
+                type(c_ptr), intent(out) :: mapped
+            end function
+        end interface
+        if (present(format)) then
+            status = c_map(job, traffic, options, trim(format)//c_null_char, mapped)
+        else
+            status = c_map(job, traffic, options, mapped=mapped)
+        end if
+    end function
+
+    integer(c_int) function topomgr_write_placement(job, format, path) result(status)
+        type(c_ptr), intent(in) :: job
+        character(*), intent(in) :: format, path
+        interface
+            integer(c_int) function c_write_placement(job, format, path) bind(c, name="topomgr_write_placement")
+                import
+                type(c_ptr), value :: job
+                character(kind=c_char), intent(in) :: format(*), path(*)
+            end function
+        end interface
+        status = c_write_placement(job, trim(format)//c_null_char, trim(path)//c_null_char)
     end function
 end module

@@ -66,7 +66,7 @@ topomgr_status topomgr_mpi_start_up(MPI_Comm comm, const topomgr_options* option
     return give(comm, job, nullptr, convert, [&] {
         const TopoManager live = mpi::start_up(comm, given);
         std::unique_ptr<topomgr_job> handle;
-        mpi::collectively(comm, [&] { handle = std::make_unique<topomgr_job>(topomgr_job{live}); });
+        mpi::collectively(comm, [&] { handle = std::make_unique<topomgr_job>(topomgr_job{live, given}); });
         return handle.release();
     });
 }

@@ -22,9 +22,10 @@ LiveJob start_up(const JobOptions& options) {
 
 topomgr_status topomgr_pmix_start_up(const topomgr_options* options, topomgr_job** job, int* rank) {
     using namespace topomgr;
-    return c::create_job(job, [&] {
-        pmix::LiveJob live = pmix::start_up(c::options_or_environment(options));
+    return c::create(job, [&] {
+        const JobOptions given = c::options_or_environment(options);
+        pmix::LiveJob live = pmix::start_up(given);
         c::required(rank) = live.rank;
-        return std::move(live.job);
+        return topomgr_job{std::move(live.job), given};
     });
 }

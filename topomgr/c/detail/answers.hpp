@@ -10,6 +10,11 @@ topomgr_status ask(const topomgr_job* handle, const Query& query) {
     return guarded([&] { query(required(handle).job); });
 }
 
+/// Cut short if it must be, and with a final 0.
+inline void copy_text(std::string_view text, std::span<char> field) {
+    field[text.copy(field.data(), field.size() - 1)] = '\0';
+}
+
 template <class List, class Value>
 void copy_out(const List& list, Value* out) {
     std::copy(list.begin(), list.end(), array(out, static_cast<int>(list.size())).begin());

@@ -4,6 +4,8 @@
 #include "topomgr/job.hpp"
 #include "topomgr/mapper.hpp"
 
+#include <map>
+#include <memory>
 #include <span>
 
 // What the front ends need to take and give the C interface's handles and errors.
@@ -11,12 +13,22 @@
 /// Exported for the other front ends only.
 extern "C" TOPOMGR_API void topomgr_private_set_last_error(const char* message);
 
+namespace topomgr {
+class Job;
+}
+
 struct topomgr_job {
     topomgr::TopoManager job;
+    /// Those that it was made with.
+    topomgr::JobOptions options;
+    /// Null for a live job or a subset, which pays for one only if it is modelled.
+    std::shared_ptr<const topomgr::Job> engine = nullptr;
 };
 
 struct topomgr_options {
     topomgr::JobOptions options;
+    /// For the traffic and the search, by name.
+    std::map<std::string, std::string> others = {};
 };
 
 namespace topomgr::c {
@@ -65,17 +77,17 @@ std::span<Value> array(Value* first, int length) {
     return {length > 0 ? &required(first) : first, static_cast<std::size_t>(length)};
 }
 
-/// Sets `*handle` to a new job from `make`, or to null on failure. It always calls `make`, which may be
-/// collective.
-template <class Make>
-topomgr_status create_job(topomgr_job** handle, const Make& make) noexcept {
+/// Sets `*handle` to a new copy of what `make` returns, or to null on failure. It always calls `make`, which
+/// may be collective.
+template <class Handle, class Make>
+topomgr_status create(Handle** handle, const Make& make) noexcept {
     if (handle != nullptr) {
         *handle = nullptr;
     }
     return guarded([&] {
-        TopoManager job = make();
-        topomgr_job*& result = required(handle);
-        result = new topomgr_job{std::move(job)};
+        Handle made = make();
+        Handle*& result = required(handle);
+        result = new Handle(std::move(made));
     });
 }
 
