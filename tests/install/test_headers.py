@@ -1,4 +1,4 @@
-"""Every installed header stands alone, and reaches nothing but the standard library, MPI and Converse."""
+"""Every installed header stands alone, and reaches only the standard library and the runtime."""
 
 import re
 import subprocess

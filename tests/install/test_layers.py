@@ -82,7 +82,8 @@ def broken_rule(path, header):
     if not re.fullmatch(PUBLIC, header):
         if user == "examples" and used not in (user, None):
             return "examples use public headers"
-        if re.fullmatch(PUBLIC, path) and not re.fullmatch(rf"{STANDARD}|(mpi|converse)\.h", header):
+        is_allowed = re.fullmatch(rf"{STANDARD}|(mpi|converse)\.h", header)
+        if re.fullmatch(PUBLIC, path) and not is_allowed:
             return "public headers use only each other and the standard library"
     for pattern, users in CONFINED.items():
         if re.fullmatch(pattern, header) and not re.match(users, path):

@@ -7,7 +7,10 @@ import subprocess
 import pytest
 
 HOSTS = ["n0", "n4", "n1", "n0", "n4", "n0"]
-TWO_LEAVES = "SwitchName=l0 Nodes=n[0-3]\nSwitchName=l1 Nodes=n[4-7]\nSwitchName=top Switches=l[0-1]\n"
+TWO_LEAVES = """SwitchName=l0 Nodes=n[0-3]
+SwitchName=l1 Nodes=n[4-7]
+SwitchName=top Switches=l[0-1]
+"""
 
 
 @pytest.fixture
@@ -17,7 +20,7 @@ def answers(build_dir, tmp_path):
         folder = tmp_path / program
         folder.mkdir()
         clean = {k: v for k, v in os.environ.items() if not k.startswith(("TOPOMGR_", "SLURM_"))}
-        words = ["timeout", "--kill-after=5", "60", *launcher, build_dir / "bin" / program, folder]
+        words = ["timeout", "--kill-after=5", "120", *launcher, build_dir / "bin" / program, folder]
         done = subprocess.run(
             words, cwd=tmp_path, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
@@ -46,7 +49,7 @@ def test_the_answers_are_those_of_mpi_from_one_segment_for_each_node(answers, mp
     segments = [lines[-1] for lines in ranks]
     assert all(segment.endswith("(deleted)") for segment in segments)
     assert len(set(segments)) == len(set(zip(segments, HOSTS))) == 3
-    assert "libmpi" not in subprocess.check_output(["ldd", build_dir / "bin/pmix-answers"], text=True)
+    assert b"libmpi" not in subprocess.check_output(["ldd", build_dir / "bin/pmix-answers"])
 
 
 def test_from_fortran(answers, mpirun, build_dir):

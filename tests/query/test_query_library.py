@@ -49,6 +49,7 @@ def test_yaml_without_the_whole_library_says_what_would_work(client, prefix, tmp
 
 
 def test_it_holds_no_mapper_and_needs_none_of_our_symbols(build_dir):
-    symbols = subprocess.check_output(["nm", "-C", build_dir / "lib/libtopomgr-query.so"], text=True)
+    library = build_dir / "lib/libtopomgr-query.so"
+    symbols = subprocess.check_output(["nm", "-C", library], text=True)
     assert "topomgr::TopoManager::hops" in symbols
     assert not re.findall(r"map_tasks|tbb::|YAML::| U topomgr", symbols)

@@ -80,7 +80,7 @@ def seen(prefix, tmp_path_factory):
     (folder / "jobs").write_text(script)
     clean = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
     # The daemons keep this, and no job has it.
-    clean |= {"TOPOMGR_NODE_LAYOUT": "/the/daemons", "NODES": "n[01-08]"}
+    clean |= {"TOPOMGR_NODE_LAYOUT": "/the/daemons"}
     words = [Path(__file__).parents[1] / "testbed/slurm-cluster", "bash", "-e", "jobs"]
     done = subprocess.run(words, cwd=folder, env=clean, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr + "".join(map(Path.read_text, folder.glob("*.err")))

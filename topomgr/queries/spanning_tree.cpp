@@ -136,8 +136,11 @@ private:
 /// As divide_into_subtrees(), for ranks of one node that ascend after the root.
 std::vector<int> divide_node(std::span<int> ranks, TreeShape shape) {
     const auto process_of = [&](int rank) { return rank / shape.ranks_per_process; };
-    const auto own = std::ranges::equal_range(ranks.subspan(1), process_of(ranks.front()), {}, process_of);
-    std::rotate(ranks.begin() + 1, own.begin(), own.end());
+    const auto [own_first, own_end] =
+        std::equal_range(ranks.begin() + 1, ranks.end(), ranks.front(),
+                         [&](int a, int b) { return process_of(a) < process_of(b); });
+    const auto own_count = static_cast<int>(own_end - own_first);
+    std::rotate(ranks.begin() + 1, own_first, own_end);
     std::vector<int> starts;
     const auto deal = [&](std::int64_t units, const auto& start_of) {
         const std::int64_t runs = std::min<std::int64_t>(units, shape.fan_out);
@@ -145,9 +148,9 @@ std::vector<int> divide_node(std::span<int> ranks, TreeShape shape) {
             starts.push_back(start_of(static_cast<int>(run * units / runs)));
         }
     };
-    deal(std::ssize(own), [](int unit) { return 1 + unit; });
+    deal(own_count, [](int unit) { return 1 + unit; });
     std::vector<int> process_starts;
-    for (int index = 1 + static_cast<int>(own.size()); index < std::ssize(ranks); ++index) {
+    for (int index = 1 + own_count; index < std::ssize(ranks); ++index) {
         if (process_of(ranks[index]) != process_of(ranks[index - 1])) {
             process_starts.push_back(index);
         }

@@ -16,7 +16,7 @@ class Topomgr(CMakePackage):
     license("Apache-2.0")
     version("main", branch="main")
 
-    variant("mpi", default=True, description="The MPI library, and the preload library for reorder=1")
+    variant("mpi", default=True, description="The MPI library, and the preload for reorder=1")
     variant("fortran", default=True, description="The Fortran modules")
     variant("python", default=False, description="The Python package")
     variant("pmix", default=False, description="Start-up through PMIx")
