@@ -3,6 +3,7 @@
 #include "platforms/descriptions/cray/cray_files.hpp"
 #include "platforms/descriptions/cray/presets.hpp"
 #include "platforms/descriptions/infiniband/infiniband.hpp"
+#include "platforms/descriptions/presets/presets.hpp"
 #include "platforms/descriptions/saved/machine_file.hpp"
 #include "platforms/descriptions/site_table/site_table.hpp"
 #include "platforms/descriptions/slurm/slurm.hpp"
@@ -31,6 +32,7 @@ using File = const TextFile&;
 
 /// The spec that turns discovery off.
 constexpr Text one_switch = "switch:";
+constexpr Text preset = "preset:";
 
 /// Its functions take what follows the prefix.
 struct Platform {
@@ -112,8 +114,8 @@ auto with_platform(Text spec, const Action& action) {
         for (const AddedNetwork* added = latest_added_network(); added != nullptr; added = added->earlier) {
             known.append(" ").append(added->prefix);
         }
-        fail("unknown machine {}; there is no such file, and a spec starts with one of{}", quoted(spec),
-             known);
+        fail("unknown machine {}; there is no such file, and a spec starts with one of{} preset:",
+             quoted(spec), known);
     }
     spec = trim(spec);
     return in_context("machine " + quoted(spec),
@@ -145,7 +147,8 @@ void register_network(Text name, MakeNetwork make) {
              quoted(name));
     }
     const std::string prefix = std::string(name) + ':';
-    if (prefix == one_switch || std::ranges::count(platforms, prefix, &Platform::prefix) > 0) {
+    if (prefix == one_switch || prefix == preset ||
+        std::ranges::count(platforms, prefix, &Platform::prefix) > 0) {
         fail("cannot register {}: that network is built in", quoted(name));
     }
     add_network(prefix, std::move(make));
@@ -161,6 +164,10 @@ MachinePlan plan_machine_spec(Text machine, std::span<const std::string> hosts) 
     machine = trim(machine);
     if (lower_case(machine) == one_switch) {
         return {FlatNetwork{}};
+    }
+    if (lower_case(machine).starts_with(preset)) {
+        return in_context("machine " + quoted(machine),
+                          [&] { return plan_preset(machine.substr(preset.size())); });
     }
     auto listing = with_platform(machine, [&](const Platform& platform, Text text) {
         return platform.list != nullptr ? platform.list(text, hosts) : std::nullopt;

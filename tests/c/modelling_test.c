@@ -30,6 +30,7 @@ static void mapping(const topomgr_job* job, topomgr_options* options, const char
     topomgr_traffic* traffic = NULL;
     topomgr_job* mapped = NULL;
     topomgr_score before, after;
+    topomgr_verdict verdict;
     int slots[8] = {0}, count = 0, hops = 0;
     set(options, "pattern", "shift:8,by=3,bytes=1000000");
     set(options, "pin", "0=5");
@@ -43,6 +44,11 @@ static void mapping(const topomgr_job* job, topomgr_options* options, const char
     EXPECT(after.hop_bytes == 8000000 && after.seconds > 1e-3 && after.seconds < 1.1e-3);
     EXPECT(!topomgr_slots(mapped, slots, 8, &count) && count == 8 && slots[0] == 5);
     EXPECT(!topomgr_hops(mapped, 0, 3, &hops) && hops == 1);
+    EXPECT(!topomgr_judge(job, mapped, traffic, &verdict) && verdict.worthwhile &&
+           strlen(verdict.reason) > 0);
+    EXPECT(verdict.seconds_before == before.seconds && verdict.least_seconds <= after.seconds);
+    EXPECT(!topomgr_judge(job, job, traffic, &verdict) && !verdict.worthwhile);
+    EXPECT(before.limited_by == TOPOMGR_LIMIT_LINK);
 
     EXPECT(!topomgr_write_placement(mapped, "hostfile", file));
     topomgr_job_free(mapped);
@@ -59,6 +65,16 @@ static void mapping(const topomgr_job* job, topomgr_options* options, const char
     EXPECT(REFUSES(topomgr_map(job, traffic, options, NULL, &mapped), "heroic"));
     topomgr_traffic_free(traffic);
     EXPECT(REFUSES(topomgr_traffic_describe(NULL, &traffic), "--pattern") && traffic == NULL);
+}
+
+/* In each of two groups of 4, every task sends 1 kB to each of the 3 others. */
+static void groups(const topomgr_job* job, topomgr_options* options) {
+    topomgr_traffic* traffic = NULL;
+    topomgr_score score;
+    set(options, "pattern", "alltoall:4x2,bytes=1000,along=0");
+    EXPECT(!topomgr_traffic_describe(options, &traffic) && !topomgr_evaluate(job, traffic, &score));
+    EXPECT(score.off_node_bytes == 2 * 4 * 3 * 1000);
+    topomgr_traffic_free(traffic);
 }
 
 /* It has no description of its own, as a live job has none, and keeps the model of the options. */
@@ -104,6 +120,7 @@ int main(void) {
     EXPECT(!topomgr_job_describe(options, &job));
     one_message(job);
     subset(job);
+    groups(job, options);
     mapping(job, options, "c-modelling.hostfile");
     devices(options);
     binding();

@@ -41,6 +41,7 @@ contains
     subroutine check_modelling()
         type(c_ptr) :: traffic, mapped
         type(topomgr_score) :: score
+        type(topomgr_verdict) :: verdict
         type(topomgr_message) :: message
         type(topomgr_step) :: steps(12)
         type(topomgr_device) :: devices(2)
@@ -57,6 +58,9 @@ contains
         call ok(topomgr_map(job, traffic, options, mapped=mapped))
         call ok(topomgr_slots(mapped, slots, 8, count))
         if (slots(1) /= 5 .or. abs(slots(4) - 5) /= 1) error stop "slots"
+        call ok(topomgr_judge(job, mapped, traffic, verdict))
+        if (verdict%worthwhile /= 1 .or. abs(verdict%seconds_after - 1d-3) > 1d-4) error stop "verdict"
+        if (len(topomgr_text(verdict%reason)) == 0 .or. score%limited_by /= TOPOMGR_LIMIT_LINK) error stop "reason"
         call topomgr_job_free(mapped)
         call ok(topomgr_map(job, traffic, options, "hostfile  ", mapped))
         call ok(topomgr_write_placement(mapped, "slots", "fortran.slots  "))

@@ -156,10 +156,18 @@ TOPOMGR_API topomgr_status topomgr_traffic_from_sends(int tasks, int sends, cons
 /* Accepts null. */
 TOPOMGR_API void topomgr_traffic_free(topomgr_traffic* traffic);
 
+enum {
+    TOPOMGR_LIMIT_OVERHEAD = 0,
+    TOPOMGR_LIMIT_LATENCY = 1,
+    TOPOMGR_LIMIT_ADAPTER = 2,
+    TOPOMGR_LIMIT_LINK = 3,
+    TOPOMGR_LIMIT_NODE = 4
+};
 /* The figures of `topomgr eval`. */
 typedef struct topomgr_score {
     int64_t hop_bytes, off_node_bytes, max_link_load;
     double congestion, seconds;
+    int limited_by;
 } topomgr_score;
 TOPOMGR_API topomgr_status topomgr_evaluate(const topomgr_job* job, const topomgr_traffic* traffic,
                                             topomgr_score* score);
@@ -168,6 +176,15 @@ TOPOMGR_API topomgr_status topomgr_evaluate(const topomgr_job* job, const topomg
 TOPOMGR_API topomgr_status topomgr_map(const topomgr_job* job, const topomgr_traffic* traffic,
                                        const topomgr_options* options, const char* format,
                                        topomgr_job** mapped);
+/* No placement on these nodes takes less than `least_seconds`. */
+typedef struct topomgr_verdict {
+    double seconds_before, seconds_after, least_seconds;
+    int worthwhile;
+    char reason[1024];
+} topomgr_verdict;
+/* Whether the placement of `mapped` is worth having in place of that of `job`, as `topomgr map` says it. */
+TOPOMGR_API topomgr_status topomgr_judge(const topomgr_job* job, const topomgr_job* mapped,
+                                         const topomgr_traffic* traffic, topomgr_verdict* verdict);
 /* Each rank's slot, which in a live job is the rank that runs there now. */
 TOPOMGR_API topomgr_status topomgr_slots(const topomgr_job* job, int* out, int capacity, int* count);
 /* Writes the file of `topomgr map --format FORMAT -o PATH`. */

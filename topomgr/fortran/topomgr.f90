@@ -10,6 +10,8 @@ module topomgr
                                  TOPOMGR_LEAF_SWITCH = 3, TOPOMGR_GROUP = 4
     integer(c_int), parameter :: TOPOMGR_EFFORT_FAST = 0, TOPOMGR_EFFORT_DEFAULT = 1, TOPOMGR_EFFORT_STRONG = 2
     integer(c_int), parameter :: TOPOMGR_GPU = 0, TOPOMGR_COPROCESSOR = 1, TOPOMGR_NIC = 2
+    integer(c_int), parameter :: TOPOMGR_LIMIT_OVERHEAD = 0, TOPOMGR_LIMIT_LATENCY = 1, TOPOMGR_LIMIT_ADAPTER = 2, &
+                                 TOPOMGR_LIMIT_LINK = 3, TOPOMGR_LIMIT_NODE = 4
 
     type, bind(c) :: topomgr_shape
         integer(c_int) :: ranks, nodes, axes, ranks_per_node, t_size
@@ -35,6 +37,12 @@ module topomgr
         character(kind=c_char) :: kind(16), from(320), to(320)
     end type
 
+    type, bind(c) :: topomgr_verdict
+        real(c_double) :: seconds_before, seconds_after, least_seconds
+        integer(c_int) :: worthwhile
+        character(kind=c_char) :: reason(1024)
+    end type
+
     type, bind(c) :: topomgr_message
         real(c_double) :: seconds, overhead, latency, transfer, bandwidth
         integer(c_int) :: hops
@@ -43,6 +51,7 @@ module topomgr
     type, bind(c) :: topomgr_score
         integer(c_int64_t) :: hop_bytes, off_node_bytes, max_link_load
         real(c_double) :: congestion, seconds
+        integer(c_int) :: limited_by
     end type
 
     interface
@@ -263,6 +272,12 @@ module topomgr
             import
             type(c_ptr), value :: job, traffic
             type(topomgr_score), intent(out) :: score
+        end function
+
+        integer(c_int) function topomgr_judge(job, mapped, traffic, verdict) bind(c)
+            import
+            type(c_ptr), value :: job, mapped, traffic
+            type(topomgr_verdict), intent(out) :: verdict
         end function
 
         integer(c_int) function topomgr_slots(job, out, capacity, count) bind(c)
