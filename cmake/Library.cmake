@@ -34,7 +34,7 @@ topomgr_add_objects(topomgr-core topomgr/support topomgr/model topomgr/traffic t
 topomgr_add_objects(topomgr-setup topomgr/io/hosts topomgr/io/placements topomgr/io/models topomgr/io/exports
                     platforms/descriptions platforms/node platforms/discovery platforms/launch topomgr/job
                     topomgr/report)
-target_compile_options(topomgr-setup PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Os>)
+topomgr_optimise(topomgr-setup -Os)
 
 add_library(topomgr SHARED)
 target_link_libraries(topomgr PRIVATE $<BUILD_INTERFACE:topomgr-objects>)

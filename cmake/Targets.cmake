@@ -36,9 +36,14 @@ function(topomgr_compile_by_folder target)
     endforeach()
 endfunction()
 
-# For code without hot loops, in the configurations that optimise at all.
+# Sets the level in the configurations that optimise at all.
+function(topomgr_optimise target level)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:${level}>)
+endfunction()
+
+# For code without hot loops.
 function(topomgr_optimise_lightly target)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+    topomgr_optimise(${target} -O1)
 endfunction()
 
 # topomgr_export_only(TARGET pattern...): of the symbols that are marked visible, exports those that match.

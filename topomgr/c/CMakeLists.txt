@@ -2,6 +2,7 @@
 add_library(topomgr-c-queries OBJECT job.cpp queries.cpp)
 topomgr_target_defaults(topomgr-c-queries)
 topomgr_compile_by_folder(topomgr-c-queries)
+topomgr_optimise(topomgr-c-queries -Os)
 target_include_directories(topomgr-c-queries PRIVATE ${PROJECT_SOURCE_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS modelling/*.cpp)

@@ -1,6 +1,7 @@
 # The library's own objects again, of which the linker keeps what exports.map reaches.
-add_library(topomgr-query SHARED left_out.cpp $<TARGET_OBJECTS:topomgr-core> $<TARGET_OBJECTS:topomgr-setup>
-                                 $<TARGET_OBJECTS:topomgr-c-queries>)
+# Of a template that several hold it takes the first copy, so the small ones come first.
+add_library(topomgr-query SHARED $<TARGET_OBJECTS:topomgr-c-queries> $<TARGET_OBJECTS:topomgr-setup>
+                                 $<TARGET_OBJECTS:topomgr-core> left_out.cpp)
 topomgr_target_defaults(topomgr-query)
 target_compile_definitions(topomgr-query PRIVATE TOPOMGR_WHOLE_LIBRARY="$<TARGET_FILE_NAME:topomgr>")
 target_compile_features(topomgr-query PUBLIC cxx_std_20)

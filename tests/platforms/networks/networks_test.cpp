@@ -1,5 +1,6 @@
 #include "tests/helpers/network_of.hpp"
 #include "tests/helpers/support.hpp"
+#include "topomgr/plugin.hpp"
 
 #include <set>
 
@@ -247,5 +248,19 @@ TEST(SingleSwitch, JoinsHostsWhenNoMachineIsNamed) {
     const TopoManager job(allocate("", "a,b,a"));
     EXPECT_EQ(job.hops(0, 1), 2);
     EXPECT_EQ(job.hops(0, 2), 0);
+}
+
+TEST(RegisteredNetwork, StartsASpecAndReplacesOnlyItsOwnKind) {
+    const auto lines_of = [](const std::string& kind) {
+        return [kind](std::string_view length) { return network_of(kind + std::string(length)); };
+    };
+    register_network("line", lines_of("torus:"));
+    register_network("line", lines_of("mesh:"));
+    EXPECT_EQ(TopoManager(allocate("Line:8", "0,7")).hops(0, 1), 7);
+    for (const char* name : {"torus", "switch", "preset", "", "a:b"}) {
+        EXPECT_THAT([&] { register_network(name, lines_of("mesh:")); }, Refuses("cannot register"));
+    }
+    register_network("void", [](std::string_view) { return nullptr; });
+    EXPECT_THAT([] { allocate("void:", ""); }, Refuses("needs a node"));
 }
 } // namespace topomgr::test
