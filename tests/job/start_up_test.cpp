@@ -126,6 +126,14 @@ TEST_P(StartUp, EveryRankGetsTheJobWithItsOwnHostNames) {
     }
 }
 
+TEST_P(StartUp, RanksMayBeDealtInAnyOrder) {
+    const Outcome outcome = launch({"a", "b", "a", "b", "a", "a", "b", "a", "b", "b"},
+                                   [](int, JobOptions& options) { options.machine = "switch:"; });
+    ASSERT_THAT(outcome.errors, Each(""));
+    EXPECT_THAT(outcome.jobs[9]->ranks_on(0), ElementsAre(0, 2, 4, 5, 7));
+    EXPECT_THAT(outcome.jobs[9]->ranks_on(1), ElementsAre(1, 3, 6, 8, 9));
+}
+
 TEST_P(StartUp, HwlocRunsOncePerNode) {
     hwloc_loads = 0;
     local_node_layout(true);

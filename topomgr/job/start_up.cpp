@@ -8,9 +8,12 @@
 #include "platforms/node/layout/layout_source.hpp"
 #include "topomgr/job/engine.hpp"
 #include "topomgr/job/job_image.hpp"
+#include "topomgr/support/checked.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/limits.hpp"
 #include "topomgr/support/strings.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -39,12 +42,30 @@ struct RankReport {
     }
 };
 
+/// Ranks at equal steps. Launchers give a node one such run, or a few.
+struct RankRun {
+    int first = 0;
+    int count = 1;
+    int step = 0;
+};
+
+void add_rank(std::vector<RankRun>& runs, int rank) {
+    if (!runs.empty() && runs.back().count == 1) {
+        runs.back().step = rank - runs.back().first;
+    }
+    if (!runs.empty() && rank - runs.back().first == std::int64_t{runs.back().count} * runs.back().step) {
+        ++runs.back().count;
+    } else {
+        runs.push_back({rank});
+    }
+}
+
 /// A node names its layout and bindings by digest, so that those of alike nodes travel once.
 struct NodeReport {
     std::string host;
     std::string address;
-    std::vector<int> ranks;
-    /// As an image, which is quicker to compare.
+    std::vector<RankRun> ranks;
+    /// With a 0 between them, which no option holds.
     std::string machine_options;
     Digest layout = 0;
     Digest bindings = 0;
@@ -256,10 +277,11 @@ private:
         NodeReport node{host_,
                         local_network_address(options_.environment()),
                         {},
-                        to_image(values_of(options_, OptionGroup::machine))};
+                        fmt::format("{}", fmt::join(values_of(options_, OptionGroup::machine),
+                                                    std::string_view("\0", 1)))};
         for (const RankReport& report : neighbours_) {
             require_same(report.options, report.rank, report.host, neighbours_.front().options, rank_);
-            node.ranks.push_back(report.rank);
+            add_rank(node.ranks, report.rank);
         }
         const BoundNode inside = discover_inside(neighbours_, options_);
         own_texts_ = {serialize(without_serial_numbers(*inside.layout)), bindings_to_image(inside.bindings)};
@@ -270,6 +292,7 @@ private:
 
     void read_nodes(const Texts& reports) {
         nodes_.reserve(reports.size());
+        runs_.reserve(reports.size());
         hosts_.reserve(reports.size());
         addresses_.reserve(reports.size());
         NodeReport node;
@@ -282,22 +305,19 @@ private:
             if (nodes_.empty()) {
                 first_options = node.machine_options;
             } else if (node.machine_options != first_options) {
-                require_same(from_image<Texts>(node.machine_options), node.ranks.at(0), node.host,
-                             from_image<Texts>(first_options), 0);
+                const auto values = [](const std::string& joined) {
+                    const std::vector<std::string_view> parts = split(joined, '\0');
+                    return Texts(parts.begin(), parts.end());
+                };
+                require_same(values(node.machine_options), node.ranks.at(0).first, node.host,
+                             values(first_options), 0);
             }
-            const int index = static_cast<int>(nodes_.size());
-            nodes_.push_back(
-                {node.ranks.at(0), static_cast<int>(node.ranks.size()), node.layout, node.bindings});
-            for (const int rank : node.ranks) {
-                if (rank < 0 || rank >= limits::ranks) {
-                    fail("{} has a rank {}", quoted(node.host), rank);
-                }
-                if (rank >= std::ssize(report_of_rank_)) {
-                    report_of_rank_.resize(std::max<std::size_t>(rank + 1, 2 * report_of_rank_.size()), -1);
-                }
-                report_of_rank_[rank] = index;
+            nodes_.push_back({node.ranks.at(0).first, 0, node.layout, node.bindings});
+            for (const RankRun& run : node.ranks) {
+                nodes_.back().rank_count += run.count;
+                rank_count_ += run.count;
+                runs_.emplace_back(run, static_cast<int>(nodes_.size()) - 1);
             }
-            rank_count_ += node.ranks.size();
             hosts_.push_back(node.host);
             addresses_.push_back(node.address);
         }
@@ -327,12 +347,16 @@ private:
                                         error.what()));
             }
         }
-        std::vector<NodeId> node_of(rank_count_);
-        for (std::size_t rank = 0; rank < rank_count_; ++rank) {
-            if (rank >= report_of_rank_.size() || report_of_rank_[rank] < 0) {
-                fail("no node has rank {} of {}", rank, rank_count_);
+        std::vector<NodeId> node_of(within_limit(rank_count_, limits::ranks, "ranks"), NodeId{-1});
+        for (const auto& [run, report] : runs_) {
+            for (std::int64_t nth = 0; nth < run.count; ++nth) {
+                const std::int64_t rank = run.first + nth * run.step;
+                if (rank < 0 || rank >= rank_count_ || node_of[rank] != NodeId{-1}) {
+                    fail("{} claims rank {}, but each of 0..{} must come once", quoted(hosts_[report]), rank,
+                         rank_count_ - 1);
+                }
+                node_of[rank] = ids[report];
             }
-            node_of[rank] = ids[report_of_rank_[rank]];
         }
         return node_of;
     }
@@ -380,9 +404,9 @@ private:
     /// This node's layout and bindings.
     Texts own_texts_;
     std::vector<NodeSummary> nodes_;
-    /// A position in nodes_, or -1. It may be longer than the job.
-    std::vector<int> report_of_rank_;
-    std::size_t rank_count_ = 0;
+    /// Each with its position in nodes_.
+    std::vector<std::pair<RankRun, int>> runs_;
+    std::int64_t rank_count_ = 0;
     Texts hosts_;
     Texts addresses_;
     NetworkNews network_;
