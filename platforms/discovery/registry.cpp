@@ -5,9 +5,9 @@
 #include "platforms/descriptions/infiniband/infiniband.hpp"
 #include "platforms/descriptions/presets/presets.hpp"
 #include "platforms/descriptions/saved/machine_file.hpp"
-#include "platforms/descriptions/site_table/site_table.hpp"
 #include "platforms/descriptions/slurm/slurm.hpp"
 #include "platforms/discovery/added_networks.hpp"
+#include "platforms/discovery/large_readers.hpp"
 #include "platforms/networks/dragonfly/dragonfly.hpp"
 #include "platforms/networks/fabric/fabric.hpp"
 #include "platforms/networks/fabric/rails.hpp"
@@ -18,11 +18,6 @@
 
 #include <algorithm>
 #include <array>
-
-[[gnu::weak]] void topomgr_private_read_yaml(const topomgr::TextFile& file, const std::string& topology,
-                                             topomgr::MachinePlan& plan) {
-    plan = read_slurm_yaml(file, topology);
-}
 
 namespace topomgr {
 namespace {
@@ -60,16 +55,14 @@ constexpr auto file_formats = std::to_array<FileFormat>({
     {is_slurm_conf_line, [](File file, Given given) { return read_slurm_conf(file, given.environment()); }},
     {is_slurm_yaml_line,
      [](File file, Given given) {
-         MachinePlan plan;
-         topomgr_private_read_yaml(file, given["topology"], plan);
-         return plan;
+         return topomgr_private_large_readers(file)->slurm_yaml(file, given["topology"]);
      }},
     {is_ibnetdiscover_line, [](File file, Given) { return MachinePlan{read_ibnetdiscover(file)}; }},
     {is_rtr_line, [](File file, Given) { return MachinePlan{read_rtr_links(file)}; }},
     {is_xtdb2proc_line, [](File file, Given) { return MachinePlan{read_xtdb2proc(file)}; }},
     {is_place_table_line,
      [](File file, Given given) {
-         return MachinePlan{read_place_table(file, {given, "machine"})};
+         return MachinePlan{topomgr_private_large_readers(file)->place_table(file, {given, "machine"})};
      }},
 });
 
@@ -135,8 +128,9 @@ void list_site_table(NodeListing* listing, Given settings) {
     if (Spec(listing->spec).text("service")) {
         fail("with --coordinates, mark service nodes in the table and not with service=");
     }
-    listing->nodes = read_site_table(TextFile(settings["coordinates"]), {settings, "coordinates"},
-                                     grid->axes(), grid->kind() == "gemini");
+    const TextFile file(settings["coordinates"]);
+    listing->nodes = topomgr_private_large_readers(file)->site_table(file, {settings, "coordinates"},
+                                                                     grid->axes(), grid->kind() == "gemini");
 }
 } // namespace
 

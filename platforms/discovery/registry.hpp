@@ -19,9 +19,3 @@ void refine_plan(MachinePlan& plan, const Settings& settings);
 std::shared_ptr<const Network> build_network(const std::shared_ptr<const MachinePlan>& plan,
                                              std::span<const std::string> hosts);
 } // namespace topomgr
-
-/// read_slurm_yaml(). The query library replaces this with a call into the whole library, and so needs no
-/// YAML.
-extern "C" TOPOMGR_API void topomgr_private_read_yaml(const topomgr::TextFile& file,
-                                                      const std::string& topology,
-                                                      topomgr::MachinePlan& plan);

@@ -24,7 +24,7 @@ def client(build_dir, tmp_path, is_sanitized):
 
     def run(machine, **variables):
         (tmp_path / "machine").write_text(machine)
-        variables["TOPOMGR_MACHINE"] = str(tmp_path / "machine")
+        variables.setdefault("TOPOMGR_MACHINE", str(tmp_path / "machine"))
         program = build_dir / "bin/query-client"
         return subprocess.check_output([program], env=variables, text=True).splitlines()
 
@@ -37,9 +37,15 @@ def test_threads_and_children_agree_and_the_process_stays_as_it_was(client):
     assert "libtopomgr-query" in libraries and not re.search(HEAVY, libraries)
 
 
-def test_only_yaml_loads_the_whole_library(client):
+def test_yaml_loads_the_whole_library(client):
     hops, _, _, libraries = client(YAML)
     assert hops.split() == ["0", "2", "4"] and "libyaml" in libraries
+
+
+def test_so_does_a_table_of_coordinates(client, tmp_path):
+    (tmp_path / "places.csv").write_text("name,x,y,z\nn0,0,0,0\nn1,3,0,0\nn2,2,1,0\n")
+    table = {"TOPOMGR_MACHINE": "torus:4x4x4", "TOPOMGR_COORDINATES": str(tmp_path / "places.csv")}
+    assert client("", **table)[0].split() == ["0", "1", "3"]
 
 
 def test_yaml_without_the_whole_library_says_what_would_work(client, prefix, tmp_path):
