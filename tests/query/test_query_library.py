@@ -17,11 +17,14 @@ YAML = """- topology: only
 HEAVY = r"libtbb|libyaml|libboost|libtopomgr\.so"
 
 
-@pytest.fixture
-def client(build_dir, tmp_path, is_sanitized):
+@pytest.fixture(autouse=True)
+def uninstrumented(is_sanitized):
     if is_sanitized:
-        pytest.skip("a sanitizer's own locks do not outlast a fork")
+        pytest.skip("with a sanitizer it holds the whole library")
 
+
+@pytest.fixture
+def client(build_dir, tmp_path):
     def run(machine, **variables):
         (tmp_path / "machine").write_text(machine)
         variables.setdefault("TOPOMGR_MACHINE", str(tmp_path / "machine"))

@@ -1,7 +1,12 @@
 # The library's own objects again, of which the linker keeps what exports.map reaches.
 # Of a template that several hold it takes the first copy, so the small ones come first.
-add_library(topomgr-query SHARED $<TARGET_OBJECTS:topomgr-c-queries> $<TARGET_OBJECTS:topomgr-setup>
-                                 $<TARGET_OBJECTS:topomgr-core> left_out.cpp)
+add_library(topomgr-query SHARED $<TARGET_OBJECTS:topomgr-c-queries>)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    # A sanitizer's list of globals reaches everything.
+    target_link_libraries(topomgr-query PRIVATE $<BUILD_INTERFACE:topomgr-objects>)
+else()
+    target_sources(topomgr-query PRIVATE $<TARGET_OBJECTS:topomgr-setup> $<TARGET_OBJECTS:topomgr-core> left_out.cpp)
+endif()
 topomgr_target_defaults(topomgr-query)
 target_compile_definitions(topomgr-query PRIVATE TOPOMGR_WHOLE_LIBRARY="$<TARGET_FILE_NAME:topomgr>")
 target_compile_features(topomgr-query PUBLIC cxx_std_20)
