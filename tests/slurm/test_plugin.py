@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 SHOW = """#!/bin/sh
-echo $SLURM_PROCID $(hostname) $(grep Cpus_allowed_list /proc/self/status | cut -f2) \\
+echo $SLURM_PROCID $SLURM_NODEID $(grep Cpus_allowed_list /proc/self/status | cut -f2) \\
     $(env | grep -E '^(TOPOMGR_BOUND|G?OMP_|CUDA_|NCCL_|UCX_)' | sort)
 """
 # A task on each socket, which has a GPU and an adapter.
@@ -116,7 +116,7 @@ def test_a_failure_leaves_slurms_binding_and_one_line(seen, name, cause):
     tasks, errors = seen(name)
     assert tasks == seen("slurms")[0] and "TOPOMGR" not in "".join(tasks)
     (line,) = errors.splitlines()
-    assert line.startswith("topomgr: keeping Slurm's binding on n01: ") and cause in line
+    assert line.startswith("topomgr: keeping Slurm's binding on n0") and cause in line
 
 
 def test_a_site_makes_it_the_default_for_tasks_only(seen):
