@@ -35,6 +35,7 @@ include(cmake/Library.cmake)
 include(cmake/Presets.cmake)
 topomgr_add_subdirectories(topomgr)
 
+topomgr_install_python_package()
 topomgr_install_cmake_package()
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/topomgr)

@@ -32,6 +32,16 @@ function(topomgr_install_library target)
     install(TARGETS ${target} EXPORT topomgr-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 
+# Installs a program that only topomgr runs, which finds it by the same relative path before and after installing.
+function(topomgr_install_helper target)
+    set(folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/topomgr)
+    file(RELATIVE_PATH bin_to_folder ${CMAKE_INSTALL_FULL_BINDIR} ${folder})
+    file(RELATIVE_PATH folder_to_lib ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_property(TARGET ${target} PROPERTY RUNTIME_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${bin_to_folder})
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${folder_to_lib}")
+    install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/topomgr)
+endfunction()
+
 # Installs the headers that lie directly in a folder, at the path by which they are included.
 function(topomgr_install_headers folder)
     file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.h ${PROJECT_SOURCE_DIR}/${folder}/*.hpp)
@@ -58,4 +68,17 @@ function(topomgr_install_cmake_package)
     write_basic_package_version_file(${config}-version.cmake COMPATIBILITY SameMajorVersion)
     install(FILES ${config}.cmake ${config}-version.cmake DESTINATION ${folder})
     install(EXPORT topomgr-targets NAMESPACE topomgr:: DESTINATION ${folder})
+endfunction()
+
+# Installs the Python package, if it is built, where a Python with the same prefix finds it.
+function(topomgr_install_python_package)
+    if(TARGET topomgr-python)
+        get_directory_property(major DIRECTORY topomgr/python DEFINITION Python_VERSION_MAJOR)
+        get_directory_property(minor DIRECTORY topomgr/python DEFINITION Python_VERSION_MINOR)
+        set(folder lib/python${major}.${minor}/site-packages/topomgr)
+        # For the dependencies of a package manager that keeps them under this prefix.
+        set_property(TARGET topomgr-python APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../../..")
+        install(TARGETS topomgr-python DESTINATION ${folder})
+        install(DIRECTORY topomgr/python/topomgr/ DESTINATION ${folder} PATTERN __pycache__ EXCLUDE)
+    endif()
 endfunction()

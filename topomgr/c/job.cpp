@@ -1,5 +1,6 @@
 // Errors, options, and making jobs.
 #include "topomgr/c/detail/bridge.hpp"
+#include "topomgr/job/options.hpp"
 #include "topomgr/start_up.hpp"
 
 #include <array>
@@ -12,20 +13,6 @@ using namespace topomgr::c;
 namespace {
 /// Of a fixed size, so that running out of memory can be reported.
 thread_local std::array<char, 1024> last_error{};
-
-/// Sets `*handle` to a new job from `make`, or to null on failure. It always calls `make`, which may be
-/// collective.
-template <class Make>
-topomgr_status create_job(topomgr_job** handle, const Make& make) noexcept {
-    if (handle != nullptr) {
-        *handle = nullptr;
-    }
-    return guarded([&] {
-        TopoManager job = make();
-        topomgr_job*& result = required(handle);
-        result = new topomgr_job{std::move(job)};
-    });
-}
 
 /// Lengths first, as the callback needs them in advance.
 AllGather with_lengths(int size, topomgr_all_gather all_gather, void* context) {
@@ -63,33 +50,36 @@ const char* topomgr_last_error() {
 }
 
 topomgr_status topomgr_options_create(topomgr_options** options) {
-    return guarded([&] {
-        topomgr_options*& result = required(options) = nullptr;
-        result = new topomgr_options{JobOptions::from_environment()};
-    });
+    return create(options, [] { return topomgr_options{JobOptions::from_environment()}; });
 }
 
 topomgr_status topomgr_options_set(topomgr_options* options, const char* name, const char* value) {
-    return guarded([&] { required(options).options.set(&required(name), &required(value)); });
+    return guarded([&] {
+        const Option& option = Settings(option_table(), {}).option(&required(name));
+        if (option.describes_job()) {
+            required(options).options.set(option.name, &required(value));
+        } else {
+            required(options).others[option.name] = &required(value);
+        }
+    });
 }
 
 void topomgr_options_free(topomgr_options* options) {
     delete options;
 }
 
-topomgr_status topomgr_job_describe(const topomgr_options* options, topomgr_job** job) {
-    return create_job(job, [&] { return make_topo_manager(options_or_environment(options)); });
-}
-
 topomgr_status topomgr_start_up(int rank, int size, topomgr_all_gather all_gather, void* context,
                                 const topomgr_options* options, topomgr_job** job) {
-    return create_job(job, [&] {
-        return start_up(rank, with_lengths(size, all_gather, context), options_or_environment(options));
+    return create(job, [&] {
+        const JobOptions given = options_or_environment(options);
+        return topomgr_job{start_up(rank, with_lengths(size, all_gather, context), given), given};
     });
 }
 
 topomgr_status topomgr_job_subset(const topomgr_job* job, const int* ranks, int count, topomgr_job** subset) {
-    return create_job(subset, [&] { return required(job).job.subset(array(ranks, count)); });
+    return create(subset, [&] {
+        return topomgr_job{required(job).job.subset(array(ranks, count)), job->options};
+    });
 }
 
 void topomgr_job_free(topomgr_job* job) {
