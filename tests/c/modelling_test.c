@@ -89,6 +89,23 @@ static void subset(const topomgr_job* job) {
     topomgr_job_free(pair);
 }
 
+/* Tasks i and i + 8 exchange, and would share a node if the format let them. */
+static void whole_nodes(topomgr_options* options) {
+    topomgr_job *job = NULL, *mapped = NULL;
+    topomgr_traffic* traffic = NULL;
+    int hops = -1;
+    set(options, "ppn", "2");
+    set(options, "pattern", "shift:16,by=8,bytes=1000000");
+    EXPECT(!topomgr_job_describe(options, &job) && !topomgr_traffic_describe(options, &traffic));
+    EXPECT(!topomgr_map(job, traffic, options, "nodes", &mapped));
+    EXPECT(!topomgr_hops(mapped, 0, 1, &hops) && hops == 0 && !topomgr_hops(mapped, 0, 8, &hops) &&
+           hops == 1);
+    set(options, "ppn", "");
+    topomgr_traffic_free(traffic);
+    topomgr_job_free(mapped);
+    topomgr_job_free(job);
+}
+
 static void devices(topomgr_options* options) {
     topomgr_job* job = NULL;
     topomgr_device found[2];
@@ -121,6 +138,7 @@ int main(void) {
     one_message(job);
     subset(job);
     groups(job, options);
+    whole_nodes(options);
     mapping(job, options, "c-modelling.hostfile");
     devices(options);
     binding();

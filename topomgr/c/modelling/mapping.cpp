@@ -41,6 +41,7 @@ topomgr_status topomgr_map(const topomgr_job* job, const topomgr_traffic* traffi
         if (format != nullptr) {
             require_format_fits(format, engine.allocation(), engine.placement_of(pattern).task_count());
             search.launcher_slots_only = only_renumbers_ranks(format);
+            search.whole_nodes = std::string_view(format) == "nodes";
         }
         return handle_of(engine.map(pattern, std::move(search)), job->options);
     });
