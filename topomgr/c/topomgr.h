@@ -192,7 +192,7 @@ TOPOMGR_API topomgr_status topomgr_write_placement(const topomgr_job* job, const
                                                    const char* path);
 
 enum { TOPOMGR_EFFORT_FAST = 0, TOPOMGR_EFFORT_DEFAULT = 1, TOPOMGR_EFFORT_STRONG = 2 };
-/* topomgr_traffic_from_sends(), topomgr_map() and topomgr_slots() in one call. */
+/* topomgr_traffic_from_sends(), topomgr_map() for hop-bytes and topomgr_slots() in one call. */
 TOPOMGR_API topomgr_status topomgr_map_tasks(const topomgr_job* job, int tasks, int sends, const int* from,
                                              const int* to, const int64_t* bytes, int effort,
                                              int* slot_of_task);

@@ -65,8 +65,10 @@ topomgr_status topomgr_write_placement(const topomgr_job* job, const char* forma
 topomgr_status topomgr_map_tasks(const topomgr_job* handle, int tasks, int sends, const int* from,
                                  const int* to, const int64_t* bytes, int effort, int* slot_of_task) {
     return ask(handle, [&](const TopoManager& job) {
+        MapOptions options = with_effort(effort);
+        options.objective = Objective::hops;
         const Mapping mapping =
-            map_tasks(graph_of_sends(tasks, sends, from, to, bytes), job.allocation(), with_effort(effort));
+            map_tasks(graph_of_sends(tasks, sends, from, to, bytes), job.allocation(), options);
         copy_out(mapping.slots(), slot_of_task);
     });
 }
