@@ -1,5 +1,6 @@
 // What most sources include. They still name it themselves, which .ci/lint checks by compiling without this.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

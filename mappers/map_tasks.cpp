@@ -1,16 +1,16 @@
 #include "mappers/map_tasks.hpp"
 #include "mappers/base/problem.hpp"
 #include "mappers/baselines/baselines.hpp"
-#include "mappers/finalists.hpp"
 #include "mappers/grid/fold.hpp"
 #include "mappers/grid/free_box.hpp"
+#include "mappers/grid/tiles.hpp"
+#include "mappers/portfolio/finalists.hpp"
 #include "mappers/portfolio/search.hpp"
 #include "topomgr/mapper.hpp"
 #include "topomgr/model/slot_capacity.hpp"
 #include "topomgr/scoring/prediction.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/traffic/phase.hpp"
-#include "mappers/grid/tiles.hpp"
 
 #include <fmt/format.h>
 
@@ -58,11 +58,13 @@ public:
     /// Maps each node's worth of consecutive tasks as one.
     Labels by_whole_nodes() {
         if (!has_equal_nodes()) {
-            fail("an order of whole nodes needs as many slots on each, a slot for every task, and no pins or migration cost");
+            fail("an order of whole nodes needs as many slots on each, a slot for every task, and no pins or "
+                 "migration cost");
         }
         const Labels in_order = count_up(tasks_.task_count());
-        finalists_.add_given({in_runs(in_order, count_up(allocation_.node_count())), allocation_.slot_count()});
-        map_runs(in_order, options_.objective);
+        finalists_.add_given(
+            {in_runs(in_order, count_up(allocation_.node_count())), allocation_.slot_count()});
+        map_runs(in_order, objective_of(options_));
         return finalists_.best(false);
     }
 
@@ -106,7 +108,8 @@ public:
         const bool is_folded =
             !is_settled && named.methods.grid && ((grid && fold(problem, *grid, hints)) || map_talkers());
         if (!is_folded && !is_settled) {
-            Methods methods = refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
+            Methods methods =
+                refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
             if (is_auto && grid && has_sliver_tiles(problem, *grid)) {
                 methods.grid = methods.geometry = false;
                 hints.grid = nullptr;
@@ -157,7 +160,8 @@ private:
                 return false;
             }
         }
-        return tasks_.task_count() <= allocation_.slot_count() && options_.pins.empty() && options_.migration_cost == 0;
+        return tasks_.task_count() <= allocation_.slot_count() && options_.pins.empty() &&
+               options_.migration_cost == 0;
     }
 
     /// The slots of tasks that fill one node after the other, in the order of their `numbers`.
@@ -180,15 +184,18 @@ private:
         of_runs.whole_nodes = false;
         const Pattern runs({{.work = regrouped(tasks_, run_of, std::ranges::max(run_of) + 1),
                              .unit_bytes = pattern_.phases().front().unit_bytes}});
-        finalists_.add(in_runs(numbers, find_slots(runs, {allocation_.shared_network(), allocation_.nodes(), 1}, of_runs)));
+        finalists_.add(in_runs(
+            numbers, find_slots(runs, {allocation_.shared_network(), allocation_.nodes(), 1}, of_runs)));
     }
 
-    /// Where the only boxes that fit are slivers, a grid misleads the search, and bisection does better without it.
-    /// A heavy axis is best cut into runs.
+    /// Where the only boxes that fit are slivers, a grid misleads the search, and bisection does better
+    /// without it. A heavy axis is best cut into runs.
     bool has_sliver_tiles(const Problem& problem, const TaskGrid& grid) {
         const Load unit = common_unit(problem.room.capacities);
-        const Load units = std::accumulate(problem.room.capacities.begin(), problem.room.capacities.end(), Load{0}) / unit;
-        if (!grid.is_dominant() || !tasks_.loads().empty() || !are_slivers(grid, find_tilings(grid, unit, units), unit)) {
+        const Load units =
+            std::accumulate(problem.room.capacities.begin(), problem.room.capacities.end(), Load{0}) / unit;
+        if (!grid.is_dominant() || !tasks_.loads().empty() ||
+            !are_slivers(grid, find_tilings(grid, unit, units), unit)) {
             return false;
         }
         const auto [lightest, heaviest] = std::ranges::minmax(grid.axes, {}, &GridAxis::weight);

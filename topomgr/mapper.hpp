@@ -22,7 +22,9 @@ enum class Objective {
     /// The largest load over bandwidth of any link, along the network's routes.
     congestion,
     /// The predicted time of the exchange: never above that of the launcher's order. Hop-bytes break ties.
-    time
+    time,
+    /// Time, except with a migration cost or mappers of your own, which are judged in hop-bytes.
+    usual
 };
 
 /// A task that must be in a given slot.
@@ -56,7 +58,7 @@ using Mapper = std::function<Mapping(const TaskGraph&, const Allocation&, const 
 
 struct MapOptions {
     Effort effort = Effort::normal;
-    Objective objective = Objective::time;
+    Objective objective = Objective::usual;
     /// For Objective::time; without one, the network's default parameters.
     std::optional<TimeModel> time_model;
     /// As for --mapper. "auto" reads the problem and picks among the others.
@@ -74,7 +76,7 @@ struct MapOptions {
     std::vector<Pin> pins;
     /// Where the tasks are now. The result is never worse than this, migration included.
     std::optional<Mapping> current;
-    /// Hop-bytes charged for each task that leaves the node it has in `current`. It makes the objective hops.
+    /// Hop-bytes charged for each task that leaves the node it has in `current`. Only for hop-bytes.
     std::int64_t migration_cost = 0;
     /// Seconds after which the search stops at the best valid mapping so far; 0 for no limit. The search
     /// hurries as the limit nears, so a run with a limit may not repeat.

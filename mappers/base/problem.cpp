@@ -47,7 +47,7 @@ void check_options(const TaskGraph& tasks, const Allocation& allocation, const M
         fail("a team needs a member from 0 to its size - 1 and a keep_best function, got member {} of {}",
              team.member, team.size);
     }
-    if (options.migration_cost > 0 && options.objective == Objective::congestion) {
+    if (options.migration_cost > 0 && objective_of(options) != Objective::hops) {
         fail("a migration cost is in hop-bytes, so it needs the hops objective");
     }
     if (options.migration_cost > 0 && !options.current) {

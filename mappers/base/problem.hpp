@@ -6,6 +6,14 @@
 #include <optional>
 
 namespace topomgr {
+/// Never Objective::usual.
+inline Objective objective_of(const MapOptions& options) {
+    const bool is_in_hops = options.migration_cost > 0 || !options.extra_mappers.empty();
+    return options.objective != Objective::usual ? options.objective
+           : is_in_hops                          ? Objective::hops
+                                                 : Objective::time;
+}
+
 /// One call to map_tasks(), checked and put into the search's terms.
 class Problem {
 public:

@@ -47,12 +47,14 @@ Placement run(const Instance& instance, const Hints& hints, Methods methods, dou
         }
     }
 
+    // Given placements that lose change nothing, so a mapper is no worse for knowing more of them.
+    const std::size_t built = starts.size() - hints.placements.size();
     const bool worth_threads = refining > 4000 || (team != nullptr && work > 1500);
     const int rivals = refining > 40'000 ? 4 : worth_threads ? 2 : 1;
     const int rounds = static_cast<int>(std::clamp(refining / 4000, 1.0, 3.0));
     for (int round = 0; round < rounds && best.cost > 0; ++round) {
         best = contest("refining", rivals, [&](int rival) {
-            Random own = random.fork(starts.size() + std::size_t(round) * rivals + rival);
+            Random own = random.fork(built + std::size_t(round) * rivals + rival);
             Placement copy = best;
             refine(instance, copy, refining / rounds / rivals, own, runner);
             return copy;

@@ -1,7 +1,9 @@
 #include "mappers/renumbering/renumbering.hpp"
 
+#include "mappers/base/problem.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/plural.hpp"
+#include "topomgr/timing.hpp"
 
 #include <tuple>
 
@@ -42,7 +44,14 @@ Renumbering renumber_ranks(const TaskGraph& graph, const Allocation& allocation,
     const bool gains =
         std::tuple(after.hop_bytes, after.off_node_bytes, cross_die_bytes(graph, allocation, mapping)) <
         std::tuple(before.hop_bytes, before.off_node_bytes, cross_die_bytes(graph, allocation, unchanged));
-    if (!gains && options.objective == Objective::hops && options.pins.empty()) {
+    const auto is_quicker = [&] {
+        const TimeModel model = options.time_model.value_or(TimeModel(allocation.network()));
+        return predict_seconds(graph, allocation, mapping, model) <
+               predict_seconds(graph, allocation, unchanged, model);
+    };
+    const Objective objective = objective_of(options);
+    if (!gains && options.pins.empty() &&
+        (objective == Objective::hops || (objective == Objective::time && !is_quicker()))) {
         return {Mapping::launcher_order(slots, slots), before, before};
     }
     std::vector<std::int32_t> old_ranks(mapping.slots().begin(), mapping.slots().end());

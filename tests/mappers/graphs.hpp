@@ -48,7 +48,8 @@ inline std::vector<int> slots_of(const Mapping& mapping) {
 }
 
 inline std::int64_t mapped_cost(const TaskGraph& graph, const Allocation& allocation,
-                                const MapOptions& options = {}) {
+                                MapOptions options = {}) {
+    options.objective = Objective::hops;
     return hop_cost(graph, allocation, map_tasks(graph, allocation, options)).hop_bytes;
 }
 

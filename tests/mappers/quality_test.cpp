@@ -217,10 +217,12 @@ TEST(Congestion, IsLowerThanWhatFewestHopsGives) {
     const TaskGraph graph = shuffled(irregular(256));
     MapOptions options;
     options.objective = Objective::congestion;
+    MapOptions by_hops;
+    by_hops.objective = Objective::hops;
     for (const Allocation& allocation : {allocate("gemini:11x6x8", "[0-15,100-107,500-507]", 8),
                                          allocate("fattree:4x8,parents=1x2", "", 8)}) {
         EXPECT_LT(link_cost(graph, allocation, map_tasks(graph, allocation, options)).congestion,
-                  link_cost(graph, allocation, map_tasks(graph, allocation)).congestion);
+                  link_cost(graph, allocation, map_tasks(graph, allocation, by_hops)).congestion);
     }
 }
 } // namespace topomgr::test

@@ -131,6 +131,14 @@ def test_collectives_and_overlaps_survive_pickling():
     assert copied_job.predict(copied) == job.predict(traffic)
 
 
+def test_the_verdict_compares_two_placements():
+    job = TopoManager("fattree:4x4,parents=1x1", ppn=4)
+    shift = patterns.shift(64, 10**7, by=32)
+    assert (
+        job.verdict(shift, job.map(shift, whole_nodes=True))[0] and not job.verdict(shift, job)[0]
+    )
+
+
 def test_a_sweep_has_a_dimension_for_each_axis():
     job = TopoManager("fattree:64", model="overhead=0,latency.link=0")
     axes = dict(nodes=[4, 16], bytes=[1000, 3000, 9000], bandwidth_link=[1e9, 2e9], seed=range(2))

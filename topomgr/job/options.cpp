@@ -1,6 +1,7 @@
 #include "topomgr/job/options.hpp"
 
 #include "topomgr/io/graphs/traffic_files.hpp"
+#include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/stencil.hpp"
 #include "topomgr/support/fail.hpp"
 #include "topomgr/support/strings.hpp"
@@ -57,6 +58,11 @@ Pattern load_traffic(const Settings& settings) {
     });
 }
 
+void keep_to_format(std::string_view format, MapOptions& search) {
+    search.launcher_slots_only = only_renumbers_ranks(format);
+    search.whole_nodes = format == "nodes";
+}
+
 MapOptions search_options(const Settings& settings) {
     MapOptions options;
     // The table lists these choices in their enumerators' order.
@@ -67,9 +73,6 @@ MapOptions search_options(const Settings& settings) {
     options.seed = settings.whole("seed").value_or(options.seed);
     options.imbalance = settings.real("imbalance").value_or(options.imbalance);
     options.migration_cost = settings.whole("migration-cost").value_or(0);
-    if (options.migration_cost > 0 && settings.has("objective") && options.objective != Objective::hops) {
-        fail("a migration cost is in hop-bytes, so it needs the hops objective");
-    }
     options.time_limit = settings.real("time-limit").value_or(0);
     if (settings.has("pin")) {
         options.pins = parse_pins(settings["pin"]);

@@ -19,4 +19,6 @@ TOPOMGR_API Settings settings_from(const JobOptions& options);
 TOPOMGR_API Pattern load_traffic(const Settings& settings);
 /// What the search options ask for. It uses every core unless they say otherwise.
 TOPOMGR_API MapOptions search_options(const Settings& settings);
+/// Keeps a search to the placements that a file of this format can hold.
+TOPOMGR_API void keep_to_format(std::string_view format, MapOptions& search);
 } // namespace topomgr

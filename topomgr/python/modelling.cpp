@@ -11,6 +11,7 @@
 #include "topomgr/scoring/calibration.hpp"
 #include "topomgr/scoring/path.hpp"
 #include "topomgr/scoring/prediction.hpp"
+#include "topomgr/scoring/verdict.hpp"
 #include "topomgr/timing.hpp"
 
 #include <atomic>
@@ -79,6 +80,15 @@ py::dict evaluate(const Job& job, const Pattern& traffic) {
                         time.bottleneck ? std::optional(to_dict(*time.bottleneck)) : std::nullopt);
 }
 
+py::tuple verdict(const Job& before, const Job& after, const Pattern& traffic) {
+    const Verdict found = without_gil([&] {
+        const Score score = after.evaluate(traffic, Detail::time);
+        return judge(*before.evaluate(traffic, Detail::time).time, *score.time,
+                     after.bounds(traffic, score).seconds);
+    });
+    return py::make_tuple(found.worthwhile, found.reason);
+}
+
 py::dict describe_links(const Job& job, const py::buffer& array) {
     const Network& network = job.network();
     std::vector<int> ids;
@@ -105,10 +115,12 @@ py::dict describe_links(const Job& job, const py::buffer& array) {
 }
 
 /// Python handles signals on its main thread only, so the mapper gets a thread of its own.
-Job map(const Job& job, const Pattern& traffic, const Keywords& keywords, bool launcher_slots_only) {
+Job map(const Job& job, const Pattern& traffic, const Keywords& keywords, bool launcher_slots_only,
+        bool whole_nodes) {
     std::atomic<bool> interrupted = false;
     MapOptions options = search_options(settings_with(keywords));
     options.launcher_slots_only = launcher_slots_only;
+    options.whole_nodes = whole_nodes;
     options.progress = [&](std::string_view, double) {
         if (interrupted) {
             throw Error("interrupted");
@@ -164,6 +176,7 @@ void bind_modelling(py::class_<Job>& job) {
     job.def("path", trace)
         .def("message_times", message_times)
         .def("evaluate", evaluate)
+        .def("verdict", verdict)
         .def(
             "predict",
             [](const Job& self, const Pattern& traffic) {

@@ -122,15 +122,15 @@ Pattern joined(const std::vector<Pattern>& parts, bool overlap) {
     for (const Pattern& part : parts) {
         for (const Phase& phase : part.phases()) {
             const bool is_first = &phase == part.phases().data();
-            if (overlap && phase.start == Start::beside) {
+            if (overlap && phase.start == PhaseStart::beside) {
                 throw InputError(
                     "traffic that overlaps already cannot overlap other traffic; give all its parts at once");
             }
             phases.push_back(phase);
             phases.back().start = !overlap            ? phase.start
-                                  : !is_first         ? Start::after_last
-                                  : phases.size() > 1 ? Start::beside
-                                                      : Start::after_all;
+                                  : !is_first         ? PhaseStart::after_last
+                                  : phases.size() > 1 ? PhaseStart::beside
+                                                      : PhaseStart::after_all;
         }
     }
     return Pattern(std::move(phases));
@@ -157,7 +157,7 @@ Pattern from_phases(const std::vector<SavedPhase>& saved) {
         const Pattern one =
             work.index() == 1 ? std::get<Pattern>(work) : parse_pattern(std::get<std::string>(work));
         phases.push_back({one.phases().front().work, repeats,
-                          Memory(std::clamp(memory, 0, int(Memory::gpu_if_any))), Start(start), name,
+                          Memory(std::clamp(memory, 0, int(Memory::gpu_if_any))), PhaseStart(start), name,
                           std::max<std::int64_t>(unit, 1)});
     }
     return Pattern(std::move(phases));

@@ -26,14 +26,14 @@ Limit largest_part(const TimeSpent& spent) {
 /// or as the resource that is busiest with all of them.
 class Sequence {
 public:
-    void add(Start start, const TimeSpent& spent, const std::vector<double>& busy, double repeats,
+    void add(PhaseStart start, const TimeSpent& spent, const std::vector<double>& busy, double repeats,
              const ResourceGraph* graph) {
-        if (start == Start::after_all) {
+        if (start == PhaseStart::after_all) {
             ended_ = total(graph);
             strands_.clear();
             busy_.clear();
         }
-        if (start != Start::after_last || strands_.empty()) {
+        if (start != PhaseStart::after_last || strands_.empty()) {
             strands_.emplace_back();
         }
         strands_.back().add(spent, repeats);

@@ -97,6 +97,7 @@ struct Request {
 };
 
 Phases halo(const Request& request) {
+    const bool has_sizes = Spec(request.spec).text("bytes").has_value();
     const std::vector<std::int64_t> bytes = request.bytes_per_axis();
     const std::vector<bool> periodic = request.spec.flags("wrap", request.extents.size(), true);
     request.spec.require_all_read();
@@ -104,7 +105,7 @@ Phases halo(const Request& request) {
     for (const int extent : request.extents) {
         axes.push_back({extent, periodic[axes.size()], bytes[axes.size()]});
     }
-    return {{make_stencil(axes)}};
+    return has_sizes ? Phases{{make_stencil(axes)}} : without_sizes(make_stencil(axes)).phases();
 }
 
 Phases shift(const Request& request) {
@@ -244,9 +245,9 @@ Phases parse_phases(std::string_view text) {
     for (Phase& phase : phases) {
         phase.repeats = checked_multiply(phase.repeats, repeats, "the repeats");
         phase.memory = memory;
-        phase.start = &phase != phases.data() ? Start::after_last
-                      : overlaps              ? Start::beside
-                                              : Start::after_all;
+        phase.start = &phase != phases.data() ? PhaseStart::after_last
+                      : overlaps              ? PhaseStart::beside
+                                              : PhaseStart::after_all;
         phase.name = phase.name == Phase{phase.work}.name ? name : phase.name;
     }
     return phases;
@@ -270,7 +271,7 @@ Pattern parse_pattern(std::string_view text) {
         in_context("pattern " + quoted(part), [&] {
             const bool is_first = phases.empty();
             std::ranges::move(parse_phases(part), std::back_inserter(phases));
-            if (is_first && phases.front().start == Start::beside) {
+            if (is_first && phases.front().start == PhaseStart::beside) {
                 fail("overlap=1 runs a pattern beside the one before it, and this is the first");
             }
         });

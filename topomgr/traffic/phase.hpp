@@ -58,7 +58,7 @@ struct Computation {
 };
 
 /// Phases that overlap form *strands*, each of which runs its own in turn.
-enum class Start {
+enum class PhaseStart {
     /// When everything before it has ended.
     after_all,
     /// In the strand of the phase before.
@@ -72,7 +72,7 @@ struct Phase {
     std::variant<TaskGraph, Collective, Computation> work;
     std::int64_t repeats = 1;
     Memory memory = Memory::gpu_if_any;
-    Start start = Start::after_all;
+    PhaseStart start = PhaseStart::after_all;
     /// For people: "halo", "tensor".
     std::string name = "messages";
     /// The bytes that a graph's weight of 1 is timed as.

@@ -1,6 +1,5 @@
 // Traffic, and placing it.
 #include "topomgr/c/modelling/engine.hpp"
-#include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/io/text/output_file.hpp"
 #include "topomgr/job/placement_files.hpp"
 
@@ -40,8 +39,7 @@ topomgr_status topomgr_map(const topomgr_job* job, const topomgr_traffic* traffi
         MapOptions search = search_options(all_settings(options));
         if (format != nullptr) {
             require_format_fits(format, engine.allocation(), engine.placement_of(pattern).task_count());
-            search.launcher_slots_only = only_renumbers_ranks(format);
-            search.whole_nodes = std::string_view(format) == "nodes";
+            keep_to_format(format, search);
         }
         return handle_of(engine.map(pattern, std::move(search)), job->options);
     });

@@ -43,7 +43,7 @@ struct Map final : Command {
 
     /// Enough to show the objective.
     [[nodiscard]] Detail detail(Objective objective) const {
-        if (json || objective == Objective::time) {
+        if (json || objective >= Objective::time) {
             return Detail::time;
         }
         return objective == Objective::congestion ? Detail::links : Detail::hops;
@@ -73,8 +73,7 @@ struct Map final : Command {
         const bool has_format = !format.empty();
         format = has_format ? format : "slots";
         MapOptions search = search_with_progress(settings);
-        search.launcher_slots_only = only_renumbers_ranks(format);
-        search.whole_nodes = format == "nodes";
+        keep_to_format(format, search);
         const Detail shown = detail(search.objective);
         const Pattern traffic = load_traffic(settings);
         const Job job(settings);

@@ -209,6 +209,10 @@ class TopoManager:
         scores["phases"] = table_of_rows(scores["phases"], "name seconds limited_by")
         return Evaluation(phase_seconds=scores["phases"]["seconds"], **scores)
 
+    def verdict(self, traffic: Any, after: "TopoManager") -> tuple[bool, str]:
+        """Whether this job with the placement of `after` is worth launching, and why."""
+        return self._core.verdict(after._core, Traffic(traffic)._core)
+
     def lower_bound(self, traffic: Any) -> int:
         """Hop-bytes that no placement can beat; 0 where no cheap bound is known."""
         return self._core.lower_bound(Traffic(traffic)._core)
@@ -266,27 +270,31 @@ class TopoManager:
         traffic: Any,
         *,
         launcher_slots_only: bool = False,
+        whole_nodes: bool = False,
         pins: Mapping[int, int] | None = None,
         **options: Any,
     ) -> "TopoManager":
         """The job with a better placement, in which rank r runs task r. Ctrl-C stops the search.
 
         `pins` gives slots by task. Set `launcher_slots_only` for a format that cannot leave a slot
-        empty, such as "cray". The other keywords are the search options of `topomgr map`:
+        empty, such as "cray", and `whole_nodes` for "nodes". The other keywords are the search
+        options of `topomgr map`:
         """
         if pins:
             options["pin"] = [f"{task}={slot}" for task, slot in pins.items()]
         search = _options.settings("search", options)
         for doubt in self._core.doubts():
             warnings.warn(doubt, stacklevel=2)
-        return self._changed(self._core.map(Traffic(traffic)._core, search, launcher_slots_only))
+        return self._changed(
+            self._core.map(Traffic(traffic)._core, search, launcher_slots_only, whole_nodes)
+        )
 
     map.__doc__ = (map.__doc__ or "") + _options.described("search")
 
     # Files. Each method returns the text, and also writes it if it is given a path.
 
     def placement(self, format: str = "slots", path: FileName | None = None) -> str:
-        """A launcher's file: "slots", "hostfile", "rankfile", "cray", "bgq" or "lammps"."""
+        """A launcher's file: "slots", "hostfile", "nodes", "rankfile", "cray", "bgq", "lammps"."""
         text, advice = self._core.placement(format, os.fsencode(path or ""))
         if advice:
             warnings.warn(advice, stacklevel=2)

@@ -47,14 +47,22 @@ def _make(name: str, shape: Any, **keys: Any) -> Traffic:
     def crossed(values: Any) -> str:
         return "x".join(map(str, np.ravel(values * 1 if isinstance(values, bool) else values)))
 
-    settings = "".join(f",{key}={crossed(value)}" for key, value in keys.items())
+    settings = "".join(
+        f",{key}={crossed(value)}" for key, value in keys.items() if value is not None
+    )
     return parse(f"{name}:{crossed(shape)}{settings}")
 
 
 def halo(
-    shape: Sequence[int], bytes: Sizes = 1, periodic: bool | Sequence[bool] = True, **keys: Any
+    shape: Sequence[int],
+    bytes: Sizes | None = None,
+    periodic: bool | Sequence[bool] = True,
+    **keys: Any,
 ) -> Traffic:
-    """Every task of a grid sends to both neighbours along every axis."""
+    """Every task of a grid sends to both neighbours along every axis.
+
+    Without `bytes` it is a stencil, whose unit weights are timed as large messages.
+    """
     return _make("halo", shape, bytes=bytes, wrap=np.asarray(periodic, int), **keys)
 
 

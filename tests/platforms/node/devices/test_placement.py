@@ -117,7 +117,7 @@ def test_equally_near_nics_are_all_used(topomgr, written):
 
 
 def test_heavy_pairs_get_linked_gpus_on_power8(topomgr, machine):
-    ranks = mapped(topomgr, [(0, 2, 99), (1, 3, 99), (0, 1, 1)], *job(machine("power8"), 4))
+    ranks = mapped(topomgr, [(0, 2, 10**6), (1, 3, 10**6), (0, 1, 1)], *job(machine("power8"), 4))
     pairs = [sorted(numbers(ranks[a]) + numbers(ranks[a + 2])) for a in (0, 1)]
     assert sorted(pairs) == [[0, 1], [2, 3]]
 

@@ -1,4 +1,4 @@
-#include "mappers/finalists.hpp"
+#include "mappers/portfolio/finalists.hpp"
 
 #include "mappers/congestion/relieve.hpp"
 #include "mappers/inside/inside_node.hpp"
@@ -70,8 +70,19 @@ Mapping Finalists::least(Measure measure) const {
 }
 
 std::vector<Mapping> Finalists::relieved(const Mapping& start, Effort effort) {
-    const Problem problem(pattern_.guide(), allocation_, metric_, options_, Problem::Extent::everything);
-    const bool is_for_time = options_.objective == Objective::time;
+    // A job that has far more nodes than it needs keeps to those that it is on, so that the cost follows the
+    // job.
+    Labels nodes;
+    if (options_.mapper == "refine" || allocation_.slot_count() / 2 > start.task_count()) {
+        for (const int slot : start.slots()) {
+            nodes.push_back(allocation_.node_of(slot));
+        }
+        std::ranges::sort(nodes);
+        nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+    }
+    const Problem problem(pattern_.guide(), allocation_, metric_, options_, Problem::Extent::everything,
+                          std::move(nodes));
+    const bool is_for_time = objective_of(options_) == Objective::time;
     const Relief relief{model_, is_for_time ? graphs_by_phase(pattern_) : std::vector{pattern_.guide()},
                         is_for_time, effort};
     std::vector<Labels> results(effort == Effort::strong ? 4 : 1, slots_of(start));
@@ -154,10 +165,10 @@ Mapping Finalists::fastest(const Mapping& fewest_hops, Effort effort) {
 Labels Finalists::best(bool is_folded) {
     const Mapping fewest_hops = least([&](const Mapping& mapping) { return hops_and_migration(mapping); });
     const Effort effort = is_folded && options_.effort == Effort::normal ? Effort::fast : options_.effort;
-    if (options_.objective == Objective::hops || options_.migration_cost > 0) {
+    if (objective_of(options_) == Objective::hops) {
         return slots_of(arranged_inside(fewest_hops));
     }
-    if (options_.objective == Objective::time) {
+    if (objective_of(options_) == Objective::time) {
         return slots_of(fastest(fewest_hops, effort));
     }
     if (!options_.whole_nodes) {
