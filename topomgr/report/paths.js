@@ -6,8 +6,9 @@ class Paths {
     this.leaving = machine.names.map(() => []);
     machine.from.forEach((vertex, link) => this.leaving[vertex]?.push(link));
     this.rowStarts = [0];
+    const ends = largest(routes.endOfSlot) + 1;
     routes.ports.reduce((ended, byte, at) => {
-      if (byte === 0 && ++ended % job.nodes.length === 0) this.rowStarts.push(at + 1);
+      if (byte === 0 && ++ended % ends === 0) this.rowStarts.push(at + 1);
       return ended;
     }, 0);
   }
@@ -16,13 +17,15 @@ class Paths {
     return this.machine.hasHostLinks ? this.machine.routers + this.job.nodes[node] : this.job.routerOf[node];
   }
 
-  // Link ids between two different nodes of the job; null if nothing joins them.
-  route(from, to) {
+  // Link ids between slots on two different nodes; null if nothing joins them.
+  route(fromSlot, toSlot) {
+    const [from, to] = [fromSlot, toSlot].map((slot) => this.job.nodeOfSlot[slot]);
+    const [fromEnd, toEnd] = [fromSlot, toSlot].map((slot) => this.routes.endOfSlot[slot]);
     const [start, goal] = [this.vertexOf(from), this.vertexOf(to)];
     const links = {
       grid: () => this.alongAxes(start, goal),
-      height: () => this.fromTable(this.turningLevel(from, to), start, to),
-      source: () => this.fromTable(this.routes.rowOfNode[from], start, to),
+      height: () => this.fromTable(this.turningLevel(from, to), start, toEnd),
+      source: () => this.fromTable(this.routes.rowOfEnd[fromEnd], start, toEnd),
       search: () => this.shortest(start, goal),
     }[this.routes.method]();
     return links.length > 0 || start === goal ? links : null;
@@ -57,7 +60,7 @@ class Paths {
   fromTable(row, vertex, to) {
     const {ports} = this.routes;
     let at = this.rowStarts[row];
-    for (let node = 0; node < to; ++node) at = ports.indexOf(0, at) + 1;
+    for (let end = 0; end < to; ++end) at = ports.indexOf(0, at) + 1;
     const links = [];
     while (ports[at] !== 0) {
       let port = 0;
@@ -101,6 +104,7 @@ class Paths {
     const site = place?.site;
     return {
       node, core, site, way,
+      toGpuSwitch: place?.toGpuSwitch && {...place.toGpuSwitch, from: `${host}/${place.toGpuSwitch.from}`, to: `${host}/nvswitch`},
       leave: inside && !place.onGpu ? [{kind: "core", from: core, to: die}] : [],
       arrive: inside && !place.onGpu ? [{kind: "core", from: die, to: core}] : [],
       nic: way(site, -1).at(-1)?.to ?? `${host}/nic`,
@@ -111,9 +115,12 @@ class Paths {
   between(fromSlot, toSlot) {
     const [a, b] = [this.endAt(fromSlot), this.endAt(toSlot)];
     if (a.node === b.node) {
-      return {links: [], steps: a.core === b.core ? [] : [...a.leave, ...a.way(a.site, b.site), ...b.arrive]};
+      return {links: [], steps: a.core === b.core && a.site === b.site ? [] : [...a.leave, ...a.way(a.site, b.site), ...b.arrive]};
     }
-    const links = this.route(a.node, b.node);
+    if (a.toGpuSwitch && b.toGpuSwitch && this.job.domainOf[a.node] === this.job.domainOf[b.node]) {
+      return {links: [], steps: [a.toGpuSwitch, {...b.toGpuSwitch, from: b.toGpuSwitch.to, to: b.toGpuSwitch.from}]};
+    }
+    const links = this.route(fromSlot, toSlot);
     if (links === null) return null;
     const {names, routers, from, to, linkKinds, linkKind, hasHostLinks} = this.machine;
     const outside = links.map((link) => ({

@@ -129,6 +129,12 @@ Json describe_inside(const Allocation& allocation, int node, const TimeModel& mo
                                     {"die", inside.die_of(place)},
                                     {"onGpu", terminal.spot.device.has_value()},
                                     {"site", int(graph.endpoint(terminal)) - 1}});
+        for (const Hop& hop :
+             terminal.spot.device ? way_to_gpu_switch(*inside.layout, *terminal.spot.device) : Way()) {
+            result["places"].back()["toGpuSwitch"] =
+                describe_step({std::string(hop.kind), name_of(*inside.layout, hop.from), "", "",
+                               std::string(hop.medium), hop.bandwidth});
+        }
     }
     for (int from = 0; from < graph.endpoint_count(); ++from) {
         Json& row = result["ways"].emplace_back();
@@ -154,6 +160,7 @@ Json describe_job(const Allocation& allocation, const TimeModel& model) {
         }
         job["insideOf"].push_back(entry->second);
         job["nodes"].push_back(int(id));
+        job["domainOf"].push_back(allocation.network().domain_of(id));
         job["hosts"].push_back(allocation.host(node));
         job["routerOf"].push_back(int(allocation.network().router_of(id)));
     }
@@ -216,14 +223,17 @@ std::string format_report(const Job& job, const std::optional<Pattern>& given,
     const Pattern traffic = given ? *given : TaskGraph::from_edges(job.placement().task_count(), {});
     const Network& network = allocation.network();
     const LinkGraph graph(network);
-    const RouteTable routes(allocation, graph);
+    const RouteTable routes(allocation, graph, model);
     Json data;
     data["machine"] = describe_machine(network, graph, model);
     for (const std::string& doubt : job.doubts()) {
         data["machine"]["assumptions"].push_back(doubt);
     }
     data["job"] = describe_job(allocation, model);
-    data["routes"] = {{"method", routes.method}, {"ties", routes.ties}, {"rowOfNode", routes.row_of_node}};
+    data["routes"] = {{"method", routes.method},
+                      {"ties", routes.ties},
+                      {"endOfSlot", routes.end_of_slot},
+                      {"rowOfEnd", routes.row_of_end}};
     data["placements"].push_back(describe_placement(mapped ? "Before" : "Placement", traffic, job));
     if (mapped) {
         data["placements"].push_back(

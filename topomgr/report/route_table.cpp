@@ -1,9 +1,11 @@
 #include "topomgr/report/route_table.hpp"
 
 #include "topomgr/error.hpp"
+#include "topomgr/scoring/resource_graph.hpp"
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace topomgr {
 namespace {
@@ -34,16 +36,16 @@ std::vector<std::vector<int>> probe_ties(const Allocation& allocation) {
     return ties;
 }
 
-/// Nodes with links to the same switches, in the same order, send alike.
-std::vector<std::vector<int>> alike_senders(const Allocation& allocation, const LinkGraph& graph) {
+/// Ends with links to the same switches, in the same order, send alike.
+std::vector<std::vector<int>> alike_senders(const Network& network, const std::vector<Port>& ends,
+                                            const LinkGraph& graph) {
     std::map<std::vector<int>, std::vector<int>> groups;
-    for (int node = 0; node < allocation.node_count(); ++node) {
-        const NodeId id = allocation.nodes()[node];
-        std::vector<int> key{int(allocation.network().router_of(id))};
-        for (const int link : graph.leaving[graph.vertex(id)]) {
+    for (int end = 0; end < std::ssize(ends); ++end) {
+        std::vector<int> key{int(network.router_of(ends[end].node)), ends[end].adapter};
+        for (const int link : graph.leaving[graph.vertex(ends[end].node)]) {
             key.push_back(graph.to[link]);
         }
-        groups[key].push_back(node);
+        groups[key].push_back(end);
     }
     std::vector<std::vector<int>> senders;
     for (auto& group : groups) {
@@ -52,16 +54,17 @@ std::vector<std::vector<int>> alike_senders(const Allocation& allocation, const 
     return senders;
 }
 
-/// A row from sender(to), to each node. A pair with no route gets an empty one.
+/// A row from sender(to), to each end. A pair with no route gets an empty one.
 template <class Sender>
-void append_row(const Allocation& allocation, const LinkGraph& graph, Sender sender, std::string& ports) {
-    const Network& network = allocation.network();
+void append_row(const Network& network, const std::vector<Port>& ends, const LinkGraph& graph, Sender sender,
+                std::string& ports) {
     std::vector<LinkId> route;
-    for (const NodeId to : allocation.nodes()) {
+    for (const Port to : ends) {
         route.clear();
         try {
-            if (network.island_of(sender(to)) == network.island_of(to)) {
-                network.append_route(sender(to), to, route);
+            if (const Port from = sender(to.node);
+                network.island_of(from.node) == network.island_of(to.node)) {
+                network.append_port_route(from, to, route);
             }
         } catch (const InputError&) { // a hole in the forwarding tables
             route.clear();
@@ -78,34 +81,49 @@ void append_row(const Allocation& allocation, const LinkGraph& graph, Sender sen
 }
 } // namespace
 
-RouteTable::RouteTable(const Allocation& allocation, const LinkGraph& graph) {
+RouteTable::RouteTable(const Allocation& allocation, const LinkGraph& graph, const TimeModel& model) {
     const Network& network = allocation.network();
+    ResourceGraph resources(network, model);
+    std::vector<Port> ends;
+    std::map<std::pair<NodeId, int>, int> end_at;
+    for (int slot = 0; slot < allocation.slot_count(); ++slot) {
+        Port port = resources.port(resources.endpoint(terminal_of(allocation, slot, Memory::gpu_if_any)));
+        port.adapter = graph.has_host_links ? port.adapter : 0;
+        const auto [entry, is_new] = end_at.try_emplace({port.node, port.adapter}, int(ends.size()));
+        end_of_slot.push_back(entry->second);
+        if (is_new) {
+            ends.push_back(port);
+        }
+    }
+    const int places = std::accumulate(network.axes().begin(), network.axes().end(), 1,
+                                       [](int all, const Axis& axis) { return all * axis.extent; });
     if (graph.is_grid) {
         method = "grid";
         ties = probe_ties(allocation);
-    } else if (network.shape() == NetworkShape::tree) {
+    } else if (network.shape() == NetworkShape::tree && network.adapter_count(NodeId{0}) == 1 &&
+               places == network.node_count()) {
         // There the destination and the height alone pick every port.
         method = "height";
         int stride = 1;
         for (const Axis& axis : network.axes()) {
             const int subtree = stride * axis.extent;
             const auto sibling = [&](NodeId to) {
-                return NodeId{int(to) - int(to) % subtree + (int(to) + stride) % subtree};
+                return Port{NodeId{int(to) - int(to) % subtree + (int(to) + stride) % subtree}};
             };
-            append_row(allocation, graph, sibling, ports);
+            append_row(network, ends, graph, sibling, ports);
             stride = subtree;
         }
-    } else if (const auto senders = alike_senders(allocation, graph);
-               std::ssize(senders) * allocation.node_count() <= most_routes) {
+    } else if (const auto senders = alike_senders(network, ends, graph);
+               std::ssize(senders) * std::ssize(ends) <= most_routes) {
         method = "source";
-        row_of_node.resize(allocation.node_count());
+        row_of_end.resize(ends.size());
         for (int row = 0; row < std::ssize(senders); ++row) {
-            const NodeId first = allocation.nodes()[senders[row].front()];
-            const NodeId last = allocation.nodes()[senders[row].back()];
+            const Port first = ends[senders[row].front()];
+            const Port last = ends[senders[row].back()];
             append_row(
-                allocation, graph, [&](NodeId to) { return to == first ? last : first; }, ports);
-            for (const int node : senders[row]) {
-                row_of_node[node] = row;
+                network, ends, graph, [&](NodeId to) { return to == first.node ? last : first; }, ports);
+            for (const int end : senders[row]) {
+                row_of_end[end] = row;
             }
         }
     } else {

@@ -1,5 +1,6 @@
 // Traffic, and placing it.
 #include "topomgr/c/modelling/engine.hpp"
+#include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/io/text/output_file.hpp"
 #include "topomgr/job/placement_files.hpp"
 
