@@ -85,7 +85,8 @@ TiledGrid tile_grid(const TaskGrid& grid, const Tiling& tiling) {
 
 bool are_slivers(const TaskGrid& grid, const std::vector<Tiling>& fitting, Load largest) {
     constexpr double clearly_less = 0.8;
-    return !fitting.empty() && find_tilings(grid, largest, INT32_MAX).front().surface < clearly_less * fitting.front().surface;
+    return !fitting.empty() &&
+           find_tilings(grid, largest, INT32_MAX).front().surface < clearly_less * fitting.front().surface;
 }
 
 Labels count_along_heaviest(const TaskGrid& grid) {

@@ -87,7 +87,8 @@ TEST(Fabric, AnyWiringIsSound) {
 
 TEST(Dragonfly, SpecsAreSound) {
     for (const char* shape :
-         {"3x2x4x2", "4x1x5x3", "1x3x3x1", "2x4x1x2", "2x1x1x1", "3x1x4x2,spines=2,adapters=2", "1x1x3x2,spines=1", "aries,groups=2,columns=4"}) {
+         {"3x2x4x2", "4x1x5x3", "1x3x3x1", "2x4x1x2", "2x1x1x1", "3x1x4x2,spines=2,adapters=2",
+          "1x1x3x2,spines=1", "aries,groups=2,columns=4"}) {
         const auto network = load(std::string("dragonfly:") + shape);
         EXPECT_TRUE(is_sound(network)) << shape;
         for (const NodeId to : sample_nodes(*network, 8)) {

@@ -60,7 +60,9 @@ RC_GTEST_PROP(AnyWeightedTree, IsSound, ()) {
 TEST(RealShapes, AreSound) {
     for (const char* spec :
          {"gemini:11x6x8", "gemini:25x16x24,service=nid[0-1,94-95]", "mesh:4x4x4x4x2",
-          "torus:4x3x4x2x3x2,wrap=1x0x1x0x1x0", "fattree:16x8x4", "fattree:2;4,4;1,2;1,2", "fattree:4x3x3,routing=adaptive", "fattree:4x3x1,parents=3x4x2,routing=adaptive,nodes=29", "fattree:4x1,parents=2x4,racks=3"}) {
+          "torus:4x3x4x2x3x2,wrap=1x0x1x0x1x0", "fattree:16x8x4", "fattree:2;4,4;1,2;1,2",
+          "fattree:4x3x3,routing=adaptive", "fattree:4x3x1,parents=3x4x2,routing=adaptive,nodes=29",
+          "fattree:4x1,parents=2x4,racks=3"}) {
         EXPECT_TRUE(is_sound(network_of(spec), {.sample_size = 24})) << spec;
     }
 }
