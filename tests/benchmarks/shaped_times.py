@@ -42,7 +42,7 @@ def main(topomgr: Path, folder: Path) -> None:
             predicted = 1e3 * json.loads(run(topomgr, "eval", *job, "--json"))["seconds"]
             timed = [float(launch(order, *program).split()[0]) for _ in range(RUNS)]
             error = predicted / statistics.median(timed) - 1
-            print(f"{pattern:38}{order:6}{predicted:6.0f} ms predicted, {timed} measured: {error:+.0%}")
+            print(f"{pattern:38}{order:6}{predicted:6.0f} ms against {timed}: {error:+.0%}")
 
 
 if __name__ == "__main__":

@@ -56,5 +56,7 @@ def test_the_default_torus_is_the_testbeds(oracle, testbed):
     hosts = [f"n{index}" for index in range(512)]
     halo = messages("halo", (16, 8, 4), 2**20)
     simulated, _ = simulate(oracle, testbed / "simgrid/torus.xml", halo, hosts)
-    predicted = TopoManager("torus:8x8x8", model=AS_SIMGRID).predict(patterns.halo((16, 8, 4), 2**20))
+    predicted = TopoManager("torus:8x8x8", model=AS_SIMGRID).predict(
+        patterns.halo((16, 8, 4), 2**20)
+    )
     assert predicted == pytest.approx(simulated, rel=0.05)

@@ -35,7 +35,11 @@ def test_after_calibration_the_model_knows_what_a_bad_placement_costs(topomgr, t
 
     # A ring crosses the uplink at 2 places or at all 8, with one message each way at each. An
     # all-to-all has 16 pairs that cross it each way.
-    for name, pattern, crossings in (("good", "halo", 2), ("bad", "halo", 8), ("bad", "alltoall", 16)):
+    for name, pattern, crossings in (
+        ("good", "halo", 2),
+        ("bad", "halo", 8),
+        ("bad", "alltoall", 16),
+    ):
         (tmp_path / "hosts").write_text("".join(f"n{host}\n" for host in PLACEMENTS[name]))
         job = ("--machine", "fitted.json", "--allocation", "hosts")
         predicted = topomgr.json("eval", *job, "--pattern", f"{pattern}:8,bytes=262144")["seconds"]
