@@ -78,7 +78,7 @@ std::vector<Mapping> Finalists::relieved(const Mapping& start, Effort effort) {
             nodes.push_back(allocation_.node_of(slot));
         }
         std::ranges::sort(nodes);
-        nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+        nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
     }
     const Problem problem(pattern_.guide(), allocation_, metric_, options_, Problem::Extent::everything,
                           std::move(nodes));

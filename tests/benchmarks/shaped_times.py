@@ -10,8 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-TESTBED = HERE.parent / "testbed"
+TESTBED = Path(__file__).resolve().parents[1] / "testbed"
 TOPOLOGY = "SwitchName=a Nodes=n[0-3]\nSwitchName=b Nodes=n[4-7]\nSwitchName=top Switches=a,b\n"
 ORDERS = {"good": range(8), "bad": [0, 4, 1, 5, 2, 6, 3, 7]}
 PROGRAMS = {
@@ -34,7 +33,7 @@ def main(topomgr: Path, folder: Path) -> None:
     for order, hosts in ORDERS.items():
         (folder / order).write_text("".join(f"n{host}\n" for host in hosts))
     run("mpicc", "-O2", TESTBED / "halo.c", "-o", "halo")
-    run("mpicc", "-O2", HERE / "alltoall.c", "-o", "alltoall")
+    run("mpicc", "-O2", TESTBED / "alltoall.c", "-o", "alltoall")
     launch("good", topomgr, "calibrate", "--machine", "topology.conf", "-o", "fitted.json")
     for pattern, program in PROGRAMS.items():
         for order in ORDERS:

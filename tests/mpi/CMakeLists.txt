@@ -10,7 +10,8 @@ set_target_properties(mpi-scenarios PROPERTIES ENABLE_EXPORTS ON)
 topomgr_target_defaults(mpi-scenarios)
 
 # Programs that know nothing of topomgr.
-foreach(source ../testbed/reorder-probe.c ../testbed/halo.c corner-cases.c every-send.c many-graphs.c
+foreach(source ../testbed/reorder-probe.c ../testbed/halo.c ../testbed/alltoall.c
+               corner-cases.c every-send.c many-graphs.c
                neighbours.c session.c)
     cmake_path(GET source STEM name)
     add_executable(plain-${name} ${source})

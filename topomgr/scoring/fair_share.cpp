@@ -135,10 +135,14 @@ private:
                 }
             }
         }
-        std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue({}, std::move(crowded));
-        while (!queue.empty()) {
-            const auto [stale, shared] = queue.top();
-            queue.pop();
+        // Most are never corrected, and sorting them is far quicker than a heap.
+        std::sort(crowded.begin(), crowded.end(), std::greater());
+        std::priority_queue<Entry, std::vector<Entry>, std::greater<>> corrected;
+        while (!crowded.empty() || !corrected.empty()) {
+            const bool is_corrected =
+                crowded.empty() || (!corrected.empty() && corrected.top() < crowded.back());
+            const auto [stale, shared] = is_corrected ? corrected.top() : crowded.back();
+            is_corrected ? corrected.pop() : crowded.pop_back();
             const double level = raised_level(*shared, stale);
             if (level <= stale * (1 + rounding)) {
                 for (const Crossing member : members(*shared)) {
@@ -146,7 +150,7 @@ private:
                     claim = {claim.weight > 0 ? std::min(claim.bytes, claim.weight * stale) : claim.bytes, 0};
                 }
             } else if (level < infinity) {
-                queue.emplace(level, shared);
+                corrected.emplace(level, shared);
             }
         }
     }
