@@ -32,6 +32,10 @@ Json describe_step(const Step& step) {
             {"assumed", step.assumed}};
 }
 
+void print_verdict(const Verdict& verdict) {
+    print_note("{}: {}", verdict.worthwhile ? "worthwhile" : "not worthwhile", verdict.reason);
+}
+
 void print_doubts(const Job& job) {
     for (const std::string& doubt : job.doubts()) {
         print_note("topomgr: {}", doubt);

@@ -1,6 +1,7 @@
 #pragma once
 #include "topomgr/cli/output.hpp"
 #include "topomgr/job/engine.hpp"
+#include "topomgr/scoring/verdict.hpp"
 
 #include <optional>
 
@@ -12,4 +13,6 @@ Json describe_step(const Step& step);
 Table score_rows(const Score& score);
 /// To standard error.
 void print_doubts(const Job& job);
+/// On standard error.
+void print_verdict(const Verdict& verdict);
 } // namespace topomgr::cli

@@ -5,9 +5,11 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <tuple>
 
 namespace topomgr {
 namespace {
+using Sends = std::vector<std::tuple<int, int, std::int64_t>>;
 using Members = std::vector<std::int32_t>;
 
 /// Rounds that several sets of tasks go through side by side.
@@ -98,8 +100,23 @@ private:
                 repeats * static_cast<double>(round.reduced) / software_.reduce_bandwidth;
         }
         Messages messages{memory_, nullptr, std::move(round), call_.groups};
-        const Exchange result = exchange(tasks_, software_, messages, shares_fairly_);
+        // Gathering repeats the messages of halving, in the opposite order.
+        Sends sends;
+        for (const Edge& send : messages.round.sends) {
+            sends.emplace_back(send.from, send.to, send.weight);
+        }
+        std::ranges::sort(sends);
+        if (!earlier_.empty() && !sends.empty() && earlier_.back().first == sends) {
+            timeline_.add(std::move(messages), earlier_.back().second, repeats);
+            earlier_.pop_back();
+            return;
+        }
+        Exchange result = exchange(tasks_, software_, messages, shares_fairly_);
+        const bool reduces = messages.round.reduced > 0;
         timeline_.add(std::move(messages), result, repeats);
+        if (reduces) {
+            earlier_.emplace_back(std::move(sends), std::move(result));
+        }
     }
 
     /// A node's first rank acts for it. Where GPUs do the sums, each rank acts for a part of the vector
@@ -159,6 +176,8 @@ private:
     Software software_;
     bool is_openmpi_;
     Timeline timeline_;
+    /// The rounds of summing that have not been met again.
+    std::vector<std::pair<Sends, Exchange>> earlier_;
 };
 } // namespace
 

@@ -104,7 +104,7 @@ struct Map final : Command {
         } else {
             print_summary(allocation, before, after, job.knows_network() ? bounds.hop_bytes : 0);
             if (verdict) {
-                print_note("{}: {}", verdict->worthwhile ? "worthwhile" : "not worthwhile", verdict->reason);
+                print_verdict(*verdict);
             }
         }
         print_doubts(job);

@@ -68,10 +68,12 @@ struct Run final : Command {
         }
         print_doubts(job);
         const Job mapped = job.map(*traffic, search_with_progress(job.settings()));
+        const Score before = job.evaluate(*traffic, Detail::time);
+        const Score after = mapped.evaluate(*traffic, Detail::time);
         print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(traffic->task_count(), "rank"),
-                   counted(job.allocation().node_count(), "node"),
-                   with_thousands(job.evaluate(*traffic, Detail::hops).hops.hop_bytes),
-                   with_thousands(mapped.evaluate(*traffic, Detail::hops).hops.hop_bytes));
+                   counted(job.allocation().node_count(), "node"), with_thousands(before.hops.hop_bytes),
+                   with_thousands(after.hops.hop_bytes));
+        print_verdict(judge(*before.time, *after.time, job.bounds(*traffic, after).seconds));
         return mapped.placement();
     }
 
