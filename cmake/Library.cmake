@@ -30,9 +30,6 @@ target_link_libraries(topomgr-objects INTERFACE topomgr-dependencies)
 topomgr_add_objects(topomgr-mappers mappers)
 topomgr_add_objects(topomgr-core topomgr/support topomgr/model topomgr/traffic topomgr/queries topomgr/scoring
                     topomgr/io/text topomgr/io/graphs platforms/networks topomgr/distances)
-# Their hot loops gain from vectors, but not from -O3's copies of them, which take long to compile.
-topomgr_optimise(topomgr-core -O2)
-target_compile_options(topomgr-core PRIVATE -ftree-vectorize)
 # These run once for a job, and are most of the query library, so they are made small and not fast.
 topomgr_add_objects(topomgr-setup topomgr/io/hosts topomgr/io/placements topomgr/io/models topomgr/io/exports
                     platforms/descriptions platforms/node platforms/discovery platforms/launch topomgr/job
