@@ -264,7 +264,16 @@ def test_a_module_shows_only_names_of_its_own(module):
 
 def test_other_threads_run_during_a_long_call():
     job, traffic = TopoManager("torus:8x8x8"), patterns.alltoall(512)
-    worker = threading.Thread(target=job.predict, args=(traffic,))
+    seen = threading.Event()
+
+    def predict_until_seen():
+        # One call may be over before the system wakes the other thread.
+        for _ in range(500):
+            job.predict(traffic)
+            if seen.is_set():
+                return
+
+    worker = threading.Thread(target=predict_until_seen)
     # Without timed switches, this thread runs again only when the worker lets go of the GIL.
     interval = sys.getswitchinterval()
     sys.setswitchinterval(100)
@@ -272,6 +281,7 @@ def test_other_threads_run_during_a_long_call():
         worker.start()
         assert worker.is_alive()
     finally:
+        seen.set()
         sys.setswitchinterval(interval)
         worker.join()
 
