@@ -101,18 +101,20 @@ private:
         }
         Messages messages{memory_, nullptr, std::move(round), call_.groups};
         // Gathering repeats the messages of halving, in the opposite order.
+        const bool reduces = messages.round.reduced > 0;
         Sends sends;
-        for (const Edge& send : messages.round.sends) {
-            sends.emplace_back(send.from, send.to, send.weight);
+        if (reduces || !earlier_.empty()) {
+            for (const Edge& send : messages.round.sends) {
+                sends.emplace_back(send.from, send.to, send.weight);
+            }
+            std::ranges::sort(sends);
         }
-        std::ranges::sort(sends);
         if (!earlier_.empty() && !sends.empty() && earlier_.back().first == sends) {
             timeline_.add(std::move(messages), earlier_.back().second, repeats);
             earlier_.pop_back();
             return;
         }
         Exchange result = exchange(tasks_, software_, messages, shares_fairly_);
-        const bool reduces = messages.round.reduced > 0;
         timeline_.add(std::move(messages), result, repeats);
         if (reduces) {
             earlier_.emplace_back(std::move(sends), std::move(result));

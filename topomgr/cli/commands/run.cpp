@@ -69,7 +69,8 @@ struct Run final : Command {
         print_doubts(job);
         const Job mapped = job.map(*traffic, search_with_progress(job.settings()));
         const Score before = job.evaluate(*traffic, Detail::time);
-        const Score after = mapped.evaluate(*traffic, Detail::time);
+        const bool stays = std::ranges::equal(mapped.placement().slots(), job.placement().slots());
+        const Score after = stays ? before : mapped.evaluate(*traffic, Detail::time);
         print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(traffic->task_count(), "rank"),
                    counted(job.allocation().node_count(), "node"), with_thousands(before.hops.hop_bytes),
                    with_thousands(after.hops.hop_bytes));
