@@ -84,6 +84,8 @@ Table score_rows(const Score& score) {
                {"off-node bytes", with_thousands(score.hops.off_node_bytes)}};
     if (score.links) {
         rows.push_back({"max link load", with_thousands(score.links->max_link_load)});
+    }
+    if (score.links && !score.time) {
         rows.push_back({"congestion", with_unit(score.links->congestion, "s")});
     }
     if (score.time) {

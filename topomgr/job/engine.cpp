@@ -255,6 +255,17 @@ Bounds Job::bounds(const Pattern& traffic, const Score& known) const {
             known.time ? least_seconds(traffic, allocation_, model(), *known.time) : 0};
 }
 
+Comparison Job::compare(const Pattern& traffic, const Job& mapped, Detail detail) const {
+    Score before = evaluate(traffic, detail);
+    const bool is_unchanged =
+        mapped.model_ == model_ && mapped.allocation_.nodes().data() == allocation_.nodes().data() &&
+        std::ranges::equal(mapped.placement_of(traffic).slots(), placement_of(traffic).slots());
+    Score after = is_unchanged ? before : mapped.evaluate(traffic, detail);
+    const Bounds least = mapped.bounds(traffic, after);
+    auto verdict = after.time ? std::optional(judge(*before.time, *after.time, least.seconds)) : std::nullopt;
+    return {std::move(before), std::move(after), least, std::move(verdict)};
+}
+
 Job Job::map(const Pattern& traffic, MapOptions options) const {
     options.time_model = model();
     options.current = is_placed() ? std::optional(placement_of(traffic)) : std::nullopt;

@@ -2,7 +2,7 @@
 #include "platforms/discovery/machine.hpp"
 #include "topomgr/cost.hpp"
 #include "topomgr/job/options.hpp"
-#include "topomgr/scoring/prediction.hpp"
+#include "topomgr/scoring/verdict.hpp"
 #include "topomgr/start_up.hpp"
 
 #include <functional>
@@ -18,6 +18,15 @@ class LayoutSource;
 struct Bounds {
     std::int64_t hop_bytes = 0;
     double seconds = 0;
+};
+
+/// Two placements of the same traffic.
+struct Comparison {
+    Score before;
+    Score after;
+    Bounds bounds;
+    /// Only where the times were asked for.
+    std::optional<Verdict> verdict = {};
 };
 
 /// A description that has been read, once: the machine, the job's nodes, a placement and a time model. Every
@@ -85,6 +94,8 @@ public:
     [[nodiscard]] Score evaluate(const Pattern& traffic, Detail detail) const;
     /// `known` is the score of any placement. The time is bounded only if that has one.
     [[nodiscard]] Bounds bounds(const Pattern& traffic, const Score& known) const;
+    /// Its own placement is the one before.
+    [[nodiscard]] Comparison compare(const Pattern& traffic, const Job& mapped, Detail detail) const;
     /// The job with a better placement. The options' time model and current placement are the job's.
     [[nodiscard]] Job map(const Pattern& traffic, MapOptions options) const;
     /// What an export in that format leaves out of this job, a sentence each.

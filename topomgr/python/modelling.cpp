@@ -81,11 +81,7 @@ py::dict evaluate(const Job& job, const Pattern& traffic) {
 }
 
 py::tuple verdict(const Job& before, const Job& after, const Pattern& traffic) {
-    const Verdict found = without_gil([&] {
-        const Score score = after.evaluate(traffic, Detail::time);
-        return judge(*before.evaluate(traffic, Detail::time).time, *score.time,
-                     after.bounds(traffic, score).seconds);
-    });
+    const Verdict found = without_gil([&] { return *before.compare(traffic, after, Detail::time).verdict; });
     return py::make_tuple(found.worthwhile, found.reason);
 }
 

@@ -40,13 +40,10 @@ topomgr_status topomgr_evaluate(const topomgr_job* job, const topomgr_traffic* t
 topomgr_status topomgr_judge(const topomgr_job* job, const topomgr_job* mapped,
                              const topomgr_traffic* traffic, topomgr_verdict* verdict) {
     return guarded([&] {
-        const Pattern& pattern = required(traffic).pattern;
-        const Job engine = engine_of(job);
-        const Score before = engine.evaluate(pattern, Detail::time);
-        const Score after = engine_of(mapped).evaluate(pattern, Detail::time);
-        const double least = engine.bounds(pattern, after).seconds;
-        const Verdict found = judge(*before.time, *after.time, least);
-        required(verdict) = {before.time->seconds, after.time->seconds, least, int(found.worthwhile), {}};
-        copy_text(found.reason, verdict->reason);
+        const auto [before, after, bounds, found] =
+            engine_of(job).compare(required(traffic).pattern, engine_of(mapped), Detail::time);
+        required(verdict) = {
+            before.time->seconds, after.time->seconds, bounds.seconds, int(found->worthwhile), {}};
+        copy_text(found->reason, verdict->reason);
     });
 }

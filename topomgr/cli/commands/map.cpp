@@ -5,7 +5,6 @@
 #include "topomgr/cli/score.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/job/placement_files.hpp"
-#include "topomgr/scoring/verdict.hpp"
 
 namespace topomgr::cli {
 namespace {
@@ -81,14 +80,9 @@ struct Map final : Command {
         const Mapping current = job.placement_of(traffic);
         require_format_fits(format, allocation, current.task_count());
         PlacementFiles::require_nothing_lost(job, format, output.is_regular_file());
-        const Score before = job.evaluate(traffic, shown);
         const Job mapped = job.map(traffic, std::move(search));
         const Mapping mapping = mapped.placement();
-        const Score after =
-            std::ranges::equal(mapping.slots(), current.slots()) ? before : mapped.evaluate(traffic, shown);
-        const Bounds bounds = job.bounds(traffic, after);
-        const auto verdict =
-            after.time ? std::optional(judge(*before.time, *after.time, bounds.seconds)) : std::nullopt;
+        const auto [before, after, bounds, verdict] = job.compare(traffic, mapped, shown);
         PlacementFiles files(mapped, format, !has_format && output.is_regular_file());
         if (!files.companion.empty() && output.is_regular_file()) {
             Destination beside;

@@ -68,13 +68,11 @@ struct Run final : Command {
         }
         print_doubts(job);
         const Job mapped = job.map(*traffic, search_with_progress(job.settings()));
-        const Score before = job.evaluate(*traffic, Detail::time);
-        const bool stays = std::ranges::equal(mapped.placement().slots(), job.placement().slots());
-        const Score after = stays ? before : mapped.evaluate(*traffic, Detail::time);
+        const auto [before, after, bounds, verdict] = job.compare(*traffic, mapped, Detail::time);
         print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(traffic->task_count(), "rank"),
                    counted(job.allocation().node_count(), "node"), with_thousands(before.hops.hop_bytes),
                    with_thousands(after.hops.hop_bytes));
-        print_verdict(judge(*before.time, *after.time, job.bounds(*traffic, after).seconds));
+        print_verdict(*verdict);
         return mapped.placement();
     }
 
