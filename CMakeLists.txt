@@ -30,6 +30,7 @@ find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.4)
+pkg_check_modules(otf2 IMPORTED_TARGET otf2>=3)
 
 include(cmake/Library.cmake)
 include(cmake/Presets.cmake)

@@ -23,6 +23,11 @@ target_link_libraries(topomgr-dependencies INTERFACE
     $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ZLIB::ZLIB PkgConfig::hwloc
     ${CMAKE_DL_LIBS})
 
+if(otf2_FOUND)
+    target_link_libraries(topomgr-dependencies INTERFACE PkgConfig::otf2)
+    target_compile_definitions(topomgr-dependencies INTERFACE TOPOMGR_HAS_OTF2)
+endif()
+
 # The tests and the Python module link the objects directly, which gives them the hidden symbols too.
 add_library(topomgr-objects INTERFACE)
 target_link_libraries(topomgr-objects INTERFACE topomgr-dependencies)
@@ -32,8 +37,8 @@ topomgr_add_objects(topomgr-core topomgr/support topomgr/model topomgr/traffic t
                     topomgr/io/text topomgr/io/graphs platforms/networks topomgr/distances)
 # These run once for a job, and are most of the query library, so they are made small and not fast.
 topomgr_add_objects(topomgr-setup topomgr/io/hosts topomgr/io/placements topomgr/io/models topomgr/io/exports
-                    platforms/descriptions platforms/node platforms/discovery platforms/launch topomgr/job
-                    topomgr/report)
+                    topomgr/io/recordings platforms/descriptions platforms/node platforms/discovery platforms/launch
+                    topomgr/job topomgr/report)
 topomgr_optimise(topomgr-setup -Os)
 
 add_library(topomgr SHARED)

@@ -9,6 +9,7 @@
 
 namespace topomgr {
 struct Phase;
+struct RecordedRun;
 
 /// Traffic in phases: messages, collectives over groups, and computing. Immutable, and cheap to copy.
 class TOPOMGR_API Pattern {
@@ -30,6 +31,10 @@ public:
     [[nodiscard]] Pattern with_tasks(const std::function<TaskGraph(const TaskGraph&)>& change) const;
     /// The tasks' number, loads and coordinates. Its edges mean nothing.
     [[nodiscard]] const TaskGraph& tasks() const { return tasks_; }
+    /// A copy that is all the traffic of that run.
+    [[nodiscard]] Pattern of_run(const RecordedRun& run) const;
+    /// Null unless the traffic was recorded with its times.
+    [[nodiscard]] const RecordedRun* run() const { return run_.get(); }
 
 private:
     struct TOPOMGR_LOCAL Shared;
@@ -37,6 +42,7 @@ private:
 
     TaskGraph tasks_;
     std::shared_ptr<Shared> shared_;
+    std::shared_ptr<const RecordedRun> run_;
 };
 
 /// From "NAME:SHAPE[,KEY=VALUE...]", as in "halo:8x8x8,bytes=4096", or several of those joined by commas.

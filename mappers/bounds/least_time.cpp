@@ -57,9 +57,9 @@ public:
         if (call.operation == Operation::alltoall) {
             software.network_efficiency = call.library ? software.alltoall_efficiency : 1;
             const double messages = call.library && !is_nccl ? std::min(size - 1, 1.0) : size - 1;
-            return start +
-                   std::max(overheads(software, messages),
-                            leaving(software, call.groups.tasks * std::max(size - unit, 0.0) * bytes));
+            return start + std::max(overheads(software, messages),
+                                    leaving(software,
+                                            call.groups.member_count() * std::max(size - unit, 0.0) * bytes));
         }
         // All of the vector reaches, or comes from, every unit but one.
         const double laps = call.operation == Operation::allreduce ? 2 : 1;

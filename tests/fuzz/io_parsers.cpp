@@ -10,6 +10,7 @@
 #include "topomgr/io/models/model_file.hpp"
 #include "topomgr/io/placements/placement_formats.hpp"
 #include "topomgr/io/placements/placement_hosts.hpp"
+#include "topomgr/io/recordings/profiles.hpp"
 #include "topomgr/job.hpp"
 #include "topomgr/job/options.hpp"
 #include "topomgr/stencil.hpp"
@@ -144,6 +145,14 @@ void read_profile(const Input& input) {
     require_sound(TaskGraph::from_sends(ranks, sends));
 }
 
+template <Profile (*read)(const std::vector<TextFile>&)>
+void read_recorded(const Input& input) {
+    std::vector<TextFile> files;
+    if (!may_name_many_tasks(files.emplace_back("recorded", input.text))) {
+        require_sound(read(files).traffic.total());
+    }
+}
+
 void require_fold_keeps(const std::vector<std::string>& hosts) {
     require(attempt([&] { return expand_hostlist(fold_hostlist(hosts)); }) == hosts,
             "folding changed the hosts");
@@ -229,6 +238,8 @@ const Registration io_parsers{{"metis", read_graph_file<read_metis>},
                               {"edges", read_graph_file<read_edges>},
                               {"columns", read_table_with_columns},
                               {"openmpi-profile", read_profile},
+                              {"recording", read_recorded<read_recording>},
+                              {"nccl-log", read_recorded<read_nccl_logs>},
                               {"hostlist", read_hostlist},
                               {"allocation", read_allocation},
                               {"placement", read_any_placement},

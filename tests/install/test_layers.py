@@ -57,11 +57,12 @@ STANDARD = r"[a-z_]+|std(bool|def|int|io|lib)\.h"
 CONFINED = {
     r"mpi\.h": r"topomgr/(mpi|cli/calibrate)/|examples/",
     r"pmix\.h": r"topomgr/pmix/detail/",
+    r"otf2/.*": r"topomgr/io/recordings/otf2_reader\.cpp",
     r"slurm/.*": r"topomgr/slurm/spank\.c",
     r"converse\.h": r"topomgr/charm/ConverseRuntime\.h",
     r"(oneapi|tbb)/.*": r"mappers/base/thread_pool\.cpp",
     r"hwloc.*": r"platforms/node/",
-    r"boost/.*": r"platforms/|topomgr/(job|report|support)/",
+    r"boost/.*": r"platforms/|topomgr/(job|report|support|mpi/interpose|mpi/record)/",
     r"CLI/.*": r"topomgr/cli/parser\.cpp",
     r"nlohmann/json\.hpp": r"topomgr/(support|cli)/json\.hpp",
     r"(.*/)?(scotch|cuda|cuda_runtime|nvml|hsa|cl|opencl)\.h|tests/.*": r"nothing",

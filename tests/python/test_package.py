@@ -247,6 +247,17 @@ def test_traffic_and_results_pickle(traffic):
     assert repr(pickle.loads(pickle.dumps(job.evaluate(copy)))) == repr(XE6.evaluate(traffic))
 
 
+def test_a_recording_pickles_with_its_groups_and_its_length(tmp_path):
+    part = "topomgr-recording 1 {} 4 1 mpich\ntime 1 5000 4000\nmember 9 {}\nalltoall 1 9 2 200\n"
+    parts = [part.format(rank, index) + "end finished\n" for index, rank in enumerate([3, 0])]
+    (tmp_path / "run.traffic").write_text("".join(parts))
+    with pytest.warns(UserWarning, match="partial"):
+        copy = pickle.loads(pickle.dumps(Traffic(tmp_path / "run.traffic")))
+    line = TopoManager("mesh:4")
+    assert line.evaluate(copy).hop_bytes == 2 * 200 * 3
+    assert "the recorded run's 5 us" in line.verdict(copy, line)[1]
+
+
 @pytest.mark.parametrize("thing", [RING, patterns.ring(4)], ids=repr)
 def test_a_pickle_has_a_version_and_names_no_private_module(thing):
     assert b"topomgr._" not in pickle.dumps(thing)

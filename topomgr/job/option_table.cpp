@@ -79,7 +79,8 @@ std::vector<Option> make_option_table() {
         {"model", job, text("SETTINGS"),
          "Parameters of the time model: a file, or overhead=1.2us,bandwidth.X=3GB/s"},
 
-        {"graph", traffic, text("PATH"), "The traffic: a graph, a matrix, an edge list or Open MPI profiles"},
+        {"graph", traffic, text("PATH"),
+         "The traffic: a recording, a trace, a graph, a matrix or an edge list"},
         {"graph-format", traffic, one_of(graph_formats()), "Its format, where the content cannot tell"},
         {"stencil", traffic, text("AxBxC"),
          "In its place, a periodic halo exchange; add ,wrap=1x1x0 or ,weights=1x1x4"},

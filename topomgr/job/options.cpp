@@ -42,7 +42,7 @@ Pattern load_traffic(const Settings& settings) {
         settings.has("pattern") ? parse_pattern(settings["pattern"])
         : settings.has("stencil")
             ? without_sizes(parse_stencil(settings["stencil"]))
-            : Pattern(read_graph(settings["graph"], settings.chosen("graph-format"), {settings, "graph"}));
+            : read_traffic(settings["graph"], settings.chosen("graph-format"), {settings, "graph"});
     return pattern.with_tasks([&](TaskGraph graph) {
         if (settings.has("tasks")) {
             graph = graph.with_task_count(settings.count("tasks", 0));

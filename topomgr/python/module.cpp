@@ -136,31 +136,46 @@ Pattern joined(const std::vector<Pattern>& parts, bool overlap) {
     return Pattern(std::move(phases));
 }
 
-/// Its work as a graph or else as text, then its repeats, memory, start, name and unit.
-using SavedPhase =
-    std::tuple<std::variant<std::string, Pattern>, std::int64_t, int, int, std::string, std::int64_t>;
+/// Its work as a graph or else as text, then its repeats, memory, start, name and unit, and the members of
+/// any listed groups.
+using SavedPhase = std::tuple<std::variant<std::string, Pattern>, std::int64_t, int, int, std::string,
+                              std::int64_t, std::vector<std::int32_t>>;
+/// Its seconds in all, and outside MPI.
+using SavedRun = std::optional<std::pair<double, double>>;
 
 std::vector<SavedPhase> phases_of(const Pattern& traffic) {
     std::vector<SavedPhase> saved;
     for (const Phase& phase : traffic.phases()) {
         const auto* graph = std::get_if<TaskGraph>(&phase.work);
+        const auto* call = std::get_if<Collective>(&phase.work);
         using Work = std::tuple_element_t<0, SavedPhase>;
         saved.emplace_back(graph != nullptr ? Work(Pattern(*graph)) : Work(format_work(phase)), phase.repeats,
-                           int(phase.memory), int(phase.start), phase.name, phase.unit_bytes);
+                           int(phase.memory), int(phase.start), phase.name, phase.unit_bytes,
+                           call != nullptr && call->groups.listed ? *call->groups.listed
+                                                                  : std::vector<std::int32_t>());
     }
     return saved;
 }
 
-Pattern from_phases(const std::vector<SavedPhase>& saved) {
+SavedRun run_of(const Pattern& traffic) {
+    const RecordedRun* run = traffic.run();
+    return run != nullptr ? SavedRun({run->seconds, run->computing_seconds}) : std::nullopt;
+}
+
+Pattern from_phases(int tasks, const std::vector<SavedPhase>& saved, SavedRun run) {
     std::vector<Phase> phases;
-    for (const auto& [work, repeats, memory, start, name, unit] : saved) {
+    for (const auto& [work, repeats, memory, start, name, unit, members] : saved) {
         const Pattern one =
             work.index() == 1 ? std::get<Pattern>(work) : parse_pattern(std::get<std::string>(work));
         phases.push_back({one.phases().front().work, repeats,
                           Memory(std::clamp(memory, 0, int(Memory::gpu_if_any))), PhaseStart(start), name,
                           std::max<std::int64_t>(unit, 1)});
+        if (auto* call = std::get_if<Collective>(&phases.back().work); call != nullptr && !members.empty()) {
+            call->groups = Groups::of(tasks, call->groups.size, members);
+        }
     }
-    return Pattern(std::move(phases));
+    const Pattern traffic(std::move(phases));
+    return run ? traffic.of_run({run->first, run->second}) : traffic;
 }
 
 void bind_traffic(py::module_& module) {
@@ -184,6 +199,7 @@ void bind_traffic(py::module_& module) {
         .def_static("joined", joined, no_gil)
         .def_static("from_phases", from_phases, no_gil)
         .def("phases", phases_of)
+        .def("run", run_of)
         .def("task_count", &Pattern::task_count)
         .def("extras",
              [](const Pattern& traffic) {

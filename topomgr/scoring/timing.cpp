@@ -241,7 +241,7 @@ private:
     template <class Visit>
     static bool sample_pairs(const Groups& groups, const Visit& visit) {
         const std::int64_t others = groups.size - 1;
-        const std::int64_t pairs = groups.tasks * others;
+        const std::int64_t pairs = groups.member_count() * others;
         // Enough for a few of an adapter's messages, however many adapters there are.
         const std::int64_t most = std::max<std::int64_t>(1 << 18, std::int64_t{8} * groups.tasks);
         const std::int64_t step = part_of(pairs, most);

@@ -201,6 +201,20 @@ Pattern Pattern::with_tasks(const std::function<TaskGraph(const TaskGraph&)>& ch
     return copy;
 }
 
+Pattern Pattern::of_run(const RecordedRun& run) const {
+    Pattern copy = *this;
+    copy.run_ = std::make_shared<const RecordedRun>(run);
+    return copy;
+}
+
+Groups Groups::of(int tasks, int size, std::vector<std::int32_t> members) {
+    if (members.empty() || std::ssize(members) % size != 0 || std::ranges::min(members) < 0 ||
+        std::ranges::max(members) >= tasks) {
+        fail("{} members do not make groups of {} among {} tasks", members.size(), size, tasks);
+    }
+    return {tasks, size, 1, std::make_shared<const std::vector<std::int32_t>>(std::move(members))};
+}
+
 std::vector<std::int32_t> Groups::members(int group) const {
     std::vector<std::int32_t> all(size);
     for (int index = 0; index < size; ++index) {
@@ -229,8 +243,8 @@ std::int64_t pair_count(const Pattern& pattern) {
                                    (algorithm == Algorithm::linear && call->operation == Operation::alltoall);
             const std::int64_t rounds =
                 algorithm == Algorithm::ring ? 2 : 2 * std::bit_width(unsigned(call->groups.size));
-            pairs +=
-                std::min(call->groups.tasks * (is_direct ? call->groups.size - 1 : rounds), most_pairs + 1);
+            pairs += std::min(call->groups.member_count() * (is_direct ? call->groups.size - 1 : rounds),
+                              most_pairs + 1);
         }
     }
     return pairs;

@@ -287,10 +287,10 @@ std::string format_work(const Phase& phase) {
     if (call == nullptr) {
         return {};
     }
-    const auto [tasks, size, stride] = call->groups;
-    std::string text =
-        fmt::format("{}:{}x{}x{},along=1,bytes={},hierarchical={:d}", operation_names[int(call->operation)],
-                    tasks / size / stride, size, stride, call->bytes, call->is_hierarchical);
+    const Groups& groups = call->groups;
+    std::string text = fmt::format("{}:{}x{}x{},along=1,bytes={},hierarchical={:d}",
+                                   operation_names[int(call->operation)], groups.count() / groups.stride,
+                                   groups.size, groups.stride, call->bytes, call->is_hierarchical);
     text += call->library ? fmt::format(",library={}", library_names[int(*call->library)]) : "";
     return call->algorithm ? fmt::format("{},algorithm={}", text, algorithm_names[int(*call->algorithm)])
                            : text;

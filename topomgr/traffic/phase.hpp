@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,15 +26,24 @@ inline constexpr std::array<std::string_view, 10> algorithm_names{
 enum class Memory { host, gpu, gpu_if_any };
 inline constexpr std::array<std::string_view, 2> memory_names{"host", "gpu"};
 
-/// The first `tasks` tasks, in groups of `size` that lie `stride` apart: the lines of a grid along one axis.
+/// Groups of `size` among `tasks` tasks, with no task in two. Unless they are listed, all tasks are in groups
+/// whose members lie `stride` apart: the lines of a grid along one axis.
 struct Groups {
     int tasks = 1;
     int size = 1;
     int stride = 1;
+    /// One group's members after another's.
+    std::shared_ptr<const std::vector<std::int32_t>> listed = {};
 
-    [[nodiscard]] int count() const { return tasks / size; }
+    /// Throws InputError unless the members are tasks, and fill whole groups.
+    static Groups of(int tasks, int size, std::vector<std::int32_t> members);
+
+    /// In all groups together.
+    [[nodiscard]] int member_count() const { return listed ? static_cast<int>(listed->size()) : tasks; }
+    [[nodiscard]] int count() const { return member_count() / size; }
     [[nodiscard]] int member(int group, int index) const {
-        return (group / stride * size + index) * stride + group % stride;
+        return listed ? (*listed)[group * size + index]
+                      : (group / stride * size + index) * stride + group % stride;
     }
     [[nodiscard]] std::vector<std::int32_t> members(int group) const;
 };
@@ -79,6 +89,13 @@ struct Phase {
     std::int64_t unit_bytes = 1;
 };
 
+/// The run of a program that traffic was recorded from.
+struct RecordedRun {
+    double seconds = 0;
+    /// The most that a rank spent outside MPI, which no placement shortens.
+    double computing_seconds = 0;
+};
+
 /// A graph whose weights are no sizes. It is timed as large messages, of 1 MiB for each unit.
 Pattern without_sizes(const TaskGraph& graph);
 
@@ -86,6 +103,7 @@ Pattern without_sizes(const TaskGraph& graph);
 TOPOMGR_API bool is_plain(const Pattern& pattern);
 /// About how many ordered pairs total() would hold.
 TOPOMGR_API std::int64_t pair_count(const Pattern& pattern);
-/// What parse_pattern() reads as this collective or computation; empty for a graph.
+/// What parse_pattern() reads as this collective or computation; empty for a graph. Listed groups are
+/// written as so many consecutive ones.
 std::string format_work(const Phase& phase);
 } // namespace topomgr

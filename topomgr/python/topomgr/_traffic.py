@@ -170,7 +170,7 @@ class Traffic:
     def __repr__(self) -> str:
         phases = self._core.phases()
         if any(isinstance(work, str) for work, *_ in phases):
-            names = ", ".join(dict.fromkeys(name for *_, name, _ in phases))
+            names = ", ".join(dict.fromkeys(name for *_, name, _, _ in phases))
             return f"<Traffic: {self.tasks:,} tasks, {names}>"
         tasks, pairs, total, _ = self._core.sizes()
         count = sum(repeats for _, repeats, *_ in phases)
@@ -179,7 +179,8 @@ class Traffic:
     def __getstate__(self) -> dict[str, Any]:
         phases = [(_saved(work), *rest) for work, *rest in self._core.phases()]
         extras = _loads_and_coordinates(self._core)
-        return {"version": _pickles.VERSION, "tasks": self.tasks, "phases": phases, **extras}
+        state = {"tasks": self.tasks, "phases": phases, "run": self._core.run(), **extras}
+        return {"version": _pickles.VERSION, **state}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.require_readable(state)
@@ -193,7 +194,8 @@ class Traffic:
             (work if isinstance(work, str) else _from_arrays(tasks, *work), *rest)
             for work, *rest in saved
         ]
-        self._core = _with_extras(_core.Traffic.from_phases(phases), state)
+        core = _core.Traffic.from_phases(tasks, phases, state.get("run"))
+        self._core = _with_extras(core, state)
 
 
 def _saved(work: _core.Traffic | str) -> Any:
