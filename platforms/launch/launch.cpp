@@ -70,11 +70,11 @@ public:
             }
             program = binder_words();
         }
+        if (!options_.preload.empty()) {
+            program.insert(program.end(), {"/bin/sh", "-c", preloading_script(), "sh"});
+        }
         program.insert(program.end(), options_.program.begin(), options_.program.end());
         add_program(program);
-        if (!options_.record.empty()) {
-            add_recording();
-        }
         return std::move(launch_);
     }
 
@@ -247,18 +247,17 @@ private:
         return words;
     }
 
-    void add_recording() {
-        if (options_.launcher != LauncherKind::srun && !is_open_mpi(options_.launcher)) {
-            fail("--record uses Open MPI's monitoring, and this launcher is another MPI's");
+    [[nodiscard]] std::string preloading_script() const {
+        if (options_.preload.native().find_first_of(" :") != std::string::npos) {
+            fail("LD_PRELOAD cannot name {}, for its blank or colon; install topomgr elsewhere",
+                 quoted(options_.preload.native()));
         }
-        launch_.environment["OMPI_MCA_pml_monitoring_enable"] = std::string("2");
-        launch_.environment["OMPI_MCA_pml_monitoring_enable_output"] = std::string("3");
-        launch_.environment["OMPI_MCA_pml_monitoring_filename"] = (options_.record / "traffic").string();
-        // Monitoring is a pml itself, so a list of those to load must include it.
-        const std::string chosen = job_.environment()["OMPI_MCA_pml"];
-        if (!chosen.empty() && chosen[0] != '^' && chosen.find("monitoring") == chosen.npos) {
-            launch_.environment["OMPI_MCA_pml"] = fmt::format("{},monitoring", chosen);
+        std::string script = fmt::format(R"(export LD_PRELOAD={}"${{LD_PRELOAD:+:$LD_PRELOAD}}")",
+                                         shell_words({{options_.preload.string()}}));
+        for (const auto& [name, value] : options_.variables) {
+            script += fmt::format(" {}={}", name, shell_words({&value, 1}));
         }
+        return script + R"(; exec "$@")";
     }
 
     const Settings& job_;

@@ -27,8 +27,10 @@ struct LaunchOptions {
     bool hosts_only = false;
     /// The components of a heterogeneous Slurm job.
     int components = 1;
-    /// Unless empty, where Open MPI's monitoring is to write the traffic.
-    std::filesystem::path record;
+    /// Unless empty, a library to load into every rank, before any that its own LD_PRELOAD names.
+    std::filesystem::path preload;
+    /// Set for the program alone, and on every node, whatever the launcher passes on.
+    std::map<std::string, std::string> variables;
 };
 
 /// A command that starts every rank on its host and cores. Its files must be written before it runs.

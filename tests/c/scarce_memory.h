@@ -6,6 +6,8 @@ extern "C" {
 #endif
 /* After so many more allocations, all fail. -1 sets no limit. */
 void limit_allocations(long count);
+/* Lets multiples of this size through, until the limit is lifted. */
+void spare_allocations_of(long bytes);
 /* Whether any has failed since. Never under a sanitizer, which brings its own allocator. */
 int lift_allocation_limit(void);
 #ifdef __cplusplus

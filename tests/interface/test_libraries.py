@@ -21,7 +21,7 @@ def part_of(name):
     """Which optional part of the build brings a file or a target."""
     if "pmix" in name:
         return "pmix"
-    if re.search(r"\bmpi\b|reorder", name):
+    if re.search(r"\bmpi\b|reorder|record", name):
         return "mpi"
     return "fortran" if re.search(r"topomgr(-|::)fortran", name) else "core"
 
@@ -64,10 +64,11 @@ def test_calls_from_c_and_charm(promise, needs, prefix, library, part):
     promise(f"calls-{library}", [name for name in names if not re.match(ours, name)], True)
 
 
-def test_the_preload_library_exports_only_mpis_names(needs, prefix):
+@pytest.mark.parametrize("name, call", [("reorder", "MPI_Cart_create"), ("record", "MPI_Put")])
+def test_the_preloaded_libraries_export_only_mpis_names(needs, prefix, name, call):
     needs("mpi")
-    names = symbols(prefix, "topomgr-reorder")
-    assert "MPI_Cart_create" in names
+    names = symbols(prefix, f"topomgr-{name}")
+    assert call in names
     assert [name for name in names if not re.fullmatch(r"P?MPI_\w+", name)] == []
 
 

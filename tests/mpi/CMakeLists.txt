@@ -11,11 +11,11 @@ topomgr_target_defaults(mpi-scenarios)
 
 # Programs that know nothing of topomgr.
 foreach(source ../testbed/reorder-probe.c ../testbed/halo.c ../testbed/alltoall.c
-               corner-cases.c every-send.c many-graphs.c
-               neighbours.c session.c)
+               ../benchmarks/small_sends.c borrowed-ranks.c corner-cases.c every-call.c every-send.c lives.c
+               many-graphs.c neighbours.c session.c)
     cmake_path(GET source STEM name)
     add_executable(plain-${name} ${source})
-    target_link_libraries(plain-${name} PRIVATE MPI::MPI_C)
+    target_link_libraries(plain-${name} PRIVATE MPI::MPI_C Threads::Threads)
 endforeach()
 
 add_executable(charm-live charm-live.c)

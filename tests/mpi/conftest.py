@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -24,7 +25,7 @@ def system_mpi():
 
 @pytest.fixture
 def launch(testbed, tmp_path, is_open_mpi):
-    def run(hosts, *words, env=None, script="fake-hosts-mpirun", shape=None):
+    def run(hosts, *words, env=None, script="fake-hosts-mpirun", shape=None, fails=False):
         """Starts a rank on each of `hosts`, a string such as "a b a". Only the ranks get `env`."""
         names = hosts.split()
         command = [testbed / script, "-np", len(names)]
@@ -50,7 +51,8 @@ def launch(testbed, tmp_path, is_open_mpi):
             capture_output=True,
             text=True,
         )
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode not in (124, 137), "it hangs"
+        assert (done.returncode != 0) == fails, done.stdout + done.stderr
         return done
 
     return run
@@ -59,6 +61,24 @@ def launch(testbed, tmp_path, is_open_mpi):
 @pytest.fixture
 def preload(build_dir):
     return {"LD_PRELOAD": (build_dir / "lib/libtopomgr-reorder.so").resolve()}
+
+
+@pytest.fixture
+def recorder(build_dir):
+    library = (build_dir / "lib/libtopomgr-record.so").resolve()
+    return {"LD_PRELOAD": library, "TOPOMGR_TRAFFIC": "traffic"}
+
+
+@pytest.fixture
+def fortran(tmp_path):
+    def build(binding, *flags):
+        # conda-forge's wrapper for MPICH records no path to its own libraries.
+        mpi_path = f"-Wl,-rpath,{Path(shutil.which('mpifort')).parents[1]}/lib"
+        source = [f"-DBINDING={binding}", Path(__file__).parent / "probe.F90"]
+        subprocess.run(["mpifort", *source, *flags, mpi_path, "-o", tmp_path / "probe"], check=True)
+        return tmp_path / "probe"
+
+    return build
 
 
 @pytest.fixture

@@ -97,11 +97,13 @@ static int call_preload(void) {
     return status;
 }
 
-/* Returns how often memory ran out. The last index, a start-up, stands for the preload library instead. */
+/* Returns how often memory ran out. One index more than the calls stands for the preload library. */
 static int run_short(int index, int poor_rank) {
     for (long limit = 0, shortages = 0;; limit += 1 + limit / 4, shortages++) {
         limit_allocations(rank == poor_rank ? limit : -1);
-        const int status = index == CALLS - 1 ? call_preload() : call(index, MPI_COMM_WORLD, 0);
+        /* Start-up reads JSON, whose destructor allocates lists of values, and ends the job if it cannot. */
+        spare_allocations_of(index == CALLS - 1 ? 16 : 0);
+        const int status = index == CALLS ? call_preload() : call(index, MPI_COMM_WORLD, 0);
         int seen[3] = {lift_allocation_limit(), status, -status};
         MPI_Allreduce(MPI_IN_PLACE, seen, 3, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
         EXPECT(seen[1] == -seen[2] && (status == 0 || (seen[0] && status == TOPOMGR_NO_MEMORY)));
@@ -120,7 +122,7 @@ int main(int argc, char** argv) {
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, start_up_late, &key, &late);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     bad_arguments();
-    for (int index = 0; argc > 1 && index < CALLS; index++) {
+    for (int index = 0; argc > 1 && index <= CALLS; index++) {
         shortages += run_short(index, 0);
         shortages += run_short(index, 1);
     }

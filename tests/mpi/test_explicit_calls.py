@@ -94,14 +94,19 @@ def test_calls_at_the_wrong_time_or_with_bad_arguments_are_refused(launch, progr
     assert launch("a b", program("mpi-refusals")).stdout == "0 shortages\n"
 
 
-def test_one_ranks_shortage_of_memory_ends_a_call_on_all(launch, program, preload, tmp_path):
-    env = preload | {"TOPOMGR_TRAFFIC": "app.mtx", "TOPOMGR_REORDER_EFFORT": "fast"}
+def test_one_ranks_shortage_of_memory_ends_a_call_on_all(launch, program, preload):
+    env = preload | {"TOPOMGR_REORDER_EFFORT": "fast"}
     done = launch("a b", program("mpi-refusals"), "memory", env=env)
     if done.stdout == "0 shortages\n":
         pytest.skip("a sanitizer has replaced the allocator")
     assert "MPI_Cart_create keeps the ranks in their order: std::bad_alloc" in done.stderr
-    assert "no traffic is written: rank 0: a send could not be recorded" in done.stderr
-    assert not (tmp_path / "app.mtx").exists()
+
+
+def test_a_recorder_without_memory_marks_its_part(launch, program, recorder, tmp_path):
+    done = launch("a b", program("mpi-refusals"), "memory", env=recorder)
+    if done.stdout == "0 shortages\n":
+        pytest.skip("a sanitizer has replaced the allocator")
+    assert "end starved" in (tmp_path / "traffic/ranks-0.traffic").read_text()
 
 
 @pytest.mark.parametrize(

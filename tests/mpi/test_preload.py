@@ -1,7 +1,6 @@
 """Unmodified programs under libtopomgr-reorder."""
 
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,17 +32,13 @@ def test_neighbour_lists_are_in_the_new_numbering(launch, program, preload, reor
 
 
 @pytest.mark.parametrize("binding", [1, 2, 3])
-def test_fortran(launch, preload, tmp_path, binding):
+def test_fortran(launch, preload, fortran, binding):
     """The second binding is linked with the library, and the others have it preloaded."""
     library = preload["LD_PRELOAD"]
     # A linker from conda-forge does not look among the system's libraries for what this one needs.
     flags = f"-Wl,--no-as-needed,--allow-shlib-undefined,-rpath,{library.parent}"
     linked = [flags, library] if binding == 2 else []
-    # conda-forge's wrapper for MPICH records no path to its own libraries.
-    mpi_path = f"-Wl,-rpath,{Path(shutil.which('mpifort')).parents[1]}/lib"
-    source = [f"-DBINDING={binding}", HERE / "probe.F90"]
-    subprocess.run(["mpifort", *source, *linked, mpi_path, "-o", tmp_path / "probe"], check=True)
-    done = launch(ROUND_ROBIN, tmp_path / "probe", env={} if linked else preload)
+    done = launch(ROUND_ROBIN, fortran(binding, *linked), env={} if linked else preload)
     assert done.stdout.splitlines() == ["0 wrong, 8 off-node"] * 3
 
 
@@ -100,37 +95,60 @@ def test_odd_and_wrong_arguments_end_as_they_do_in_mpi_itself(launch, program, p
 
 
 def test_a_program_with_a_session_and_no_world(launch, program, preload):
-    done = launch("a b a b", program("plain-session"), env=preload | {"TOPOMGR_TRAFFIC": "app.mtx"})
+    done = launch("a b a b", program("plain-session"), env=preload)
     if not done.stdout:
         pytest.skip("this MPI has no sessions")
     hosts = ["ab"[int(member) % 2] for member in done.stdout.split()]
     assert sum(a != b for a, b in zip(hosts, hosts[1:] + hosts[:1])) == 2
 
 
-def test_every_form_of_send_is_recorded(launch, program, preload, topomgr, tmp_path):
-    env = preload | {"TOPOMGR_TRAFFIC": "app.mtx"}
-    newer = launch("a b b", program("plain-every-send"), env=env).stdout
-    rows = ["3 3 2", "1 2 2047", f"2 1 {newer}"] if newer else ["3 3 1", "1 2 2047"]
-    assert (tmp_path / "app.mtx").read_text().splitlines()[2:] == rows
-    cost = topomgr.json("eval", "--machine", "torus:3", "--graph", "app.mtx")
-    assert (cost["tasks"], cost["hop_bytes"]) == (3, 2047 + int(newer or 0))
+@pytest.mark.parametrize("mode", ["dup", "sub", "group", "world-first", "again", "only-ask"])
+def test_a_correct_program_that_frees_its_topology_goes_on(launch, program, preload, mode):
+    env = preload | {"TOPOMGR_REORDER_VERBOSE": 1}
+    done = launch("a b a b", program("plain-borrowed-ranks"), mode, env=env)
+    assert done.stdout.split() == ["right"] * 4 and "off-node bytes 4 -> 2" in done.stderr
 
 
-def test_under_an_mpi_of_the_other_family_it_says_so(preload, build_dir, is_open_mpi):
-    """A build for Open MPI then stands aside. One for MPICH cannot, and ends the program."""
-    caller = """
+def test_new_ranks_on_the_old_communicator_stop_the_program(launch, program, preload, tmp_path):
+    wrong = [program("plain-borrowed-ranks"), "wrong"]
+    done = launch("a b a b", *wrong, env=preload, fails=True)
+    assert "wrong" not in done.stdout and "freed it unused" in done.stderr
+    line = f"topomgr run --mapping topomgr.hostfile -- env TOPOMGR_REORDER=off {wrong[0]} wrong\n"
+    assert line in done.stderr
+    hosts = (tmp_path / "topomgr.hostfile").read_text().split()
+    assert sum(hosts[rank] != hosts[rank - 1] for rank in range(4)) == 2
+    assert launch(" ".join(hosts), *wrong, env=preload).stdout.split() == ["right"] * 4
+
+
+def test_it_points_to_the_recorder(launch, program, preload, recorder):
+    alone = launch("a b", program("plain-lives"), "end", env=recorder | preload)
+    assert alone.stderr.count("TOPOMGR_TRAFFIC needs libtopomgr-record.so") == 1
+    both = {"LD_PRELOAD": f"{preload['LD_PRELOAD']}:{recorder['LD_PRELOAD']}"}
+    assert "topomgr" not in launch("a b", program("plain-lives"), "end", env=recorder | both).stderr
+
+
+@pytest.mark.parametrize("library", ["reorder", "record"])
+@pytest.mark.parametrize("is_loaded_late", [False, True])
+def test_another_familys_mpi_is_named(build_dir, is_open_mpi, library, is_loaded_late):
+    """A program that is linked with it goes on alone. One that loads it, as mpi4py does, ends."""
+    other_mpi = (build_dir / "lib/libother-mpi.so").resolve()
+    caller = f"""
 from ctypes import *
+CDLL("{other_mpi}")
+if {is_loaded_late}:
+    CDLL(None).MPI_Init(None, None)
 made, one = c_int(), byref(c_int(1))
 CDLL(None).MPI_Cart_create(0x44000000, 1, one, one, 1, byref(made))
 print(hex(made.value))
 """
     own, other = ("Open MPI", "MPICH") if is_open_mpi else ("MPICH", "Open MPI")
-    libraries = f"{preload['LD_PRELOAD']} {(build_dir / 'lib/libother-mpi.so').resolve()}"
+    ours = (build_dir / f"lib/libtopomgr-{library}.so").resolve()
+    libraries = str(ours) if is_loaded_late else f"{ours} {other_mpi}"
     done = subprocess.run(
         [sys.executable, "-c", caller],
         env={"LD_PRELOAD": libraries, "OTHER_MPI": f"{other} 0.0\nmore"},
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stdout) == ((0, "0x44000004\n") if is_open_mpi else (1, ""))
-    assert f"built for {own}, but this program uses '{other} 0.0'" in done.stderr
+    assert (done.returncode, done.stdout) == ((1, "") if is_loaded_late else (0, "0x44000004\n"))
+    assert done.stderr.count(f"built for {own}, but this program uses '{other} 0.0'") == 1

@@ -6,7 +6,8 @@ list(FILTER part_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(topomgr-cli-parts STATIC ${part_sources})
 target_link_libraries(topomgr-cli-parts PUBLIC topomgr::topomgr fmt::fmt nlohmann_json::nlohmann_json
                       PRIVATE CLI11::CLI11)
-target_compile_definitions(topomgr-cli-parts INTERFACE TOPOMGR_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(topomgr-cli-parts INTERFACE TOPOMGR_VERSION="${PROJECT_VERSION}"
+                           PRIVATE TOPOMGR_LIBRARIES_FROM_BIN="${bin_to_lib}")
 
 file(GLOB command_sources CONFIGURE_DEPENDS commands/*.cpp)
 add_library(topomgr-commands OBJECT ${command_sources})

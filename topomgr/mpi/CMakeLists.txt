@@ -1,7 +1,7 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3 COMPONENTS CXX)
 if(NOT MPI_FOUND)
-    message(STATUS "No MPI: libtopomgr-mpi and libtopomgr-reorder are left out")
+    message(STATUS "No MPI: libtopomgr-mpi, libtopomgr-record and libtopomgr-reorder are left out")
     return()
 endif()
 
@@ -17,13 +17,22 @@ topomgr_install_headers(topomgr/mpi)
 topomgr_install_pkgconfig(topomgr-mpi "topomgr on MPI communicators; compile with your MPI's wrapper"
                           LIBS -ltopomgr-mpi REQUIRES topomgr)
 
-file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.cpp)
-add_library(topomgr-reorder SHARED ${preload_sources} detail/communicator.cpp)
-topomgr_target_defaults(topomgr-reorder)
-topomgr_compile_by_folder(topomgr-reorder)
-target_link_libraries(topomgr-reorder PRIVATE topomgr::mpi MPI::MPI_CXX ${CMAKE_DL_LIBS})
-# A Fortran program names none of its symbols, so a linker would drop it as unneeded.
-target_link_options(topomgr-reorder INTERFACE LINKER:--no-as-needed)
-topomgr_install_library(topomgr-reorder EXPORTS MPI_* PMPI_*)
-topomgr_install_pkgconfig(topomgr-reorder "Makes MPI honour reorder=1, and records traffic"
-                          LIBS -Wl,--push-state,--no-as-needed,-ltopomgr-reorder,--pop-state)
+# topomgr_add_interposer(NAME FOLDER DESCRIPTION source...): a library to load between a program and its MPI.
+function(topomgr_add_interposer name folder description)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp interpose/*.cpp)
+    add_library(${name} SHARED ${sources} ${ARGN})
+    topomgr_target_defaults(${name})
+    topomgr_compile_by_folder(${name})
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(${name} PRIVATE Boost::headers MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
+    # A Fortran program names none of its symbols, so a linker would drop it as unneeded.
+    target_link_options(${name} INTERFACE LINKER:--no-as-needed)
+    topomgr_install_library(${name} EXPORTS MPI_* PMPI_*)
+    topomgr_install_pkgconfig(${name} ${description} LIBS -Wl,--push-state,--no-as-needed,-l${name},--pop-state)
+endfunction()
+
+topomgr_add_interposer(topomgr-record record "Records an MPI program's traffic")
+topomgr_optimise(topomgr-record -O2)
+topomgr_add_interposer(topomgr-reorder preload "Makes MPI honour reorder=1" detail/communicator.cpp)
+topomgr_optimise_lightly(topomgr-reorder)
+target_link_libraries(topomgr-reorder PRIVATE topomgr::mpi)

@@ -46,19 +46,17 @@ def test_the_launcher_takes_none_of_the_programs_words(run):
     assert run("--hosts", "a", "--", *program).stdout.splitlines() == words
 
 
-def test_a_first_run_records_the_traffic_for_the_next(run, testbed, tmp_path):
+def test_a_first_run_records_the_traffic_for_the_next(run, testbed, tmp_path, needs_mpi):
     job = ["--machine", "switch:", "--hosts", "a,b,a,b", "--hosts-only"]
     record = [*job, "--record", "traffic", "--", "./halo", 4, 1, 1, 10000, 2]
-    if b"HYDRA" in subprocess.check_output(["mpirun", "--version"]):
-        assert "uses Open MPI's monitoring" in run(*record, status=1).stderr
-        return
     subprocess.run(["mpicc", testbed / "halo.c", "-o", tmp_path / "halo"], check=True)
-    chosen_pml = {"OMPI_MCA_pml": "ob1"}  # by itself, it would keep monitoring out
-    assert "with --graph traffic" in run(*record, env=chosen_pml).stderr
+    assert "--graph traffic" in run(*record).stderr
     assert "already holds traffic" in run(*record, status=1).stderr
     hosts = [place[0] for place in places(run(*job, "--graph", "traffic", "--", *WHERE))]
     cuts = sum(hosts[rank] != hosts[rank - 1] for rank in range(4))
     assert cuts == 2  # a ring, which the launcher's order cuts 4 times
+    larger = run("--hosts", "a,b", "--ppn", 3, "--hosts-only", "--graph", "traffic", "--", "true")
+    assert "the traffic has 4 ranks, so only so many start, though the job has 6" in larger.stderr
 
 
 def test_calibration_is_not_started_for_a_file_that_cannot_be_written(topomgr, run, needs_mpi):

@@ -5,6 +5,7 @@
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/launch_folder.hpp"
 #include "topomgr/cli/progress.hpp"
+#include "topomgr/cli/record_request.hpp"
 #include "topomgr/cli/score.hpp"
 #include "topomgr/error.hpp"
 #include "topomgr/io/text/output_file.hpp"
@@ -15,27 +16,6 @@
 namespace topomgr::cli {
 namespace {
 namespace fs = std::filesystem;
-
-bool holds_profiles(const fs::path& folder) {
-    std::error_code absent;
-    const fs::directory_iterator files(folder, absent);
-    return std::any_of(begin(files), end(files),
-                       [](const auto& file) { return file.path().extension() == ".prof"; });
-}
-
-/// Throws unless profiles can go into the folder, which need not exist yet.
-void require_room_for_profiles(const fs::path& folder) {
-    if (holds_profiles(folder)) {
-        throw InputError(
-            fmt::format("--record: {} already holds traffic; map for it with --graph, or name another folder",
-                        folder.string()));
-    }
-    fs::path first_new = fs::absolute(folder) / "traffic.0.prof";
-    while (!fs::exists(first_new.parent_path())) {
-        first_new = first_new.parent_path();
-    }
-    require_writable(first_new);
-}
 
 struct Run final : Command {
     void declare(Arguments& arguments) override {
@@ -48,8 +28,7 @@ struct Run final : Command {
                        "Pass this on, as in --launcher-arg=--mpi=pmix; may be repeated", launcher_arguments);
         arguments.flag("--hosts-only", "Choose each rank's host, and leave its cores to the launcher",
                        hosts_only);
-        arguments.text("--record", "FOLDER",
-                       "Record an Open MPI program's traffic, for --graph FOLDER next time", record);
+        record.declare(arguments);
         arguments.text("--launch-dir", "FOLDER",
                        "Where the launch's files go (default: here if ranks read them, else TMPDIR)",
                        launch_dir);
@@ -67,6 +46,12 @@ struct Run final : Command {
                              : job.placement();
         }
         print_doubts(job);
+        if (const int slots = job.allocation().slot_count(); traffic->task_count() < slots) {
+            print_note(
+                "topomgr: the traffic has {}, so only so many start, though the job has {} slots; to use "
+                "them all, record at this size",
+                counted(traffic->task_count(), "rank"), slots);
+        }
         const Job mapped = job.map(*traffic, search_with_progress(job.settings()));
         const auto [before, after, bounds, verdict] = job.compare(*traffic, mapped, Detail::time);
         print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(traffic->task_count(), "rank"),
@@ -80,6 +65,7 @@ struct Run final : Command {
         const std::string usual = settings.environment().find("SLURM_JOB_ID") ? "srun" : "mpirun";
         const std::string name = launcher.empty() ? usual : launcher;
         LaunchOptions options;
+        record.add_to(options);
         try {
             options.launcher = fs::path(name).filename() == "srun"
                                    ? LauncherKind::srun
@@ -95,7 +81,6 @@ struct Run final : Command {
         options.ranks = ranks;
         options.components = batch_components(settings);
         options.hosts_only = hosts_only;
-        options.record = record.empty() ? fs::path() : fs::absolute(record);
         return options;
     }
 
@@ -123,9 +108,6 @@ struct Run final : Command {
         const Launch launch = plan_in(folder.path());
         for (const auto& [path, content] : launch.files) {
             write_file_atomically(path, content);
-        }
-        if (!record.empty()) {
-            fs::create_directories(record);
         }
         if (dry_run) {
             print(launch);
@@ -160,9 +142,6 @@ struct Run final : Command {
             const HeldSignals signals;
             const LaunchFolder trial(launch_dir);
         }
-        if (!record.empty()) {
-            require_room_for_profiles(record);
-        }
     }
 
     int run(const Settings& settings) override {
@@ -175,12 +154,8 @@ struct Run final : Command {
         const int status =
             job ? start(job->settings(), placed_ranks(job->placed(find_mapping(*job, traffic))), options)
                 : start(settings, std::nullopt, options);
-        if (!record.empty() && !dry_run && holds_profiles(record)) {
-            print_note("topomgr: the traffic is recorded; map for it with --graph {}", record);
-        } else if (!record.empty() && !dry_run) {
-            print_note("topomgr: no traffic was recorded in {}; the program must use Open MPI and reach "
-                       "MPI_Finalize, and if your site chooses a pml, name it in OMPI_MCA_pml",
-                       record);
+        if (!dry_run) {
+            record.tell_outcome(settings);
         }
         return exit_like(status);
     }
@@ -189,7 +164,7 @@ struct Run final : Command {
     std::string launcher;
     std::vector<std::string> launcher_arguments;
     bool hosts_only = false;
-    std::string record;
+    RecordRequest record;
     std::string launch_dir;
     bool dry_run = false;
     bool json = false;

@@ -125,12 +125,15 @@ std::vector<int> starts_of(const std::vector<int>& counts) {
     return starts;
 }
 
-std::vector<std::string> all_gather(MPI_Comm comm, const std::string& own) {
+std::vector<std::string> all_gather(MPI_Comm comm, const std::string& own,
+                                    const std::function<void()>& meet) {
     const int length = as_count(std::ssize(own));
     std::vector<int> lengths(size_of(comm));
+    meet();
     TOPOMGR_MPI(MPI_Allgather, &length, 1, MPI_INT, lengths.data(), 1, MPI_INT, comm);
     const std::vector<int> starts = starts_of(lengths);
     std::string all(starts.back(), '\0');
+    meet();
     TOPOMGR_MPI(MPI_Allgatherv, own.data(), length, MPI_BYTE, all.data(), lengths.data(), starts.data(),
                 MPI_BYTE, comm);
     std::vector<std::string> texts(lengths.size());

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -82,7 +83,9 @@ std::vector<Value> gather(MPI_Comm comm, std::span<const Value> own);
 /// Collective: the caller's part of rank 0's list, which `counts` divides there.
 template <class Value>
 std::vector<Value> scatter(MPI_Comm comm, std::span<const Value> all, const std::vector<int>& counts);
-std::vector<std::string> all_gather(MPI_Comm comm, const std::string& own);
+/// Calls `meet` between its allocations and each of its collective calls.
+std::vector<std::string> all_gather(
+    MPI_Comm comm, const std::string& own, const std::function<void()>& meet = [] {});
 
 /// A datatype of so many bytes, which keeps counts small.
 class Bytes {

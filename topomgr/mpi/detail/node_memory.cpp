@@ -26,7 +26,7 @@ std::string_view NodeMemory::share(MPI_Comm node, std::string_view bytes) {
     const bool writes = rank_in(node) == 0;
     window_ = try_shared_window(node, writes ? length + alignment : 0);
     if (window_ == MPI_WIN_NULL) {
-        own_copy_.assign(bytes.begin(), bytes.end());
+        collectively(node, [&] { own_copy_.assign(bytes.begin(), bytes.end()); });
         broadcast(node, 0, own_copy_);
         return {own_copy_.data(), own_copy_.size()};
     }

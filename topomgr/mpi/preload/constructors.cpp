@@ -1,11 +1,15 @@
 // MPI's topology constructors, with a `reorder` that works.
+#include "topomgr/io/recordings/recording_format.hpp"
 #include "topomgr/mpi/detail/arguments.hpp"
-#include "topomgr/mpi/preload/interpose.hpp"
+#include "topomgr/mpi/interpose/interpose.hpp"
+#include "topomgr/mpi/preload/misuse.hpp"
 #include "topomgr/mpi/preload/settings.hpp"
 #include "topomgr/mpi/start_up.hpp"
 
 namespace topomgr::preload {
 namespace {
+using interpose::say;
+
 /// Collective: the reordered communicator, unless the settings keep the ranks in their order.
 template <class Convert, class Reorder>
 std::optional<MPI_Comm> reordered(const char* call, MPI_Comm comm, const Convert& convert,
@@ -19,13 +23,17 @@ std::optional<MPI_Comm> reordered(const char* call, MPI_Comm comm, const Convert
     options.effort = settings.effort;
     // Programs count on the highest ranks being the ones that a smaller grid leaves out.
     options.launcher_slots_only = true;
-    const auto job =
-        settings.tells_gain || settings.writes_placement ? std::optional(mpi::job_of(comm)) : std::nullopt;
+    const TopoManager job = mpi::job_of(comm);
     mpi::Reordered result = reorder(options);
-    if (job && mpi::rank_in(comm) == 0) {
-        tell_user(settings, call, comm, *job, result);
+    if (mpi::rank_in(comm) == 0) {
+        tell_user(settings, call, comm, job, result);
     }
     if (settings.mode == Mode::apply) {
+        mpi::collectively(comm, [&] {
+            if (result.moved > 0 && result.comm != MPI_COMM_NULL) {
+                watch_renumbered(call, comm, result.comm, job);
+            }
+        });
         return result.comm;
     }
     if (result.comm != MPI_COMM_NULL) {
@@ -42,11 +50,12 @@ int construct(const char* call, MPI_Comm comm, int wants_reorder, MPI_Comm* made
     if (mpi::why_unusable(comm) != nullptr) {
         return plain();
     }
+    note_new_topology(comm);
     int rank = 0;
     MPI_Comm_rank(comm, &rank);
     if (wants_reorder == 0) {
         if (rank == 0 && is_verbose()) {
-            say(call, " keeps the ranks in their order: the program passed reorder=0");
+            say({call, " keeps the ranks in their order: the program passed reorder=0"});
         }
         return plain();
     }
@@ -61,7 +70,7 @@ int construct(const char* call, MPI_Comm comm, int wants_reorder, MPI_Comm* made
         }
     } catch (const std::exception& error) {
         if (rank == 0) {
-            say(call, " keeps the ranks in their order: ", error.what());
+            say({call, " keeps the ranks in their order: ", error.what()});
         }
     }
     return plain();
@@ -162,22 +171,27 @@ constexpr auto distributed = [](auto* next, MPI_Comm comm, int count, const int*
         },
         [&] { return create_on_fresh_communicator(comm, made, plain); });
 };
+
+constexpr auto init = [](auto* next, auto... arguments) {
+    interpose::require_own_mpi();
+    if (!interpose::setting(recording_format::folder_variable).empty() &&
+        dlopen("libtopomgr-record.so.1", RTLD_LAZY | RTLD_NOLOAD) == nullptr) {
+        interpose::say_once({"nothing is recorded, since ", recording_format::folder_variable,
+                             " needs libtopomgr-record.so"});
+    }
+    return next(arguments...);
+};
 } // namespace
 } // namespace topomgr::preload
 
-using namespace topomgr::preload;
-TOPOMGR_INTERPOSE(Cart_create, cart,
-                  (MPI_Comm comm, int axes, const int* dims, const int* periods, int reorder, MPI_Comm* made),
-                  (, comm, axes, dims, periods, reorder, made))
-TOPOMGR_INTERPOSE(Graph_create, graph,
-                  (MPI_Comm comm, int count, const int* index, const int* edges, int reorder, MPI_Comm* made),
-                  (, comm, count, index, edges, reorder, made))
-TOPOMGR_INTERPOSE(Dist_graph_create_adjacent, adjacent,
-                  (MPI_Comm comm, int in, const int* sources, const int* in_weights, int out,
-                   const int* destinations, const int* out_weights, MPI_Info info, int reorder,
-                   MPI_Comm* made),
-                  (, comm, in, sources, in_weights, out, destinations, out_weights, info, reorder, made))
-TOPOMGR_INTERPOSE(Dist_graph_create, distributed,
-                  (MPI_Comm comm, int count, const int* sources, const int* degrees, const int* destinations,
-                   const int* weights, MPI_Info info, int reorder, MPI_Comm* made),
-                  (, comm, count, sources, degrees, destinations, weights, info, reorder, made))
+// clang-format off
+TOPOMGR_INTERPOSE(Cart_create, 6, topomgr::preload::cart)
+TOPOMGR_INTERPOSE(Graph_create, 6, topomgr::preload::graph)
+TOPOMGR_INTERPOSE(Dist_graph_create_adjacent, 10, topomgr::preload::adjacent)
+TOPOMGR_INTERPOSE(Dist_graph_create, 9, topomgr::preload::distributed)
+TOPOMGR_INTERPOSE(Init, 2, topomgr::preload::init)
+TOPOMGR_INTERPOSE(Init_thread, 4, topomgr::preload::init)
+#ifdef TOPOMGR_HAS_SESSIONS
+TOPOMGR_INTERPOSE(Session_init, 3, topomgr::preload::init)
+#endif
+// clang-format on

@@ -3,7 +3,7 @@
 #include "topomgr/io/placement_file.hpp"
 #include "topomgr/io/text/output_file.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
-#include "topomgr/mpi/preload/interpose.hpp"
+#include "topomgr/mpi/interpose/interpose.hpp"
 #include "topomgr/start_up.hpp"
 
 #include <algorithm>
@@ -12,6 +12,9 @@
 
 namespace topomgr::preload {
 namespace {
+using interpose::say;
+using interpose::setting;
+
 /// `names` are those of the enumerators, in their order.
 template <class Enum>
 Enum choice(const char* variable, const std::array<std::string, 3>& names, Enum fallback) {
@@ -33,15 +36,30 @@ Settings read_settings() {
 void tell_gain(Mode mode, const char* call, const TopoManager& job, const mpi::Reordered& result) {
     using std::to_string;
     for (const std::string& sentence : caveats(job)) {
-        say(sentence.c_str());
+        say({sentence});
     }
     const std::string gain = to_string(result.moved) + " of " + to_string(job.rank_count()) +
                              " ranks: hop-bytes " + to_string(result.before.hop_bytes) + " -> " +
                              to_string(result.after.hop_bytes) + ", off-node bytes " +
                              to_string(result.before.off_node_bytes) + " -> " +
                              to_string(result.after.off_node_bytes);
-    say(call, mode == Mode::report ? " would renumber " : " renumbered ", gain.c_str());
+    say({call, mode == Mode::report ? " would renumber " : " renumbered ", gain});
 }
+
+/// Only the first call on the whole world, in its order, says where the next launch should start each rank.
+void write_placement(MPI_Comm comm, const TopoManager& job, const Mapping& placement) {
+    static std::atomic<bool> is_written = false;
+    if (!is_world_in_order(comm)) {
+        say({"no placement is written for a communicator other than the world; use topomgr run --record"});
+    } else if (!is_written.exchange(true)) {
+        std::string format(setting("TOPOMGR_REORDER_FORMAT")), path(setting("TOPOMGR_REORDER_FILE"));
+        format = format.empty() ? "hostfile" : format;
+        path = path.empty() ? "topomgr." + format : path;
+        write_file_atomically(path, format_placement(format, job.allocation(), placement));
+        say({"wrote the placement for the next launch to ", path});
+    }
+}
+} // namespace
 
 bool is_world_in_order(MPI_Comm comm) {
     int relation = MPI_UNEQUAL;
@@ -50,22 +68,6 @@ bool is_world_in_order(MPI_Comm comm) {
     }
     return relation == MPI_IDENT || relation == MPI_CONGRUENT;
 }
-
-/// Only the first call on the whole world, in its order, says where the next launch should start each rank.
-void write_placement(MPI_Comm comm, const TopoManager& job, const Mapping& placement) {
-    static std::atomic<bool> is_written = false;
-    if (!is_world_in_order(comm)) {
-        say("no placement is written for a communicator other than the world; record its traffic with "
-            "TOPOMGR_TRAFFIC");
-    } else if (!is_written.exchange(true)) {
-        std::string format(setting("TOPOMGR_REORDER_FORMAT")), path(setting("TOPOMGR_REORDER_FILE"));
-        format = format.empty() ? "hostfile" : format;
-        path = path.empty() ? "topomgr." + format : path;
-        write_file_atomically(path, format_placement(format, job.allocation(), placement));
-        say("wrote the placement for the next launch to ", path.c_str());
-    }
-}
-} // namespace
 
 bool is_verbose() noexcept {
     return setting("TOPOMGR_REORDER") == "report" || setting("TOPOMGR_REORDER_VERBOSE") == "1";
@@ -92,7 +94,7 @@ void tell_user(const Settings& settings, const char* call, MPI_Comm comm, const 
             write_placement(comm, job, result.placement.value());
         }
     } catch (const std::exception& error) {
-        say("no placement is written: ", error.what());
+        say({"no placement is written: ", error.what()});
     }
 }
 } // namespace topomgr::preload

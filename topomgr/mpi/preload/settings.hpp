@@ -13,6 +13,8 @@ struct Settings {
     bool writes_placement = false;
 };
 
+bool is_world_in_order(MPI_Comm comm);
+
 /// By this rank's own variables.
 bool is_verbose() noexcept;
 
