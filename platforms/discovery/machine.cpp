@@ -193,14 +193,14 @@ Machine find_machine(const Settings& settings, const std::function<JobHosts()>& 
     }
     std::vector<std::string> names = job ? job->names() : std::vector<std::string>{};
     machine.plan = plan_network(settings, names, sources);
-    if (!job && !machine.plan->job_hosts.empty()) {
-        job = mention_all(machine.plan->job_hosts, "the job saved in " + settings["machine"]);
-    }
     // A file or a preset may be this cluster's, or one that is only being studied here.
     std::optional<JobHosts> around = job || (is_machine_spec(settings["machine"]) && !machine.plan->is_preset)
                                          ? std::nullopt
                                          : batch_job(settings);
-    build(machine, settings, around ? around->names() : std::move(names));
+    if (!job && !machine.plan->job_hosts.empty()) {
+        job = mention_all(machine.plan->job_hosts, "the job saved in " + settings["machine"]);
+    }
+    build(machine, settings, around ? around->names() : job ? job->names() : std::move(names));
     const auto is_known = [&](const HostMention& host) {
         return machine.network->find_host(host.name).has_value();
     };
@@ -208,6 +208,7 @@ Machine find_machine(const Settings& settings, const std::function<JobHosts()>& 
         job = std::move(around);
     } else if (around) {
         sources.passed_over.push_back(around->source + " names no node of this machine");
+        sources.is_foreign_to_batch_job = true;
     }
     if (job) {
         follow_slurms_topology(*job, machine, settings.environment());

@@ -17,6 +17,8 @@ struct MachineSources {
     bool is_whole_machine = false;
     /// The hosts are those that a scheduler or launcher gave the job.
     bool is_batch_job = false;
+    /// There is such a job, but the machine has none of its hosts.
+    bool is_foreign_to_batch_job = false;
     /// Of a heterogeneous Slurm job.
     int components = 1;
     /// What was found and could not be used, and why.

@@ -32,6 +32,14 @@ Json describe_step(const Step& step) {
             {"assumed", step.assumed}};
 }
 
+Json describe_verdict(const Verdict& verdict) {
+    return {{"worthwhile", verdict.worthwhile},
+            {"reason", verdict.reason},
+            {"saved_seconds", verdict.saved_seconds},
+            {"most_saved_seconds", verdict.most_saved_seconds},
+            {"recorded_seconds", verdict.recorded_seconds ? Json(*verdict.recorded_seconds) : Json()}};
+}
+
 void print_verdict(const Verdict& verdict) {
     print_note("{}: {}", verdict.worthwhile ? "worthwhile" : "not worthwhile", verdict.reason);
 }

@@ -55,6 +55,16 @@ void add_granted_options(const Allocation& allocation, const BindingPolicy& poli
         saved.options["gpus-per-rank"] = std::to_string(gpus);
     }
 }
+
+/// For another allocation of the same nodes.
+std::vector<std::shared_ptr<const BoundNode>> insides_of(const Allocation& allocation) {
+    const auto owner = std::make_shared<const Allocation>(allocation);
+    std::vector<std::shared_ptr<const BoundNode>> insides;
+    for (int node = 0; node < allocation.node_count(); ++node) {
+        insides.emplace_back(allocation.inside(node) != nullptr ? owner : nullptr, allocation.inside(node));
+    }
+    return insides;
+}
 } // namespace
 
 template <class Value>
@@ -155,11 +165,11 @@ std::vector<std::string> Job::doubts() const {
     if (!knows_network()) {
         found.emplace_back(
             "no network is known, so all hosts count as equally near. Slurm's topology.conf, the "
-            "output of ibnetdiscover or a spec would tell it, as --machine");
+            "output of ibnetdiscover, a spec or what topomgr calibrate finds would tell it, as --machine");
     }
-    if (sources().is_whole_machine && !sources().passed_over.empty()) {
-        found.push_back(sources().passed_over.back() +
-                        ", so the job is taken to have all of them; see --hosts");
+    if (sources().is_foreign_to_batch_job) {
+        found.push_back(fmt::format("{}, so the job is taken to be {}; see --hosts",
+                                    sources().passed_over.back(), sources().hosts));
     }
     return found;
 }
@@ -214,20 +224,39 @@ Job Job::on_nodes(const std::vector<int>& nodes) const {
     std::vector<NodeId> node_of_slot;
     std::vector<std::string> names;
     std::vector<std::shared_ptr<const BoundNode>> insides;
-    const auto owner = std::make_shared<const Allocation>(allocation_);
+    const auto all_insides = insides_of(allocation_);
     for (const int node : nodes) {
         if (node < 0 || node >= allocation_.node_count()) {
             fail("the job has nodes 0 to {}, so no node {}", allocation_.node_count() - 1, node);
         }
         node_of_slot.insert(node_of_slot.end(), allocation_.slots_on(node), allocation_.nodes()[node]);
         names.push_back(allocation_.host(node));
-        insides.emplace_back(allocation_.inside(node) != nullptr ? owner : nullptr, allocation_.inside(node));
+        insides.push_back(all_insides[node]);
     }
     Job job = *this;
     job.allocation_ =
         Allocation(allocation_.shared_network(), node_of_slot).with_insides(insides).with_host_names(names);
     job.placement_.reset();
     job.ranks_ = std::make_shared<Lazy<TopoManager>>();
+    return job;
+}
+
+Job Job::on_network(Wiring wiring) const {
+    const std::vector<std::string> names = hosts();
+    MachinePlan plan = *machine_->plan;
+    plan.network = std::move(wiring);
+    Machine machine{std::make_shared<const MachinePlan>(std::move(plan)), {}, sources()};
+    machine.network = build_network(machine.plan, names);
+    std::vector<NodeId> node_of_slot;
+    for (int slot = 0; slot < allocation_.slot_count(); ++slot) {
+        node_of_slot.push_back(machine.network->node(names[allocation_.node_of(slot)]));
+    }
+    Job job = placed(placement());
+    job.allocation_ = Allocation(machine.network, node_of_slot)
+                          .with_insides(insides_of(allocation_))
+                          .with_host_names(names);
+    job.machine_ = std::make_shared<const Machine>(std::move(machine));
+    job.model_ = std::make_shared<Lazy<TimeModel>>();
     return job;
 }
 
@@ -262,7 +291,8 @@ Comparison Job::compare(const Pattern& traffic, const Job& mapped, Detail detail
         std::ranges::equal(mapped.placement_of(traffic).slots(), placement_of(traffic).slots());
     Score after = is_unchanged ? before : mapped.evaluate(traffic, detail);
     const Bounds least = mapped.bounds(traffic, after);
-    auto verdict = after.time ? std::optional(judge(*before.time, *after.time, least.seconds)) : std::nullopt;
+    auto verdict = after.time ? std::optional(judge(*before.time, *after.time, least.seconds, traffic.run()))
+                              : std::nullopt;
     return {std::move(before), std::move(after), least, std::move(verdict)};
 }
 

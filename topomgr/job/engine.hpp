@@ -88,6 +88,8 @@ public:
     [[nodiscard]] Job placed(Mapping placement) const;
     /// With only these of its nodes, each with all its slots, and its ranks in the launcher's order.
     [[nodiscard]] Job on_nodes(const std::vector<int>& nodes) const;
+    /// The same hosts and ranks, on a network that has been found since.
+    [[nodiscard]] Job on_network(Wiring wiring) const;
     [[nodiscard]] Job with_model(TimeModel model) const;
     [[nodiscard]] Job with_host_names(std::vector<std::string> names) const;
 

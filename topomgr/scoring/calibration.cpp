@@ -17,6 +17,9 @@ using Column = std::vector<double>;
 /// A class of links must be this much slower than the fastest pair to count as a limit of its own.
 constexpr double clearly_slower = 0.9;
 
+/// Noise stays well below this factor, and a link that the machine's description lacks is well above it.
+constexpr double misfit_factor = 4;
+
 /// What a path's time depends on.
 struct Makeup {
     Makeup(const Path& path, const TimeModel& model) {
@@ -249,12 +252,34 @@ Calibration fit_model(const TopoManager& job, std::span<const PingPong> measurem
     Calibration result{fit_latencies(job, pairs, fit_bandwidths(pairs, start)), {}};
     Paths fitted(job, result.model);
     std::vector<double> errors;
+    const std::int64_t largest = std::ranges::max(measurements, {}, &PingPong::bytes).bytes;
+    double worst_factor = misfit_factor;
     for (const auto& [from, to, bytes, seconds] : measurements) {
         result.predicted.push_back(fitted.time(from, to, bytes, Memory::host).seconds);
-        errors.push_back(std::abs(result.predicted.back() / seconds - 1));
+        const double ratio = result.predicted.back() / seconds;
+        if (bytes == largest && std::max(ratio, 1 / ratio) > worst_factor) {
+            worst_factor = std::max(ratio, 1 / ratio);
+            result.misfit = errors.size();
+        }
+        errors.push_back(std::abs(ratio - 1));
     }
     result.median_error = median(errors);
     result.worst_error = std::ranges::max(errors);
     return result;
+}
+
+TimeModel with_shared_rates(const Network& network, TimeModel model) {
+    // An exchange that fills a slow link both ways may seem a little quicker than it is.
+    constexpr double clearly_quicker = 1.3;
+    for (int id = 0; id < network.link_count(); ++id) {
+        const std::optional<Link> link = network.link(LinkId{id});
+        if (link && link->medium.starts_with("uplink") &&
+            (model.parameter_of("bandwidth", *link).origin != "measured" ||
+             link->bandwidth > clearly_quicker * model.bandwidth(*link))) {
+            model = model.with(measured(fmt::format("bandwidth.{}.{}", link->axis, link->medium),
+                                        link->bandwidth, "what several pairs reached together"));
+        }
+    }
+    return model;
 }
 } // namespace topomgr

@@ -4,6 +4,7 @@
 #include "topomgr/topo_manager.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,10 +28,16 @@ struct Calibration {
     /// Of |predicted / measured - 1|.
     double median_error = 0;
     double worst_error = 0;
+    /// A ping-pong of the largest size whose time the model misses by far; the one that it misses most.
+    std::optional<std::size_t> misfit = {};
 };
 
 /// Fits latencies to each pair's smallest message, and bandwidths to the slope between its two largest. What
 /// the measurements cannot tell, such as the rate of a link that is never the limit, stays as in `start`.
 TOPOMGR_API Calibration fit_model(const TopoManager& job, std::span<const PingPong> measurements,
                                   const TimeModel& start);
+
+/// For a network whose links between switches have the rates that several pairs were seen to share. A
+/// ping-pong gives a slow link's rate more exactly, but cannot fill a fast one.
+TOPOMGR_API TimeModel with_shared_rates(const Network& network, TimeModel model);
 } // namespace topomgr

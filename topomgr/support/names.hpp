@@ -1,4 +1,6 @@
 #pragma once
+#include "topomgr/export.hpp"
+
 #include <string>
 #include <string_view>
 
@@ -11,5 +13,5 @@ void require_plain_name(std::string_view name);
 bool has_control_characters(std::string_view text);
 
 /// Orders "n9" before "n10".
-bool in_natural_order(const std::string& a, const std::string& b);
+TOPOMGR_API bool in_natural_order(const std::string& a, const std::string& b);
 } // namespace topomgr

@@ -1,14 +1,18 @@
 // topomgr-calibrate PAIRS BYTES json|text OUTPUT, with the job's options in the environment.
+#include "platforms/descriptions/measured/measured_network.hpp"
 #include "topomgr/cli/calibrate/ping_pong.hpp"
 #include "topomgr/cli/destination.hpp"
 #include "topomgr/cli/json.hpp"
 #include "topomgr/cli/parameters.hpp"
 #include "topomgr/error.hpp"
+#include "topomgr/io/hosts/hostlist.hpp"
 #include "topomgr/job/engine.hpp"
 #include "topomgr/mpi/detail/communicator.hpp"
+#include "topomgr/support/names.hpp"
 
 #include <array>
 #include <fmt/ranges.h>
+#include <map>
 #include <mpi.h>
 
 namespace topomgr::calibrate {
@@ -69,26 +73,77 @@ Job find_job(int rank, int ranks, const Settings& settings) {
     return job;
 }
 
+/// Which hosts share each switch.
+void print_groups(const Wiring& wiring) {
+    std::map<int, std::vector<std::string>> hosts_at;
+    for (const Wiring::Host& host : wiring.hosts) {
+        hosts_at[host.adapters.front().at_switch].push_back(host.name);
+    }
+    for (auto& [at, hosts] : hosts_at) {
+        std::ranges::sort(hosts, in_natural_order);
+        cli::print_note("topomgr: measured to be near each other: {}", fold_hostlist(hosts));
+    }
+}
+
+/// Collective: on rank 0, the network that the job was measured to have, if it was not known.
+std::optional<Wiring> find_network(const Job& job, int rank, std::int64_t bytes) {
+    if (job.knows_network() || job.allocation().node_count() < 3) {
+        return std::nullopt;
+    }
+    const std::vector<float> rates = play_tournament(job.ranks(), bytes);
+    return rank == 0 ? infer_wiring(job.hosts(), rates) : std::nullopt;
+}
+
+/// Ping-pongs that do not fit are timed once more, in case other work disturbed them.
+Calibration fit_or_refuse(const Job& job, std::vector<PingPong>& measurements) {
+    Calibration fit = fit_model(job.ranks(), measurements, job.model());
+    const std::vector<PingPong> repeated = measure(fit.misfit ? measurements : std::vector<PingPong>());
+    for (std::size_t index = 0; index < repeated.size(); ++index) {
+        measurements[index].seconds = std::min(measurements[index].seconds, repeated[index].seconds);
+    }
+    fit = fit.misfit ? fit_model(job.ranks(), measurements, job.model()) : fit;
+    if (fit.misfit) {
+        const auto [from, to, bytes, seconds] = measurements[*fit.misfit];
+        const auto host_of = [&](int rank) { return job.allocation().host(job.ranks().node_of(rank)); };
+        throw Error(fmt::format(
+            "the model does not fit, so nothing is saved: {} bytes from {} to {} take {}, and the "
+            "best fit gives {}. {}",
+            bytes, host_of(from), host_of(to), with_unit(seconds, "s"),
+            with_unit(fit.predicted[*fit.misfit], "s"),
+            job.settings().has("machine")
+                ? "The network is not as --machine says; leave that out to have it measured"
+                : "Is other work using the network, or a host faulty?"));
+    }
+    return fit;
+}
+
 void run(int rank, int ranks, const std::vector<std::string>& words) {
     if (words.size() != 4) {
         throw InputError("start this program as: mpirun topomgr calibrate");
     }
-    const Job found = find_job(rank, ranks, settings_from());
-    const TopoManager& job = found.ranks();
+    const std::int64_t bytes = std::stoll(words[1]);
+    const Job described = find_job(rank, ranks, settings_from());
+    cli::Destination output;
+    if (rank == 0 && !words[3].empty()) {
+        output.choose(words[3]);
+    }
+    const std::optional<Wiring> wiring = find_network(described, rank, bytes / 4);
     if (rank != 0) {
+        measure(std::vector<PingPong>());
         measure(std::vector<PingPong>());
         measure(std::vector<Trial>());
         return;
     }
-    cli::Destination output;
-    if (!words[3].empty()) {
-        output.choose(words[3]);
+    const Job found = wiring ? described.on_network(*wiring) : described;
+    const TopoManager& job = found.ranks();
+    std::vector<PingPong> measurements = measure(plan_ping_pongs(job, std::stoi(words[0]), bytes));
+    Calibration fit = fit_or_refuse(found, measurements);
+    if (wiring) {
+        print_groups(*wiring);
+        fit.model = with_shared_rates(found.network(), fit.model);
     }
-    const TimeModel& start = found.model();
-    const auto measurements = measure(plan_ping_pongs(job, std::stoi(words[0]), std::stoll(words[1])));
-    Calibration fit = fit_model(job, measurements, start);
     fit.model = fit.model.with({"openmpi", is_open_mpi() ? 1.0 : 0.0, "measured", "the library's own name"});
-    fit.model = fit_trials(job, measure(plan_trials(job, fit.model, std::stoll(words[1]))), fit.model);
+    fit.model = fit_trials(job, measure(plan_trials(job, fit.model, bytes)), fit.model);
     if (!words[3].empty()) {
         output.write(found.with_model(fit.model).save());
     }

@@ -1,4 +1,6 @@
 #include "topomgr/cli/calibrate/ping_pong.hpp"
+#include "platforms/descriptions/measured/measured_network.hpp"
+#include "topomgr/mpi/detail/communicator.hpp"
 
 #include <mpi.h>
 
@@ -37,6 +39,21 @@ void pong(std::vector<char>& message, int partner) {
         MPI_Recv(message.data(), size, MPI_BYTE, partner, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
         MPI_Send(message.data(), size, MPI_BYTE, partner, status.MPI_TAG, MPI_COMM_WORLD);
     } while (status.MPI_TAG == again);
+}
+
+/// Bytes per second each way, over long enough for every pair of the round to meet the others' traffic.
+float stream(std::vector<char>& buffers, int partner, int fewest, double seconds) {
+    const int size = static_cast<int>(buffers.size() / 2);
+    const double begin = MPI_Wtime();
+    for (int trip = 1;; ++trip) {
+        const int tag = trip >= fewest && MPI_Wtime() - begin >= seconds ? last : again;
+        MPI_Status status{};
+        MPI_Sendrecv(buffers.data(), size, MPI_BYTE, partner, tag, buffers.data() + size, size, MPI_BYTE,
+                     partner, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+        if (tag == last || status.MPI_TAG == last) {
+            return static_cast<float>(double(trip) * size / std::max(MPI_Wtime() - begin, MPI_Wtick()));
+        }
+    }
 }
 
 /// Ranks that spun while they waited would take cores and memory bandwidth from the pair being timed.
@@ -172,5 +189,35 @@ std::vector<PingPong> measure(std::vector<PingPong> plan) {
         plan[index].seconds = seconds[index];
     }
     return plan;
+}
+
+std::vector<float> play_tournament(const TopoManager& job, std::int64_t bytes) {
+    const int rank = mpi::rank_in(MPI_COMM_WORLD);
+    const int node = job.node_of(rank);
+    const Tournament tournament(job.allocation().node_count());
+    std::vector<int> player_on(job.allocation().node_count());
+    for (int other = job.rank_count() - 1; other >= 0; --other) {
+        player_on[job.node_of(other)] = other;
+    }
+    const bool plays = player_on[node] == rank;
+    std::vector<char> buffers(plays ? 2 * bytes : 0);
+    std::vector<float> own(tournament.rounds());
+    for (int round = 0; round < tournament.rounds(); ++round) {
+        const int partner = plays ? player_on[tournament.partner(round, node).value_or(node)] : rank;
+        sleep_until_all_arrive();
+        if (partner != rank) {
+            // This opens the connection.
+            stream(buffers, partner, 1, 0);
+        }
+        sleep_until_all_arrive();
+        own[round] = partner != rank ? stream(buffers, partner, fewest_trips, enough_seconds) : 0;
+    }
+    const mpi::Split players(MPI_COMM_WORLD, plays ? 0 : MPI_UNDEFINED, node);
+    std::vector<float> all(rank == 0 ? player_on.size() * own.size() : 0);
+    if (plays) {
+        MPI_Gather(own.data(), tournament.rounds(), MPI_FLOAT, all.data(), tournament.rounds(), MPI_FLOAT,
+                   job.node_of(0), players);
+    }
+    return all;
 }
 } // namespace topomgr::calibrate

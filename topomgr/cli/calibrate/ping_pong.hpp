@@ -10,4 +10,7 @@ namespace topomgr::calibrate {
 std::vector<PingPong> measure(std::vector<PingPong> plan);
 /// Likewise.
 std::vector<Trial> measure(std::vector<Trial> plan);
+
+/// Collective: one rank on each of the job's nodes plays a Tournament. Rank 0 gets what infer_wiring() takes.
+std::vector<float> play_tournament(const TopoManager& job, std::int64_t bytes);
 } // namespace topomgr::calibrate

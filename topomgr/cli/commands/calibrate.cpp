@@ -41,9 +41,10 @@ struct Calibrate final : Command {
 const bool has_calibrate = register_command<Calibrate>({
     .order = 120,
     .name = "calibrate",
-    .summary = "Under mpirun, fit the time model to ping-pongs",
-    .details = "It times pairs of ranks at each distance, then a few exchanges and collectives, and prints "
-               "the fitted parameters.",
+    .summary = "Under mpirun, measure the network and fit the time model",
+    .details = "Where no network is known, it finds which hosts are near each other. It times pairs of ranks "
+               "at each "
+               "distance, then a few exchanges and collectives, and prints the fitted parameters.",
     .example = "mpirun topomgr calibrate -o machine.json",
 });
 } // namespace

@@ -94,7 +94,7 @@ struct Map final : Command {
         if (json) {
             print_json({{"before", describe_score(before, job, bounds)},
                         {"after", describe_score(after, job, bounds)},
-                        {"verdict", {{"worthwhile", verdict->worthwhile}, {"reason", verdict->reason}}}});
+                        {"verdict", describe_verdict(*verdict)}});
         } else {
             print_summary(allocation, before, after, job.knows_network() ? bounds.hop_bytes : 0);
             if (verdict) {
