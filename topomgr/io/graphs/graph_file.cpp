@@ -80,10 +80,9 @@ std::vector<fs::path> parts_of(const fs::path& path, std::string_view extension)
     std::vector<fs::path> parts =
         fs::is_directory(path, unreadable) ? files_in(path, extension) : std::vector{path};
     if (parts.empty()) {
-        fail(
-            "{}: this folder holds no traffic; expected a recording, an OTF2 trace, NCCL's logs, or Open MPI "
-            "profiles named PREFIX.RANK.prof",
-            path.string());
+        fail("{}: this folder holds no traffic; expected Open MPI profiles (PREFIX.RANK.prof), a recording, "
+             "an OTF2 trace or NCCL's logs",
+             path.string());
     }
     return parts;
 }
