@@ -8,73 +8,44 @@ namespace {
 /// Senders whose traffic arrives by the same adapters: all of them, or those of one rail.
 using Rail = std::optional<int>;
 
-class PairsBetweenUnits {
-public:
-    PairsBetweenUnits(ResourceGraph& graph, double bytes, std::vector<double>& loads)
-        : graph_(graph), bytes_(bytes), loads_(loads) {}
-
-    void add_rail(std::span<const Crowd> crowds, Rail rail) {
-        const auto sends = [&](const Crowd& crowd) {
-            return !rail || graph_.port(crowd.end).adapter == *rail;
-        };
-        const auto senders_in = [&](std::span<const Crowd> some) {
-            double count = 0;
-            for (const Crowd& crowd : some) {
-                count += sends(crowd) ? crowd.members : 0;
-            }
-            return count;
-        };
-        const double members = members_in(crowds);
-        const double senders = senders_in(crowds);
-        std::vector<PortRanks> from;
-        std::vector<PortRanks> to;
-        for (std::span<const Crowd> rest = crowds; !rest.empty();) {
-            const std::span<const Crowd> unit = first_unit(graph_, rest);
-            rest = rest.subspan(unit.size());
-            const double members_elsewhere = members - members_in(unit);
-            const double senders_elsewhere = senders - senders_in(unit);
-            const std::pair first(from.size(), to.size());
-            for (const Crowd& crowd : unit) {
-                const Port own = graph_.port(crowd.end);
-                const Port arrival{own.node, rail ? graph_.arrival(*rail, crowd.end) : own.adapter};
-                add(graph_.leg_in(crowd.end, arrival.adapter), crowd.members * senders_elsewhere);
-                to.push_back({arrival, crowd.members});
-                if (sends(crowd)) {
-                    add(graph_.leg_out(crowd.end), crowd.members * members_elsewhere);
-                    from.push_back({own, crowd.members});
-                }
-            }
-            // The network leaves out the pairs within a node, but not those within an NVLink domain.
-            if (graph_.port(unit.front().end).node != graph_.port(unit.back().end).node) {
-                add_network(std::span(from).subspan(first.first), std::span(to).subspan(first.second), -1);
+void visit_rail(ResourceGraph& graph, std::span<const Crowd> crowds, Rail rail, const LegVisitor& visit_leg,
+                const NetworkVisitor& visit_network) {
+    const auto sends = [&](const Crowd& crowd) { return !rail || graph.port(crowd.end).adapter == *rail; };
+    const auto senders_in = [&](std::span<const Crowd> some) {
+        double count = 0;
+        for (const Crowd& crowd : some) {
+            count += sends(crowd) ? crowd.members : 0;
+        }
+        return count;
+    };
+    const double members = members_in(crowds);
+    const double senders = senders_in(crowds);
+    std::vector<PortRanks> from;
+    std::vector<PortRanks> to;
+    for (std::span<const Crowd> rest = crowds; !rest.empty();) {
+        const std::span<const Crowd> unit = first_unit(graph, rest);
+        rest = rest.subspan(unit.size());
+        const double members_elsewhere = members - members_in(unit);
+        const double senders_elsewhere = senders - senders_in(unit);
+        const std::pair first(from.size(), to.size());
+        for (const Crowd& crowd : unit) {
+            const Port own = graph.port(crowd.end);
+            const Port arrival{own.node, rail ? graph.arrival(*rail, crowd.end) : own.adapter};
+            visit_leg(crowd, true, graph.leg_in(crowd.end, arrival.adapter),
+                      crowd.members * senders_elsewhere);
+            to.push_back({arrival, crowd.members});
+            if (sends(crowd)) {
+                visit_leg(crowd, false, graph.leg_out(crowd.end), crowd.members * members_elsewhere);
+                from.push_back({own, crowd.members});
             }
         }
-        add_network(from, to, 1);
-    }
-
-private:
-    void add(const Route& leg, double messages) {
-        loads_.resize(graph_.size());
-        for (const Use& use : leg.uses) {
-            loads_[use.index] += use.fraction * messages * bytes_;
+        // The network leaves out the pairs within a node, but not those within an NVLink domain.
+        if (graph.port(unit.front().end).node != graph.port(unit.back().end).node) {
+            visit_network(std::span(from).subspan(first.first), std::span(to).subspan(first.second), -1);
         }
     }
-
-    void add_network(std::span<const PortRanks> from, std::span<const PortRanks> to, double sign) {
-        shares_.clear();
-        graph_.network().append_all_pairs(from, to, shares_);
-        for (const auto& [link, messages] : shares_) {
-            const ResourceId id = graph_.link(link);
-            loads_.resize(graph_.size());
-            loads_[id] += sign * messages * bytes_;
-        }
-    }
-
-    ResourceGraph& graph_;
-    double bytes_;
-    std::vector<double>& loads_;
-    std::vector<LinkShare> shares_;
-};
+    visit_network(from, to, 1);
+}
 } // namespace
 
 std::vector<Crowd> crowds_of(const ResourceGraph& graph, std::vector<Endpoint> members) {
@@ -105,8 +76,8 @@ double members_in(std::span<const Crowd> crowds) {
     return members;
 }
 
-void add_pairs_between_units(ResourceGraph& graph, std::span<const Crowd> crowds, double bytes,
-                             std::vector<double>& loads) {
+void visit_pairs_between_units(ResourceGraph& graph, std::span<const Crowd> crowds,
+                               const LegVisitor& visit_leg, const NetworkVisitor& visit_network) {
     if (first_unit(graph, crowds).size() == crowds.size()) {
         return;
     }
@@ -115,9 +86,30 @@ void add_pairs_between_units(ResourceGraph& graph, std::span<const Crowd> crowds
     for (const Crowd& crowd : crowds) {
         rails.insert(joins_rails ? Rail() : graph.port(crowd.end).adapter);
     }
-    PairsBetweenUnits pairs(graph, bytes, loads);
     for (const Rail rail : rails) {
-        pairs.add_rail(crowds, rail);
+        visit_rail(graph, crowds, rail, visit_leg, visit_network);
     }
+}
+
+void add_pairs_between_units(ResourceGraph& graph, std::span<const Crowd> crowds, double bytes,
+                             std::vector<double>& loads) {
+    const auto add_leg = [&](const Crowd& /*crowd*/, bool /*inwards*/, const Route& leg, double messages) {
+        loads.resize(graph.size());
+        for (const Use& use : leg.uses) {
+            loads[use.index] += use.fraction * messages * bytes;
+        }
+    };
+    std::vector<LinkShare> shares;
+    const auto add_network = [&](std::span<const PortRanks> from, std::span<const PortRanks> to,
+                                 double sign) {
+        shares.clear();
+        graph.network().append_all_pairs(from, to, shares);
+        for (const auto& [link, messages] : shares) {
+            const ResourceId id = graph.link(link);
+            loads.resize(graph.size());
+            loads[id] += sign * messages * bytes;
+        }
+    };
+    visit_pairs_between_units(graph, crowds, add_leg, add_network);
 }
 } // namespace topomgr

@@ -46,6 +46,7 @@ struct Messages {
 struct TimeSpent : std::array<double, limit_names.size()> {
     double& operator[](Limit limit) { return data()[int(limit)]; }
     [[nodiscard]] double seconds() const { return std::accumulate(begin(), end(), 0.0); }
+    [[nodiscard]] Limit largest_part() const { return Limit(std::max_element(begin(), end()) - begin()); }
     void add(const TimeSpent& more, double times) {
         std::transform(begin(), end(), more.begin(), begin(),
                        [&](double a, double b) { return a + times * b; });

@@ -59,19 +59,22 @@ MessageTime Paths::time(Endpoint from, Endpoint to, std::int64_t bytes) {
     return {overhead + route.latency + transfer, overhead, route.latency, transfer, rate};
 }
 
-Path Paths::trace(const PathEnd& from, const PathEnd& to, std::int64_t bytes) {
-    const Endpoint source = graph_.endpoint(from);
-    const Endpoint target = graph_.endpoint(to);
+Path trace_steps(ResourceGraph& graph, const PathEnd& from, const PathEnd& to) {
+    const Endpoint source = graph.endpoint(from);
+    const Endpoint target = graph.endpoint(to);
     Path path;
-    path.time = time(source, target, bytes);
-    const std::vector<ResourceId> ids = graph_.steps(source, target);
+    const auto add = [&](Step step, std::optional<ResourceId> id = std::nullopt) -> Step& {
+        path.resources.push_back(id);
+        return path.steps.emplace_back(std::move(step));
+    };
+    const std::vector<ResourceId> ids = graph.steps(source, target);
     const bool is_same_core = from.node == to.node && from.is_core() && to.is_core() && from.cpu == to.cpu;
     if (from.is_xeon_phi() && !ids.empty()) {
         const std::string card =
             fmt::format("{}/{}", from.host, from.layout->devices[*from.spot.device].name);
-        path.steps.push_back({"smpt", card, card + "/smpt", "", ""});
+        add({"smpt", card, card + "/smpt", "", ""});
     } else if (from.is_core() && !is_same_core) {
-        path.steps.push_back(core_step(from, true));
+        add(core_step(from, true));
     }
 
     const auto nic_name = [&](const PathEnd& end, std::optional<int> nic) {
@@ -79,33 +82,28 @@ Path Paths::trace(const PathEnd& from, const PathEnd& to, std::int64_t bytes) {
     };
     const std::string nic_out = nic_name(from, from.nic);
     const std::string nic_in =
-        nic_name(to, graph_.nic_on(target, graph_.arrival(graph_.port(source).adapter, target)));
+        nic_name(to, graph.nic_on(target, graph.arrival(graph.port(source).adapter, target)));
     // A node with a link of its own has no step of injection besides.
     const auto is_host_link = [&](ResourceId id) {
-        return graph_[id].kind == Resource::Kind::link && graph_[id].limit == Limit::adapter;
+        return graph[id].kind == Resource::Kind::link && graph[id].limit == Limit::adapter;
     };
     const bool has_host_links = std::ranges::any_of(ids, is_host_link);
     bool has_left = false;
     for (const ResourceId id : ids) {
-        const Resource& resource = graph_[id];
         const bool is_lane =
-            resource.kind == Resource::Kind::injection || resource.kind == Resource::Kind::ejection;
-        const double rate = resource.top_rate * software_between(source, target).efficiency_on(resource);
-        if (path.limiting_step < 0 && rate < unlimited && rate <= path.time.bandwidth) {
-            path.limiting_step = static_cast<int>(path.steps.size());
-        }
+            graph[id].kind == Resource::Kind::injection || graph[id].kind == Resource::Kind::ejection;
         if (is_lane && has_host_links) {
             continue;
         }
-        Step& step = path.steps.emplace_back(
-            graph_.describe(id, [&](NodeId node) { return node == from.node ? from.host : to.host; }));
+        Step& step =
+            add(graph.describe(id, [&](NodeId node) { return node == from.node ? from.host : to.host; }), id);
         if (is_lane || is_host_link(id)) {
             (has_left ? step.to : step.from) = has_left ? nic_in : nic_out;
             has_left = true;
         }
     }
     if (to.is_core() && !is_same_core) {
-        path.steps.push_back(core_step(to, false));
+        add(core_step(to, false));
     }
 
     if (from.is_xeon_phi() && !ids.empty()) {
@@ -119,6 +117,24 @@ Path Paths::trace(const PathEnd& from, const PathEnd& to, std::int64_t bytes) {
         path.scif = {scif_node(from), scif_node(to)};
     }
     count_hops(from, to, path);
+    return path;
+}
+
+Path Paths::trace(const PathEnd& from, const PathEnd& to, std::int64_t bytes) {
+    const Endpoint source = graph_.endpoint(from);
+    const Endpoint target = graph_.endpoint(to);
+    Path path = trace_steps(graph_, from, to);
+    path.time = time(source, target, bytes);
+    // A resource that is no step of its own counts as the next one.
+    int step = !path.resources.empty() && !path.resources.front() ? 1 : 0;
+    for (const ResourceId id : graph_.steps(source, target)) {
+        const double rate = graph_[id].top_rate * software_between(source, target).efficiency_on(graph_[id]);
+        if (rate < unlimited && rate <= path.time.bandwidth) {
+            path.limiting_step = step;
+            break;
+        }
+        step += step < std::ssize(path.resources) && path.resources[step] == id ? 1 : 0;
+    }
     return path;
 }
 

@@ -32,6 +32,8 @@ struct MessageTime {
 
 struct TOPOMGR_API Path {
     std::vector<Step> steps;
+    /// For each step, its id in the graph that it was traced in. A core's step has none.
+    std::vector<std::optional<ResourceId>> resources;
     /// The index of the narrowest step; -1 if something else limits a message, or nothing.
     int limiting_step = -1;
     MessageTime time;
@@ -50,6 +52,9 @@ struct TOPOMGR_API Path {
     /// starts on an entry's boundary. Elsewhere it may need one more. 0 unless the sender is a Xeon Phi.
     [[nodiscard]] std::int64_t smpt_entries(std::int64_t bytes) const;
 };
+
+/// A path without its time and its limiting step.
+Path trace_steps(ResourceGraph& graph, const PathEnd& from, const PathEnd& to);
 
 /// Single messages on a job's machine, while it is otherwise idle. For one thread.
 class TOPOMGR_API Paths {

@@ -81,6 +81,8 @@ public:
     [[nodiscard]] const TimeModel& model() const { return model_; }
     [[nodiscard]] int size() const { return static_cast<int>(resources_.size()); }
     [[nodiscard]] const Resource& operator[](ResourceId id) const { return resources_[id]; }
+    /// Of a resource that is no link.
+    [[nodiscard]] NodeId node_with(ResourceId id) const { return nodes_[resources_[id].node].id; }
     ResourceId link(LinkId id) {
         const ResourceId known = resource_of_link_[int(id)];
         return known >= 0 ? known : add_link(id);

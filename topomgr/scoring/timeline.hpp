@@ -32,7 +32,9 @@ struct Timeline {
 /// Adds to a list by resource, which grows as the graph has.
 void add_by_resource(std::vector<double>& sums, const std::vector<double>& more, double times);
 
-/// One call, as its library would run it on these nodes. `shares_fairly` is as for exchange().
+/// One repeat of a phase, which must outlive the result. `shares_fairly` is as for exchange().
+Timeline time_phase(PlacedTasks& tasks, const Phase& phase, bool shares_fairly);
+/// One call, as its library would run it on these nodes.
 Timeline time_mpi_call(PlacedTasks& tasks, const Collective& call, Memory memory, bool shares_fairly);
 Timeline time_nccl_call(PlacedTasks& tasks, const Collective& call, Memory memory, bool shares_fairly);
 

@@ -18,10 +18,6 @@ std::int64_t whole_bytes(double bytes) {
     return std::llround(bytes);
 }
 
-Limit largest_part(const TimeSpent& spent) {
-    return Limit(std::ranges::max_element(spent) - spent.begin());
-}
-
 /// Adds up phases that follow one another or overlap. Strands that run together take as long as the longest,
 /// or as the resource that is busiest with all of them.
 class Sequence {
@@ -72,11 +68,11 @@ public:
         : tasks_(pattern.task_count(), allocation, mapping, model) {
         const std::optional<Metric> metric = wanted.hops ? std::optional(allocation.metric()) : std::nullopt;
         for (const Phase& phase : pattern.phases()) {
-            Timeline timeline =
-                std::visit([&](const auto& work) { return time(work, phase, wanted.time); }, phase.work);
+            Timeline timeline = time_phase(tasks_, phase, wanted.time);
             const auto repeats = static_cast<double>(phase.repeats);
             sequence_.add(phase.start, timeline.spent, timeline.busy, repeats, &tasks_.graph);
-            phases_.push_back({phase.name, repeats * timeline.spent.seconds(), largest_part(timeline.spent)});
+            phases_.push_back(
+                {phase.name, repeats * timeline.spent.seconds(), timeline.spent.largest_part()});
             add_by_resource(loads_, timeline.loads, repeats / static_cast<double>(phase.unit_bytes));
             for (Timeline::Entry& entry : timeline.entries) {
                 if (metric) {
@@ -124,7 +120,7 @@ public:
     }
 
     Prediction prediction() {
-        Prediction result{spent().seconds(), largest_part(spent()), phases_, bottleneck()};
+        Prediction result{spent().seconds(), spent().largest_part(), phases_, bottleneck()};
         for (const Parameter& figure : figures_behind(result.limited_by)) {
             if (figure.origin == "assumed") {
                 result.assumed.push_back(figure.name);
@@ -134,29 +130,6 @@ public:
     }
 
 private:
-    Timeline time(const TaskGraph& graph, const Phase& phase, bool shares_fairly) {
-        const Memory memory = phase.memory;
-        const Software& software =
-            tasks_.software(tasks_.ends(memory).are_on_gpus ? Transport::gpu : Transport::host);
-        const Messages messages{
-            .memory = memory, .graph = &graph, .unit_bytes = static_cast<double>(phase.unit_bytes)};
-        Timeline timeline;
-        timeline.add(messages, exchange(tasks_, software, messages, shares_fairly), 1);
-        return timeline;
-    }
-
-    Timeline time(const Collective& call, const Phase& phase, bool shares_fairly) {
-        // NCCL's choice of algorithm, and so its loads, rest on the times.
-        return call.library == Library::nccl ? time_nccl_call(tasks_, call, phase.memory, true)
-                                             : time_mpi_call(tasks_, call, phase.memory, shares_fairly);
-    }
-
-    static Timeline time(const Computation& work, const Phase& /*phase*/, bool /*shares_fairly*/) {
-        Timeline timeline;
-        timeline.spent[Limit::node] = work.seconds;
-        return timeline;
-    }
-
     void count_hops(const Metric& metric, const Messages& messages, std::int64_t repeats) {
         const auto node_of = [&](int task) {
             return tasks_.allocation.node_of(tasks_.mapping.slot_of(task));
@@ -288,7 +261,7 @@ double predict_seconds(const Pattern& pattern, const Allocation& allocation, con
 PhaseTime time_placement(const Pattern& pattern, const Allocation& allocation, const Mapping& mapping,
                          const TimeModel& model) {
     const TimeSpent spent = Evaluation(pattern, allocation, mapping, model, {true, false}).spent();
-    return {"", spent.seconds(), largest_part(spent)};
+    return {"", spent.seconds(), spent.largest_part()};
 }
 
 LinkCost link_cost(const TaskGraph& graph, const Allocation& allocation, const Mapping& mapping,
