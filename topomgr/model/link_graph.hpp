@@ -15,9 +15,6 @@ struct LinkGraph {
     /// By link id. Both are `vertices` for an unused id.
     std::vector<std::int32_t> from;
     std::vector<std::int32_t> to;
-    /// Indices into `kinds`, which holds the first link of each axis, medium and speed.
-    std::vector<std::int32_t> kind;
-    std::vector<Link> kinds;
     /// The links that leave each vertex.
     Buckets leaving{{}, 0};
     bool has_host_links = false;

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-// What the report and the Python plots draw, as plain numbers.
+// What the Python plots draw, as plain numbers.
 namespace topomgr {
 /// y grows downwards.
 struct Point {

@@ -33,7 +33,7 @@ struct Report final : Command {
 const bool has_report = register_command<Report>({
     .order = 70,
     .name = "report",
-    .summary = "Draw the job, before and after mapping, on one HTML page",
+    .summary = "Show where the time goes, and on whom, on one HTML page",
     .details = "The page loads nothing from elsewhere. Without traffic it shows where the ranks are.",
     .example = "topomgr report --machine torus:4x4x4 --ppn 4 --stencil 16x4x4 -o job.html",
 });

@@ -1,5 +1,6 @@
 """A job: its machine, nodes, placement and time model."""
 
+import html
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -310,7 +311,10 @@ class TopoManager:
     def report(
         self, traffic: Any = None, path: FileName | None = None, after: "TopoManager | None" = None
     ) -> str:
-        """The page of `topomgr report`. `after` is this job with another placement."""
+        """The page of `topomgr report`, which a notebook shows.
+
+        `after` is this job with another placement.
+        """
         if after is not None and after._identity() != self._identity():
             raise _core.InputError("`after` must have the same machine and nodes as this job")
         core = None if traffic is None else Traffic(traffic)._core
@@ -351,10 +355,17 @@ class Fit:
 
 
 class _Page(str):
-    """Text that a prompt or notebook does not echo in full."""
+    """Text that a prompt does not echo in full, and that a notebook shows as a page."""
 
     def __repr__(self) -> str:
         return f"<HTML page of {len(self):,} characters>"
+
+    def _repr_html_(self) -> str:
+        """In a frame, which keeps its scripts and styles apart from the notebook's."""
+        return (
+            '<iframe title="topomgr report" sandbox="allow-scripts" '
+            f'style="width: 100%; height: 900px; border: 0" srcdoc="{html.escape(self)}"></iframe>'
+        )
 
 
 def _written(text: str, path: FileName | None) -> str:

@@ -1,4 +1,4 @@
-"""The report's pictures in Matplotlib. Each call draws on `ax`, or a new one, and returns it."""
+"""Pictures of a job in Matplotlib. Each call draws on `ax`, or a new one, and returns it."""
 
 from collections.abc import Mapping
 from typing import Any
