@@ -127,6 +127,24 @@ def test_users_are_listed_from_the_largest_down(read, tmp_path):
     assert senders == sorted(range(300), key=lambda rank: -(rank // 2))
 
 
+def test_a_recordings_groups_are_those_that_it_lists(read, tmp_path):
+    # Ranks 3 and 0 sum among themselves, and the others take no part.
+    rows = {3: "member 7 0\nallreduce 1 7 1 3000\n", 0: "member 7 1\nallreduce 1 7 1 3000\n"}
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run/0.traffic").write_text(
+        "".join(
+            f"topomgr-recording 1 {rank} 4 {100 + rank} mpich\n{rows.get(rank, '')}end finished\n"
+            for rank in range(4)
+        )
+    )
+    page = read(f"--machine torus:4 --graph {tmp_path}/run --no-map")
+    page.type("from", 1)
+    assert "Its group" not in page.text("#details")
+    page.type("from", 3)
+    page.click("#details [data-key^=group]")
+    assert "2 ranks on 2 hosts: 0, 3" in page.text("#details")
+
+
 def test_the_totals_are_those_of_the_map_command(topomgr, read):
     words = "--machine torus:4x4x2 --ppn 4 --stencil 16x8"
     scores = topomgr.json("map", *words.split(), "-o", "slots")

@@ -27,7 +27,7 @@ Json describe_score(const Score& score) {
             {"maxLinkLoad", std::to_string(score.links->max_link_load)}};
 }
 
-Json describe_traffic(const Pattern& traffic) {
+Json describe_traffic(const Pattern& traffic, Packet& packet) {
     Json phases;
     for (const Phase& phase : traffic.phases()) {
         Json& entry = phases.emplace_back(Json{{"name", phase.name},
@@ -36,8 +36,12 @@ Json describe_traffic(const Pattern& traffic) {
                                                {"unitBytes", phase.unit_bytes}});
         if (const auto* call = std::get_if<Collective>(&phase.work)) {
             entry["operation"] = operation_names[int(call->operation)];
-            entry["groups"] = {
-                {"ranks", call->groups.tasks}, {"size", call->groups.size}, {"stride", call->groups.stride}};
+            const Groups& groups = call->groups;
+            std::vector<std::int32_t> members(groups.member_count());
+            for (int index = 0; index < groups.member_count(); ++index) {
+                members[index] = groups.member(index / groups.size, index % groups.size);
+            }
+            entry["groups"] = {{"size", groups.size}, {"members", packet.column(members)}};
         }
     }
     return phases;
@@ -74,8 +78,9 @@ std::string pack_job(const Job& job, const Pattern& traffic, const std::optional
     std::vector<Mapping> mappings{job.placement_of(traffic)};
     const Job after = mapped ? job.placed(mapped->placement_of(traffic)) : job;
     const Comparison comparison = job.compare(traffic, after, Detail::time);
+    Packet packet;
     Json data{{"leastSeconds", comparison.bounds.seconds},
-              {"phases", describe_traffic(traffic)},
+              {"phases", describe_traffic(traffic, packet)},
               {"limits", limit_names},
               {"assumptions", job.network().assumptions()},
               {"doubts", job.doubts()}};
@@ -92,7 +97,6 @@ std::string pack_job(const Job& job, const Pattern& traffic, const std::optional
 
     const Seating seating(job.allocation(), mappings);
     Catalog catalog{seating};
-    Packet packet;
     std::deque<Placement> placements;
     for (const Mapping& mapping : mappings) {
         data["placements"].push_back(

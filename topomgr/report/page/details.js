@@ -155,20 +155,27 @@ function describeMessages(focus) {
 
 // Its group in each collective.
 function describeGroups(focus, rank) {
-  const buttons = focus.phases.map(({label, groups}, phase) => {
-    if (!groups || rank >= groups.ranks || (focus.phase ?? phase) !== phase) return undefined;
-    const {size, stride} = groups;
-    const first = rank - (Math.floor(rank / stride) % size) * stride;
+  const {phases} = focus;
+  const own = (focus.phase === null ? range(phases.length) : [focus.phase]).filter((phase) =>
+    phases[phase].groups?.members.includes(rank),
+  );
+  const button = (phase) => {
+    const {
+      label,
+      groups: {size, members},
+    } = phases[phase];
+    const first = Math.floor(members.indexOf(rank) / size) * size;
     const choice = {
-      ranks: range(size).map((index) => first + index * stride),
+      ranks: members.slice(first, first + size).sort(),
       title: `Rank ${rank}'s group of ${label}`,
     };
-    return focus.button(`${label} (${counted(size, "rank")})`, `group ${phase}`, {
-      phase: focus.phases.length > 1 ? phase : null,
-      choice,
+    const change = {phase: phases.length > 1 ? phase : null, choice};
+    return focus.button(`${label} (${counted(size, "rank")})`, `group ${phase}`, change, undefined, {
+      class: "small",
     });
-  });
-  return present(buttons).length > 0 && line("Its group in ", listed(buttons, " · "));
+  };
+  const row = html("div", {class: "row"}, "Its group in");
+  return own.length > 0 && [row, inPages(row, own, own.length, button, 8)];
 }
 
 function describeRanks({ranks, hosts}) {

@@ -24,7 +24,7 @@ function drawInside(focus, host, ranks) {
       " ",
       small(about),
       chips,
-      more.childElementCount > 0 && more,
+      more,
     );
   };
   if (!inside)
