@@ -203,7 +203,8 @@ void build(const TreeMetric& metric, std::span<const std::int32_t> used, bool on
            Sites& sites) {
     const int levels = static_cast<int>(metric.level_distances.size());
     const auto& distances = metric.level_distances;
-    const int lowest = one_task_per_node && std::is_sorted(distances.begin(), distances.end()) ? 1 : 0;
+    const bool joins_nodes = levels > 0 && (one_task_per_node || distances[0] == 0);
+    const int lowest = joins_nodes && std::is_sorted(distances.begin(), distances.end()) ? 1 : 0;
     Labels table;
     for (const int node : used) {
         for (int level = levels; level-- > lowest;) {
