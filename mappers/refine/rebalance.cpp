@@ -36,11 +36,13 @@ public:
             if (excess == 0) {
                 break;
             }
-            stalls += excess < least ? 0 : 1;
+            // Where few edges lead anywhere, as in a star, round after round would drain only a trickle.
+            const Load trickle = rounds > first_detours ? least / 12 : 0;
+            stalls += excess < least - trickle ? 0 : 1;
             least = std::min(least, excess);
             for (const int source : find_ways()) {
                 // Detours are blind to cost, so they wait until the cheapest ways are used up.
-                drain(source, rounds >= 6);
+                drain(source, rounds >= first_detours);
             }
         }
         for (int site = 0; site < sites_; ++site) {
@@ -51,6 +53,7 @@ public:
 
 private:
     static constexpr int most_rounds = 60;
+    static constexpr int first_detours = 6;
 
     struct Inlet {
         std::int32_t from;
