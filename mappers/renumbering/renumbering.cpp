@@ -5,6 +5,7 @@
 #include "topomgr/support/plural.hpp"
 #include "topomgr/timing.hpp"
 
+#include <bit>
 #include <tuple>
 
 namespace topomgr {
@@ -65,5 +66,24 @@ Renumbering renumber_ranks(const TaskGraph& graph, const Allocation& allocation,
         }
     }
     return {Mapping(std::move(old_ranks), slots), before, after};
+}
+
+Renumbering best_renumbering(const Renumbering& own, const TaskGraph& graph, const Allocation& allocation,
+                             const MapOptions& options, const Team& rivals) {
+    const int slots = allocation.slot_count();
+    Proposal proposal{
+        own.after.hop_bytes, rivals.member, {own.placement.slots().begin(), own.placement.slots().end()}};
+    const auto mapping = [&] {
+        return Mapping({proposal.placement.begin(), proposal.placement.begin() + graph.task_count()}, slots);
+    };
+    // Doubles that are not negative order as their bits do.
+    if (objective_of(options) == Objective::time) {
+        const TimeModel model = options.time_model.value_or(TimeModel(allocation.network()));
+        proposal.cost = std::bit_cast<std::int64_t>(predict_seconds(graph, allocation, mapping(), model));
+    } else if (objective_of(options) == Objective::congestion) {
+        proposal.cost = std::bit_cast<std::int64_t>(link_cost(graph, allocation, mapping()).congestion);
+    }
+    rivals.keep_best(proposal);
+    return {Mapping(proposal.placement, slots), own.before, hop_cost(graph, allocation, mapping())};
 }
 } // namespace topomgr

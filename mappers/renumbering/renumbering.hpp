@@ -22,6 +22,12 @@ struct Renumbering {
 TOPOMGR_API Renumbering renumber_ranks(const TaskGraph& graph, const Allocation& allocation,
                                        const MapOptions& options = {});
 
+/// Collective over `rivals`, who each pass a renumbering of the same graph: the best by the objective or, of
+/// equals, the lowest member's.
+TOPOMGR_API Renumbering best_renumbering(const Renumbering& own, const TaskGraph& graph,
+                                         const Allocation& allocation, const MapOptions& options,
+                                         const Team& rivals);
+
 /// The ranks along each axis, whose product is the number of slots. It maps the grids with the least traffic
 /// between nodes, and returns the one with the fewest hop-bytes. Map that grid with weight x ranks on each
 /// axis.

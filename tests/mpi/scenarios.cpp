@@ -4,6 +4,7 @@
 #include "topomgr/mpi/reorder.hpp"
 #include "topomgr/mpi/start_up.hpp"
 #include "topomgr/mpi/topomgr_mpi.h"
+#include "topomgr/timing.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -124,9 +125,15 @@ json team_and_alone() {
     for (int from = 0; from < size; ++from) {
         std::ranges::copy(irregular_sends(from), std::back_inserter(all));
     }
-    const Renumbering alone =
-        renumber_ranks(TaskGraph::from_sends(size, all), mpi::job_of(MPI_COMM_WORLD).allocation());
-    result["alone"] = std::vector(alone.placement.slots().begin(), alone.placement.slots().end());
+    const TaskGraph graph = TaskGraph::from_sends(size, all);
+    const TopoManager job = mpi::job_of(MPI_COMM_WORLD);
+    MapOptions options;
+    for (options.seed = 1; options.seed <= 2; ++options.seed) {
+        const Mapping alone = renumber_ranks(graph, job.allocation(), options).placement;
+        result["alone"].push_back(std::vector(alone.slots().begin(), alone.slots().end()));
+        result["seconds"].push_back(
+            predict_seconds(graph, job.allocation(), alone, TimeModel(job.allocation().network())));
+    }
     return result;
 }
 

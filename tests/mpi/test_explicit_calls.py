@@ -137,5 +137,14 @@ def test_sub_communicators(scenarios, first, t):
 
 def test_the_team_finds_what_one_process_finds(scenarios, two_leaves):
     for row in scenarios("n0 n4 n1 n5 " * 3, "team_and_alone", env=two_leaves)["team_and_alone"]:
-        assert row["members"] == row["alone"]
+        assert row["members"] == row["alone"][0]
         assert row["hop_bytes"][1] < row["hop_bytes"][0]
+
+
+def test_eight_nodes_keep_the_better_of_two_searches(scenarios, two_leaves):
+    hosts = "n0 n4 n1 n5 n2 n6 n3 n7 " * 2
+    seen = scenarios(hosts, "team_and_alone", "failing_member", env=two_leaves)
+    for row in seen["team_and_alone"]:
+        assert row["alone"][0] != row["alone"][1]
+        assert row["members"] == row["alone"][row["seconds"].index(min(row["seconds"]))]
+    assert same_error(seen["failing_member"]).startswith("rank 1: ")

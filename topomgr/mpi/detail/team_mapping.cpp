@@ -9,8 +9,21 @@
 
 namespace topomgr::mpi {
 namespace {
-/// More members than candidates would only hold more copies of the graph.
+/// The best of more searches than these members make is hardly better.
 constexpr int largest_team = 64;
+
+/// The members that one search has candidates for. More would only hold copies of the graph, so they form
+/// further crews, which search from other seeds.
+int crew_size(Effort effort) {
+    return effort == Effort::fast ? 2 : effort == Effort::normal ? 4 : 16;
+}
+
+/// Whole crews, or one that is short. What migration costs is not among the things that crews compare.
+int team_size(int nodes, const MapOptions& options) {
+    const int crew = crew_size(options.effort);
+    const int crews = options.migration_cost > 0 ? 1 : std::clamp(nodes / crew, 1, largest_team / crew);
+    return crews * crew;
+}
 
 /// Ends a member's mapping because another member has stopped.
 struct Abandoned {};
@@ -38,6 +51,10 @@ public:
         }
     }
 
+    [[nodiscard]] Team as_team() {
+        return {rank_in(team_), size_of(team_), [this](Proposal& proposal) { keep_best(proposal); }};
+    }
+
 private:
     /// Whether the member goes on, then its cost and candidate.
     using Vote = std::array<std::int64_t, 3>;
@@ -57,23 +74,35 @@ private:
 /// Empty if another member stopped first.
 std::optional<Renumbering> map_share(MPI_Comm team, std::vector<Edge> sends, const GraphMaker& make_graph,
                                      const Allocation& allocation, const MapOptions& given) {
+    const int crew_number = rank_in(team) / crew_size(given.effort);
+    const Split crew(team, crew_number, 0);
     broadcast(team, 0, sends);
-    Ballot ballot(team);
+    Ballot in_crew(crew);
+    Ballot in_team(team);
+    std::optional<Renumbering> result;
+    std::exception_ptr failure;
     try {
         MapOptions options = given;
-        options.team = {rank_in(team), size_of(team),
-                        [&](Proposal& proposal) { ballot.keep_best(proposal); }};
+        options.seed += crew_number;
+        options.team = in_crew.as_team();
         const TaskGraph graph = make_graph(sends);
         sends = std::vector<Edge>();
-        Renumbering result = renumber_ranks(graph, allocation, options);
-        ballot.leave();
-        return result;
+        const Renumbering own = renumber_ranks(graph, allocation, options);
+        in_crew.leave();
+        result = size_of(crew) == size_of(team)
+                     ? own
+                     : best_renumbering(own, graph, allocation, options, in_team.as_team());
     } catch (const Abandoned&) {
-        return std::nullopt;
+        result.reset();
     } catch (...) {
-        ballot.leave();
-        throw;
+        failure = std::current_exception();
     }
+    in_crew.leave();
+    in_team.leave();
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+    return result;
 }
 
 /// Tells each rank its part of what rank 0 knows.
@@ -114,7 +143,7 @@ Reordered map_as_team(MPI_Comm comm, std::span<const Edge> own_sends, const Grap
                       const MapOptions& options) {
     const TopoManager job = job_of(comm);
     const Location at = job.locate(rank_in(comm));
-    const bool is_member = at.place == 0 && at.node < largest_team;
+    const bool is_member = at.place == 0 && at.node < team_size(job.allocation().node_count(), options);
     const Split team(comm, is_member ? 0 : MPI_UNDEFINED, 0);
     std::vector<Edge> sends = gather(comm, own_sends);
     std::optional<Renumbering> renumbering;
