@@ -3,6 +3,7 @@
 #include "mappers/baselines/baselines.hpp"
 #include "mappers/grid/fold.hpp"
 #include "mappers/grid/free_box.hpp"
+#include "mappers/grid/lines.hpp"
 #include "mappers/grid/tiles.hpp"
 #include "mappers/portfolio/finalists.hpp"
 #include "mappers/portfolio/search.hpp"
@@ -47,13 +48,30 @@ TaskGraph regrouped(const TaskGraph& graph, const Labels& group_of, int groups) 
 
 Labels find_slots(const Pattern& pattern, const Allocation& allocation, const MapOptions& options);
 
+/// The grid that deal_lines() may place; empty if the pattern has none, or the options need another mapper.
+Labels lines_to_deal(const Pattern& pattern, const Allocation& allocation, const MapOptions& options) {
+    const bool is_free = options.mapper == "auto" && !options.whole_nodes && options.pins.empty() &&
+                         options.migration_cost == 0 && options.extra_mappers.empty();
+    return is_free && pattern.task_count() <= allocation.slot_count() ? grid_of_lines(pattern) : Labels();
+}
+
+/// Lines with more pairs than this are only dealt, as a search among their pairs takes seconds.
+constexpr std::int64_t most_searched_pairs = 1 << 21;
+
 /// One call to map_tasks(): gathers finalists from the search and from elsewhere.
 class MappingRun {
 public:
     MappingRun(const Pattern& pattern, const Allocation& allocation, const MapOptions& options)
-        : pattern_(pattern), tasks_(pattern.guide()), allocation_(allocation), options_(options),
-          runner_(options), metric_(allocation.metric()),
-          finalists_(pattern, allocation, metric_, options, runner_) {}
+        : pattern_(pattern), allocation_(allocation), options_(options), runner_(options),
+          lines_(lines_to_deal(pattern, allocation, options)),
+          has_pairs_(lines_.empty() || pair_count(pattern) <= most_searched_pairs),
+          tasks_(has_pairs_ ? pattern.guide() : pattern.tasks()), metric_(allocation.metric()),
+          finalists_(pattern, tasks_, allocation, metric_, options, runner_) {
+        // The finalists need the other half of a time limit.
+        if (objective_of(options) != Objective::hops || allocation.inside(0) != nullptr) {
+            runner_.allow(0.5);
+        }
+    }
 
     /// Maps each node's worth of consecutive tasks as one.
     Labels by_whole_nodes() {
@@ -105,9 +123,12 @@ public:
             !finalists_.empty() && std::ranges::all_of(pattern_.phases(), [&](const Phase& phase) {
                 return is_the_same_in_any_order(phase, allocation_, tasks_.task_count());
             });
-        const bool is_folded =
-            !is_settled && named.methods.grid && ((grid && fold(problem, *grid, hints)) || map_talkers());
-        if (!is_folded && !is_settled) {
+        if (!lines_.empty() && !is_settled) {
+            deal(problem);
+        }
+        const bool is_folded = !is_settled && has_pairs_ && named.methods.grid &&
+                               ((grid && fold(problem, *grid, hints)) || map_talkers());
+        if (!is_folded && !is_settled && has_pairs_) {
             Methods methods =
                 refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
             if (is_auto && grid && has_sliver_tiles(problem, *grid)) {
@@ -115,6 +136,9 @@ public:
                 hints.grid = nullptr;
             }
             search_in(problem, hints, methods);
+            if (is_auto && objective_of(options_) == Objective::time && finalists_.has_gpus()) {
+                add_alternatives(problem, hints.grid);
+            }
             // Leaving a few nodes empty under each switch may keep a group of tasks under one.
             constexpr int most_spare = 2;
             if (is_auto && has_spare(problem) && !std::holds_alternative<GridMetric>(metric_) &&
@@ -132,7 +156,8 @@ public:
             afresh.objective = Objective::hops;
             finalists_.add(MappingRun(pattern_, allocation_, afresh).by_search(named));
         }
-        return finalists_.best(is_folded);
+        return finalists_.best(is_folded ||
+                               (!lines_.empty() && !std::holds_alternative<GridMetric>(metric_)));
     }
 
 private:
@@ -188,6 +213,19 @@ private:
             numbers, find_slots(runs, {allocation_.shared_network(), allocation_.nodes(), 1}, of_runs)));
     }
 
+    void deal(const Problem& problem) {
+        // Each try scores the whole job. A hierarchy has few deals that differ.
+        const double affordable =
+            std::min(1e6 / tasks_.task_count(), std::holds_alternative<GridMetric>(metric_) ? 24.0 : 8.0);
+        const double scale = options_.effort == Effort::fast     ? 0.25
+                             : options_.effort == Effort::normal ? 1
+                                                                 : 8;
+        finalists_.add(deal_lines(
+            lines_, problem.room, static_cast<int>(affordable * scale),
+            [&](const Labels& slot_of) { return finalists_.measure(slot_of); }, Random(options_.seed),
+            runner_));
+    }
+
     /// Where the only boxes that fit are slivers, a grid misleads the search, and bisection does better
     /// without it. A heavy axis is best cut into runs.
     bool has_sliver_tiles(const Problem& problem, const TaskGrid& grid) {
@@ -210,6 +248,34 @@ private:
         add_finalist(problem, problem.room.sites.count > 1 && tasks_.edge_count() > 0
                                   ? search(problem.instance(), hints, methods, options_, runner_).site_of
                                   : any_placement(problem, hints));
+    }
+
+    /// Among GPUs, placements of equal hop-bytes differ by a tenth in time, by how their flows share the
+    /// adapters. A small job can afford to time many.
+    void add_alternatives(const Problem& by_hops, const TaskGrid* grid) {
+        // An adapter is a link too, though a hierarchy's hops may not count it.
+        Metric metric = metric_;
+        if (auto* tree = std::get_if<TreeMetric>(&metric)) {
+            for (int& distance : tree->level_distances) {
+                ++distance;
+            }
+        }
+        const Problem problem(tasks_, allocation_, metric, options_, Problem::Extent::everything,
+                              by_hops.room.nodes);
+        constexpr int most_alternatives = 24;
+        constexpr int tasks_in_all = 24'576;
+        // Rough searches differ more.
+        constexpr std::array sweeps{20, 60, 200};
+        const int count = std::min(most_alternatives, tasks_in_all / tasks_.task_count());
+        for (int index = 0; index < count && problem.room.sites.count > 1 && tasks_.edge_count() > 0 &&
+                            tasks_.task_count() <= problem.slot_limit && !runner_.out_of_time();
+             ++index) {
+            const Methods methods{.grid = index % 2 == 0, .multilevel = true};
+            finalists_.add_alternative(problem.slots_for(
+                search_within(problem.instance(), {grid, {}, {}}, methods, sweeps[index % sweeps.size()],
+                              Random(options_.seed).fork(index), runner_)
+                    .site_of));
+        }
     }
 
     /// Idle tasks hide a grid. If the others are one, maps them alone, and returns true.
@@ -335,10 +401,12 @@ private:
     }
 
     const Pattern& pattern_;
-    const TaskGraph& tasks_;
     const Allocation& allocation_;
     const MapOptions& options_;
     Runner runner_;
+    Labels lines_;
+    bool has_pairs_;
+    const TaskGraph& tasks_;
     Metric metric_;
     Finalists finalists_;
 };

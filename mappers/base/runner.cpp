@@ -42,7 +42,7 @@ bool Runner::out_of_time() {
 
 void Runner::allow_overtime() {
     if (!overtime_) {
-        overtime_ = std::max(0.0, options_.time_limit / 2 - time_left());
+        overtime_ = std::max(0.0, options_.time_limit / 4 - time_left());
     }
 }
 
@@ -50,7 +50,7 @@ double Runner::time_left() const {
     if (options_.time_limit <= 0) {
         return std::numeric_limits<double>::infinity();
     }
-    return options_.time_limit + overtime_.value_or(0) -
+    return allowed_part_ * options_.time_limit + overtime_.value_or(0) -
            std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 } // namespace topomgr

@@ -25,12 +25,15 @@ public:
     /// Seconds; infinite without a time limit.
     [[nodiscard]] double time_left() const;
 
-    /// From the first call on, at least half of the time limit is left. Call it outside for_each().
+    /// Time is out once this part of the limit has passed. Call it outside for_each().
+    void allow(double part) { allowed_part_ = part; }
+    /// From the first call on, at least a quarter of the time limit is left. Call it outside for_each().
     void allow_overtime();
 
 private:
     const MapOptions& options_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    double allowed_part_ = 1;
     std::optional<double> overtime_;
     std::optional<ThreadPool> pool_;
     std::mutex reporting_;

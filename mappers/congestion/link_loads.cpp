@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace topomgr {
@@ -12,17 +11,43 @@ double eighth_root(double value) {
 }
 } // namespace
 
-LinkLoads::LinkLoads(const Room& room, const TimeModel& model, int phases, bool has_adapters)
-    : allocation_(room.allocation), graph_(allocation_.network(), model), has_adapters_(has_adapters),
-      end_of_node_(room.site_of_node), routes_(1024), phases_(phases) {
-    if (has_adapters || room.sites.kind != Sites::Kind::grid) {
-        std::iota(end_of_node_.begin(), end_of_node_.end(), 0);
+LinkLoads::LinkLoads(const Network& network, const TimeModel& model, int phases, bool has_adapters,
+                     std::size_t most_shares)
+    : graph_(network, model), has_adapters_(has_adapters), most_shares_(most_shares), routes_(1024),
+      phases_(phases) {}
+
+std::int32_t LinkLoads::add_states() {
+    for (int phase = 0; phase < phase_count(); ++phase) {
+        links_.push_back({.phase = static_cast<std::uint8_t>(phase)});
+        touched_.push_back(0);
     }
+    return static_cast<std::int32_t>(links_.size()) - phase_count();
+}
+
+/// Adaptive routing evens out a clique's links, so what counts there is all that leaves a router, and all
+/// that reaches one.
+LinkLoads::Charge LinkLoads::charge_for(const Resource& resource) {
+    if (resource.kind != Resource::Kind::link && !has_adapters_) {
+        return {};
+    }
+    const LinkId id{resource.index};
+    const auto clique = resource.kind == Resource::Kind::link ? graph_.network().clique_of(id) : std::nullopt;
+    if (!clique || clique->size <= 2) {
+        return {{add_states(), -1}, static_cast<float>(1 / resource.bandwidth)};
+    }
+    const auto pool = [&](LinkEnd router, bool is_inward) {
+        const auto [entry, is_new] = pools_.try_emplace({clique->origin, router, is_inward});
+        return is_new ? entry->second = add_states() : entry->second;
+    };
+    // Even traffic crosses one link, and a detour two.
+    constexpr double links_crossed = 1.5;
+    const Link link = *graph_.network().link(id);
+    return {{pool(link.from, false), pool(link.to, true)},
+            static_cast<float>(links_crossed / (clique->size - 1) / resource.bandwidth)};
 }
 
 LinkLoads::Known& LinkLoads::learn_route(std::int64_t key, int from, int to) {
-    constexpr std::size_t most_shares = 1 << 23;
-    if (shares_.size() > most_shares) {
+    if (shares_.size() > most_shares_) {
         shares_.clear();
         std::fill(routes_.begin(), routes_.end(), Known{});
         route_count_ = 0;
@@ -34,17 +59,17 @@ LinkLoads::Known& LinkLoads::learn_route(std::int64_t key, int from, int to) {
             }
         }
     }
-    const Endpoint source = graph_.endpoint({allocation_.nodes()[from]});
-    const Route found = graph_.route(source, graph_.endpoint({allocation_.nodes()[to]}));
-    const int phases = static_cast<int>(phases_.size());
-    while (std::ssize(links_) < std::int64_t{graph_.size()} * phases) {
-        links_.push_back({.phase = static_cast<std::uint8_t>(links_.size() % phases)});
-        touched_.push_back(0);
+    const Route found = graph_.route(Endpoint{from}, Endpoint{to});
+    work_ += work_to_learn * (2 + std::ssize(found.uses));
+    while (std::ssize(charges_) < graph_.size()) {
+        charges_.push_back(charge_for(graph_[static_cast<ResourceId>(charges_.size())]));
     }
     const auto begin = static_cast<std::int32_t>(shares_.size());
     for (const auto& [id, fraction] : found.uses) {
-        if (has_adapters_ || graph_[id].kind == Resource::Kind::link) {
-            shares_.push_back({id * phases, static_cast<float>(fraction / graph_[id].bandwidth)});
+        for (const int first_state : charges_[id].first_states) {
+            if (first_state >= 0) {
+                shares_.push_back({first_state, static_cast<float>(fraction) * charges_[id].time_per_byte});
+            }
         }
     }
     return entry_for(key) = {key, begin, static_cast<std::int32_t>(shares_.size())};
@@ -52,7 +77,7 @@ LinkLoads::Known& LinkLoads::learn_route(std::int64_t key, int from, int to) {
 
 float LinkLoads::heat_of_route(int phase, int from, int to) {
     double worst = 0;
-    if (end_of_node_[from] != end_of_node_[to]) {
+    if (from != to) {
         for (const Share& share : route(from, to)) {
             worst = std::max(worst, links_[share.first_state + phase].time);
         }
@@ -97,7 +122,14 @@ void LinkLoads::discard() {
     }
 }
 
+void LinkLoads::clear() {
+    for (State& link : links_) {
+        link.time = 0;
+    }
+}
+
 float LinkLoads::survey() {
+    work_ += std::ssize(links_) / 2;
     std::ranges::fill(phases_, PhaseStrain());
     for (const State& link : links_) {
         phases_[link.phase].worst = std::max(phases_[link.phase].worst, link.time);

@@ -10,13 +10,17 @@ struct Relief {
     const TimeModel& model;
     /// Each with the problem's tasks.
     std::vector<TaskGraph> phases;
-    /// Whether a node's injection counts, or only the network's links.
+    /// Whether adapters and the links between GPUs count, or only the network's links.
     bool has_adapters = false;
-    Effort effort = Effort::normal;
+    /// The resources that it may visit, by relief_work().
+    double work = 0;
 };
 
+/// Work that takes about as long as the search for hop-bytes does at that effort.
+double relief_work(const Graph& graph, Effort effort);
+
 /// Anneals on the real routes: first whole nodes' contents, then single tasks. `slot_of` is valid, and within
-/// the problem's room.
+/// the problem's room. It stays as it is where routing the traffic would use up much of the work.
 void relieve_congestion(const Problem& problem, const Relief& relief, Labels& slot_of, Random& random,
                         Runner& runner);
 } // namespace topomgr

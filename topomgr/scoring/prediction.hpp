@@ -57,6 +57,9 @@ TOPOMGR_API Score score_placement(const Pattern& pattern, const Allocation& allo
 /// As predict_seconds(), with what limits it.
 PhaseTime time_placement(const Pattern& pattern, const Allocation& allocation, const Mapping& mapping,
                          const TimeModel& model);
+/// The same before flows share resources fairly, which takes most of the effort and can only add time.
+double unshared_seconds(const Pattern& pattern, const Allocation& allocation, const Mapping& mapping,
+                        const TimeModel& model);
 /// Bytes on every link, indexed by LinkId.
 TOPOMGR_API std::vector<std::int64_t> link_loads(const Pattern& pattern, const Allocation& allocation,
                                                  const Mapping& mapping, const TimeModel& model);

@@ -264,6 +264,11 @@ PhaseTime time_placement(const Pattern& pattern, const Allocation& allocation, c
     return {"", spent.seconds(), spent.largest_part()};
 }
 
+double unshared_seconds(const Pattern& pattern, const Allocation& allocation, const Mapping& mapping,
+                        const TimeModel& model) {
+    return Evaluation(pattern, allocation, mapping, model, {}).spent().seconds();
+}
+
 LinkCost link_cost(const TaskGraph& graph, const Allocation& allocation, const Mapping& mapping,
                    int hottest_links) {
     return Evaluation(graph, allocation, mapping, TimeModel(allocation.network()), {})
