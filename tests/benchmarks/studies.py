@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Iterator
 
 import numpy as np
 
@@ -22,7 +23,7 @@ CPU_LIMIT = 3600
 
 
 def map_command(args: argparse.Namespace, job: list[str], output: Path, *extra: str) -> list[str]:
-    return [args.topomgr, "map", *job, "-o", str(output), *extra]
+    return [args.topomgr, "map", *job, "--format=slots", "-o", str(output), *extra]
 
 
 def cases_of(args: argparse.Namespace) -> list[Case]:
@@ -64,7 +65,9 @@ def threads(args: argparse.Namespace, work: Path) -> None:
             continue
         job, seconds = case.write_inputs(problem, work), []
         for count in ("1", "2"):
-            command = map_command(args, job, work / count, "--effort=strong", "--threads", count)
+            command = map_command(
+                args, job, work / count, "--objective=hops", "--effort=strong", "--threads", count
+            )
             start = time.perf_counter()
             subprocess.run(command, check=True, capture_output=True)
             seconds.append(time.perf_counter() - start)
@@ -85,29 +88,46 @@ def irregular_mesh(side: int, height: int) -> Graph:
     return Graph.from_edges(number.size, number[source], number[target], weight)
 
 
-def scaling(args: argparse.Namespace, work: Path) -> None:
-    """CPU time and peak memory for ten times the tasks. Only `grid` is not shuffled."""
+def star(size: int) -> Graph:
+    workers = np.arange(1, size)
+    return Graph.from_edges(size, np.zeros_like(workers), workers, np.ones_like(workers))
 
-    def usage(graph: Graph, machine: str) -> Usage:
-        write_metis(graph, work / "graph")
-        job = ["--machine", machine, "--ppn=16", "--graph", str(work / "graph")]
-        command = map_command(args, job, work / "out", "--threads=1")
-        return min((measure(command, CPU_LIMIT) for _ in range(2)), key=lambda u: u.cpu_seconds)
+
+def ten_times_apart(family: str) -> Iterator[tuple[Graph, str]]:
+    """Graphs with their machines. Only `shuffled` and `irregular` are numbered at random."""
+    if family == "star":
+        yield from ((star(size), "torus:64x64x32") for size in (13_107, 131_072))
+        return
+    for side, height in ((16, 10), (40, 16), (80, 40)):
+        stencil = f"stencil:{2 * side}x{2 * side}x{height}"
+        stencil += ",shuffle=1" if family == "shuffled" else ""
+        graph = irregular_mesh(side, height) if family == "irregular" else build_graph(stencil)
+        yield graph, f"torus:{side // 2}x{side // 2}x{height} --ppn=16"
+
+
+def scaling(args: argparse.Namespace, work: Path) -> None:
+    """CPU time and peak memory for ten times the tasks, and for two dense patterns."""
+
+    def report(label: str, job: list[str], previous: Usage | None = None) -> Usage:
+        options = ("--threads=1", "--objective", args.objective)
+        now = measure(map_command(args, job, work / "out", *options), CPU_LIMIT)
+        cells = [f"{now.cpu_seconds:.2f}", f"{now.peak_megabytes:.0f}"]
+        if previous:
+            cells.append(f"{now.cpu_seconds / previous.cpu_seconds:.1f}")
+            cells.append(f"{now.peak_megabytes / previous.peak_megabytes:.1f}")
+        print_line(label, cells)
+        return now
 
     print_line("tasks", ["cpu_s", "rss_mb", "x cpu", "x rss"])
-    for family in ("grid", "shuffled", "irregular"):
+    for family in args.only or ("grid", "shuffled", "irregular", "star"):
         previous = None
-        for side, height in ((20, 4), (40, 10), (80, 25)):
-            stencil = f"stencil:{2 * side}x{2 * side}x{height}"
-            stencil += ",shuffle=1" if family == "shuffled" else ""
-            graph = irregular_mesh(side, height) if family == "irregular" else build_graph(stencil)
-            now = usage(graph, f"torus:{side // 2}x{side // 2}x{height}")
-            cells = [f"{now.cpu_seconds:.2f}", f"{now.peak_megabytes:.0f}"]
-            if previous:
-                cells.append(f"{now.cpu_seconds / previous.cpu_seconds:.1f}")
-                cells.append(f"{now.peak_megabytes / previous.peak_megabytes:.1f}")
-            print_line(f"{family} {graph.size}", cells)
-            previous = now
+        for graph, machine in ten_times_apart(family):
+            write_metis(graph, work / "graph")
+            job = ["--machine", *machine.split(), "--graph", str(work / "graph")]
+            previous = report(f"{family} {graph.size}", job, previous)
+    for pattern, machine in (("alltoall:8192", "8x8x8"), ("pencils:256x160", "16x16x10")):
+        job = [f"--machine=torus:{machine}", "--ppn=16", f"--pattern={pattern},bytes=65536"]
+        report(pattern, job)
 
 
 def main() -> None:
@@ -116,6 +136,7 @@ def main() -> None:
     parser.add_argument("study", choices=studies)
     parser.add_argument("--topomgr", required=True, metavar="PATH")
     parser.add_argument("--only", action="append", metavar="NAME|FAMILY")
+    parser.add_argument("--objective", default="time", help="for scaling")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as directory:
         studies[args.study](args, Path(directory))

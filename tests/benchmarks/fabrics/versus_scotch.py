@@ -56,6 +56,7 @@ def map_with_topomgr(problem: Problem, words: list[str], work: Path) -> tuple[in
     hosts.write_text("\n".join(problem.machine.names(problem.nodes)) + "\n")
     write_metis(problem.graph, graph)
     job = ["--allocation", str(hosts), "--ppn", str(problem.ppn), "--graph", str(graph)]
+    job += ["--objective", "hops", "--format", "slots"]
     usage = measure([*words, *job, "--threads", "1", "--seed", "1", "-o", str(output)], CPU_LIMIT)
     slots = read_mapping(output)
     problem.validate(slots)
