@@ -25,11 +25,20 @@ struct GridDistances {
         return std::min(std::abs(a - b), rings[axis / 4][axis % 4] - std::abs(a - b));
     }
     [[nodiscard]] float operator()(int a, int b) const {
-        float total = 0;
-        for (int axis = 0; axis < std::ssize(axes); ++axis) {
-            total += along(axis, coordinate(a, axis), coordinate(b, axis));
+        using Four = float __attribute__((vector_size(16)));
+        using FourBits = std::int32_t __attribute__((vector_size(16)));
+        const auto first_four = [](const Lanes& lanes) {
+            return Four{lanes[0], lanes[1], lanes[2], lanes[3]};
+        };
+        Four sums{};
+        for (int block = 0; block < blocks; ++block) {
+            const Four apart =
+                first_four(positions[a * blocks + block]) - first_four(positions[b * blocks + block]);
+            const auto gap = Four(FourBits(apart) & 0x7fffffff);
+            const Four round_the_back = first_four(rings[block]) - gap;
+            sums += gap < round_the_back ? gap : round_the_back;
         }
-        return total;
+        return (sums[0] + sums[2]) + (sums[1] + sums[3]);
     }
 };
 
