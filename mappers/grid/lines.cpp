@@ -105,7 +105,7 @@ Labels grid_of_lines(const Pattern& pattern) {
     std::set<int> strides{1, pattern.task_count()};
     for (const Phase& phase : pattern.phases()) {
         const auto* call = std::get_if<Collective>(&phase.work);
-        if (call != nullptr && call->operation == Operation::alltoall &&
+        if (call != nullptr && call->operation == Operation::alltoall && !call->groups.listed &&
             call->groups.tasks == pattern.task_count()) {
             strides.insert({call->groups.stride, call->groups.stride * call->groups.size});
         } else if (!std::holds_alternative<Computation>(phase.work)) {
