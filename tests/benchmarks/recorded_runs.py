@@ -21,7 +21,8 @@ BAD_ORDER = "n0,n4,n1,n5,n2,n6,n3,n7"
 RUNS = 3
 SLAB = (TESTBED / "slab.lmp").read_text().replace("run 100", "run 400")
 CHARGES = "set type 1 charge 0.1\npair_style lj/cut/coul/long 2.5\nkspace_style pppm 1e-3\n"
-LU = "|LU.out|6|1|2400|2400|1|64|1|1|1|1|1|2|4|0.0|F|"
+# Four problems, since Debian's build has little memory for each, on a grid of 2 x 4.
+LU = "|LU.out|6|4|1200 1200 1200 1200|1200 1200 1200 1200|1|32|1|1|1|1|1|2|4|1.0|F|"
 WATER = """#include "oplsaa.ff/forcefield.itp"
 #include "oplsaa.ff/spce.itp"
 [system]
@@ -36,7 +37,7 @@ INPUTS = {
     .replace("run 400", "run 100"),
     "LU.dat": "'LU'\n'MPI'" + LU.replace("|", "\n"),
     "topol.top": WATER,
-    "grompp.mdp": "nsteps=400\ndt=0.002\ncoulombtype=reaction-field\nnstlog=0\n",
+    "grompp.mdp": "nsteps=400\ndt=0.002\ncoulombtype=reaction-field\nnstlog=0\nconstraints=h-bonds\n",
 }
 PROGRAMS = {
     "slab": "lmp -in slab.lmp -log none",
@@ -63,8 +64,9 @@ def main(topomgr: Path, names: list[str]) -> None:
     for name, text in INPUTS.items():
         Path(name).write_text(text)
     if "water" in names:
+        # Whole copies of the box of water, whose edges then match.
         run(
-            "gmx", "solvate", "-cs", "spc216", "-box", 16, 3, 3, "-o", "conf.gro", "-p", "topol.top"
+            *"gmx solvate -cs spc216 -box 14.89648 3.72412 3.72412 -o conf.gro -p topol.top".split()
         )
         run("gmx", "grompp", "-maxwarn", 1)
     launch("--", topomgr, "calibrate", "--machine", "topology.conf", "-o", "described.json")

@@ -135,7 +135,7 @@ TEST(NcclLog, NamesWhatIsMissing) {
 #ifdef TOPOMGR_HAS_OTF2
 /// Three ranks, with Score-P's sizes. Communicator 1 has them backwards. Rank r is in MPI for r + 1 of 10
 /// ticks.
-void write_trace(const std::filesystem::path& folder) {
+void write_trace(const std::filesystem::path& folder, const char* region_name = "") {
     OTF2_Archive* archive = OTF2_Archive_Open(folder.c_str(), "traces", OTF2_FILEMODE_WRITE, 1 << 20, 1 << 22,
                                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_FlushCallbacks flush{[](auto...) -> OTF2_FlushType { return OTF2_FLUSH; }, nullptr};
@@ -165,7 +165,7 @@ void write_trace(const std::filesystem::path& folder) {
     OTF2_Archive_CloseEvtFiles(archive);
     OTF2_GlobalDefWriter* all = OTF2_Archive_GetGlobalDefWriter(archive);
     OTF2_GlobalDefWriter_WriteClockProperties(all, 5, 0, 10, OTF2_UNDEFINED_TIMESTAMP);
-    OTF2_GlobalDefWriter_WriteString(all, 0, "");
+    OTF2_GlobalDefWriter_WriteString(all, 0, region_name);
     for (const OTF2_Paradigm paradigm : {OTF2_PARADIGM_USER, OTF2_PARADIGM_MPI}) {
         OTF2_GlobalDefWriter_WriteRegion(all, paradigm == OTF2_PARADIGM_MPI ? 1 : 0, 0, 0, 0,
                                          OTF2_REGION_ROLE_FUNCTION, paradigm, 0, 0, 0, 0);
@@ -192,6 +192,8 @@ TEST(Otf2Trace, GivesSendsCollectivesAndTimesInTheWorldsRanks) {
                     ElementsAre("3: 0>2=120 1>0=7 2>0=1000 2>1=1000", "1 x allreduce of 800 by 3: 2 1 0",
                                 "2 s, 1.8 computing", HasSubstr("MPI_Alltoallv")));
     }
+    write_trace(folder.path() / "other", "EZTrace finalize");
+    EXPECT_EQ(summary_of(folder.path() / "other")[1], "1 x allreduce of 2400 by 3: 2 1 0");
     std::filesystem::remove_all(folder.path() / "trace/traces");
     EXPECT_THAT([&] { return summary_of(folder.path() / "trace"); },
                 Refuses("which belong in a folder beside this file, are missing"));

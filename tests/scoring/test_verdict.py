@@ -47,3 +47,9 @@ def test_seconds_saved_are_the_traffics_and_not_the_waiting(
     assert verdict["saved_seconds"] <= verdict["most_saved_seconds"] <= min(in_mpi, 2.01)
     assert (verdict["worthwhile"], verdict["recorded_seconds"]) == (saved / length > 0.05, length)
     assert words in verdict["reason"]
+
+
+def test_it_claims_nothing_of_a_network_that_is_not_known(topomgr, tmp_path):
+    words = ["map", "--hosts", "a,b,c,d", "--pattern", "halo:4,bytes=1000000", "-o", "slots"]
+    reason = topomgr.json(*words, env={"TOPOMGR_SYSTEM_ROOT": tmp_path})["verdict"]["reason"]
+    assert reason.startswith("if all hosts are equally near") and "calibrate" in reason

@@ -64,8 +64,7 @@ void RecordRequest::tell_outcome(const Settings& settings) const try {
             fs::exists(folder_)
                 ? "every rank died or was killed before it could write, or said above why it could not"
                 : "no rank started the MPI that topomgr was built for, as a shared library, on a node that "
-                  "shares "
-                  "this folder");
+                  "shares this folder");
     }
     TableOptions options;
     options.on_inference = settings.on_inference;

@@ -293,6 +293,9 @@ Comparison Job::compare(const Pattern& traffic, const Job& mapped, Detail detail
     const Bounds least = mapped.bounds(traffic, after);
     auto verdict = after.time ? std::optional(judge(*before.time, *after.time, least.seconds, traffic.run()))
                               : std::nullopt;
+    if (verdict && !knows_network()) {
+        verdict->reason.insert(0, "if all hosts are equally near, which is not known, ");
+    }
     return {std::move(before), std::move(after), least, std::move(verdict)};
 }
 

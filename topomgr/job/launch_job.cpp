@@ -2,6 +2,7 @@
 
 #include "platforms/discovery/registry.hpp"
 #include "platforms/node/binding/policy.hpp"
+#include "topomgr/support/plural.hpp"
 
 namespace topomgr {
 namespace {
@@ -65,6 +66,12 @@ std::optional<Job> job_to_launch(const Settings& given, LauncherKind launcher, s
                !settings.has("pin");
     };
     const auto choose = [&](const Allocation& all, const MachineSources& sources) {
+        if (tasks && *tasks < all.slot_count() && settings.on_inference) {
+            settings.on_inference(
+                fmt::format("the traffic has {}, so only so many start, though the job has {} slots; "
+                            "to use them all, record or describe it at that size",
+                            counted(*tasks, "rank"), all.slot_count()));
+        }
         const bool spreads = has_launchers_slots(sources) && launcher == LauncherKind::srun && tasks &&
                              *tasks < all.slot_count();
         return spreads ? slots_of_spread_tasks(all, *tasks) : all;

@@ -46,12 +46,6 @@ struct Run final : Command {
                              : job.placement();
         }
         print_doubts(job);
-        if (const int slots = job.allocation().slot_count(); traffic->task_count() < slots) {
-            print_note(
-                "topomgr: the traffic has {}, so only so many start, though the job has {} slots; to use "
-                "them all, record at this size",
-                counted(traffic->task_count(), "rank"), slots);
-        }
         const Job mapped = job.map(*traffic, search_with_progress(job.settings()));
         const auto [before, after, bounds, verdict] = job.compare(*traffic, mapped, Detail::time);
         print_note("topomgr: {} on {}; hop-bytes {} before, {} after", counted(traffic->task_count(), "rank"),

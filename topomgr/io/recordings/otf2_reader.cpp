@@ -39,7 +39,7 @@ auto owned(Object* object) {
     return std::unique_ptr<Object, decltype(release)>(object, release);
 }
 
-/// Sizes of collectives follow Score-P, which counts what each member would send to each other one.
+/// OTF2 leaves the sizes of collectives to the tool. Score-P counts a block for each member, and EZTrace one.
 class TraceReader {
 public:
     explicit TraceReader(OTF2_Reader* reader) : reader_(reader) {}
@@ -195,6 +195,7 @@ private:
         const std::size_t size = group->ranks.size();
         const std::size_t index = index_in(comm, *group);
         const OTF2_GroupRef id = group_of_comm_[comm];
+        const std::size_t blocks = is_eztraces_ ? 1 : size;
         const auto add = [&](Operation kind, std::uint64_t bytes) {
             recording_->add_calls(1, kind, id, rank_, one_of(bytes));
         };
@@ -222,15 +223,16 @@ private:
             return add_transfer(comm, root, 0, received);
         case OTF2_COLLECTIVE_OP_BARRIER:
         case OTF2_COLLECTIVE_OP_ALLREDUCE:
-            return add(Operation::allreduce, received / size);
+            return add(Operation::allreduce, received / blocks);
         case OTF2_COLLECTIVE_OP_ALLGATHER:
+            return add(Operation::allgather, received * (size / blocks));
         case OTF2_COLLECTIVE_OP_ALLGATHERV:
             return add(Operation::allgather, received);
         case OTF2_COLLECTIVE_OP_REDUCE_SCATTER:
         case OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK:
             return add(Operation::reduce_scatter, sent);
         case OTF2_COLLECTIVE_OP_ALLTOALL:
-            return add(Operation::alltoall, sent / size);
+            return add(Operation::alltoall, sent / blocks);
         case OTF2_COLLECTIVE_OP_ALLTOALLV:
         case OTF2_COLLECTIVE_OP_ALLTOALLW:
         case OTF2_COLLECTIVE_OP_SCAN:
@@ -254,6 +256,7 @@ private:
 
     OTF2_Reader* reader_;
     std::exception_ptr failure_;
+    bool is_eztraces_ = false;
     double ticks_per_second_ = 1;
     std::vector<std::uint64_t> locations_of_ranks_;
     std::map<OTF2_LocationRef, OTF2_LocationGroupRef> processes_;
@@ -274,6 +277,9 @@ private:
 void TraceReader::read_definitions() {
     constexpr auto clock = [](TraceReader& self, std::uint64_t resolution, auto...) {
         self.ticks_per_second_ = std::max(1.0, static_cast<double>(resolution));
+    };
+    constexpr auto text = [](TraceReader& self, auto, const char* name) {
+        self.is_eztraces_ |= std::string_view(name) == "EZTrace finalize";
     };
     constexpr auto location = [](TraceReader& self, OTF2_LocationRef id, auto, auto, auto,
                                  OTF2_LocationGroupRef process) { self.processes_[id] = process; };
@@ -300,6 +306,7 @@ void TraceReader::read_definitions() {
     };
     const auto callbacks = owned<OTF2_GlobalDefReaderCallbacks_Delete>(OTF2_GlobalDefReaderCallbacks_New());
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks.get(), definition<clock>);
+    OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks.get(), definition<text>);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks.get(), definition<location>);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks.get(), definition<group>);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks.get(), definition<comm>);
