@@ -37,7 +37,7 @@ INPUTS = {
     .replace("run 400", "run 100"),
     "LU.dat": "'LU'\n'MPI'" + LU.replace("|", "\n"),
     "topol.top": WATER,
-    "grompp.mdp": "nsteps=400\ndt=0.002\ncoulombtype=reaction-field\nnstlog=0\nconstraints=h-bonds\n",
+    "grompp.mdp": "nsteps=400\ndt=0.002\ncoulombtype=reaction-field\nconstraints=h-bonds\n",
 }
 PROGRAMS = {
     "slab": "lmp -in slab.lmp -log none",
