@@ -111,7 +111,7 @@ private:
     template <auto method>
     static constexpr auto event = [](OTF2_LocationRef, OTF2_TimeStamp time, std::uint64_t, void* self,
                                      OTF2_AttributeList*, auto... fields) {
-        return in_callback(self, [&](TraceReader& reader) {
+        return in_callback(self, [&](auto& reader) {
             reader.note_time(time);
             method(reader, fields...);
         });

@@ -61,6 +61,7 @@ constexpr auto prepared(auto description) {
     TOPOMGR_BOTH(blocking, arity, watched, description)                                                      \
     TOPOMGR_BOTH(immediate, BOOST_PP_INC(arity), watched, description)
 
+// NOLINTBEGIN(misc-definitions-in-headers): each library includes this once
 // clang-format off
 TOPOMGR_SEND(Send, Isend)
 TOPOMGR_SEND(Bsend, Ibsend)
@@ -126,3 +127,4 @@ TOPOMGR_BOTH(Win_allocate, 6, watched, uses<3>)
 TOPOMGR_BOTH(Win_allocate_shared, 6, watched, uses<3>)
 TOPOMGR_ONE(Win_create_dynamic, 3, watched, uses<1>)
 // clang-format on
+// NOLINTEND(misc-definitions-in-headers)
