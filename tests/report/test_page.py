@@ -95,6 +95,8 @@ def test_switches_and_axes_have_labels(read):
     assert labels == [f"switch1.{leaf}" for leaf in range(4)] + ["switch2.0"]
     labels = read(words(CASES["dragonfly"])).see("texts", "#map [data-cell]")
     assert {"▾ group 3", "(3,0,2)", "group3-gateway"} <= set(labels)
+    labels = read(words(CASES["gpus"])).see("texts", "#map [data-cell]")
+    assert {"▾ group 1", "(0,0,0)", "group1-spines"} <= set(labels)
 
 
 def test_all_96_pairs_on_the_hottest_link_are_listed(topomgr, read):
@@ -251,6 +253,11 @@ def test_a_double_click_does_what_one_click_does(read, case):
     page.type("to", 9)
     assert page.text("#chosen").startswith("Rank 3 → rank 9")
 
+    # The first click redraws the page, so the second may land on any other control.
+    second = "new MouseEvent('click', {detail: 2})"
+    page.browser.run(f"() => document.querySelector('#host .chip').dispatchEvent({second})")
+    assert page.text("#chosen").startswith("Rank 3 → rank 9")
+
 
 @pytest.mark.parametrize("scale", [1, 2])
 def test_matrices_are_drawn_in_whole_pixels(read, scale):
@@ -265,6 +272,14 @@ def test_matrices_are_drawn_in_whole_pixels(read, scale):
     ]
     widths = [row.histogram()[255] for row in rows]
     assert widths == 7 * [side]
+
+
+@every_case
+def test_the_two_matrices_have_one_size_of_whole_pixels(read, case):
+    page = read(words(case), width=1024)
+    before, after = (page.see("box", ".matrix", index) for index in (0, -1))
+    assert before["width"] == after["width"] == after["height"]
+    assert before["width"] % min(case.ranks, 128) == 0
 
 
 @pytest.fixture
@@ -307,10 +322,15 @@ def test_a_path_is_the_commands_with_its_assumptions(topomgr, read, case):
             page.click("#placements button", "After")
 
 
-def test_the_page_says_when_no_rank_moved(read):
-    page = read("--machine torus:8 --stencil 8")
+@every_case
+def test_the_page_says_how_many_ranks_moved_or_that_none_did(topomgr, read, case):
+    rows = topomgr("map", *words(case).split(), "--format", "slots").stdout.splitlines()
+    slots = [int(row) for row in rows if not row.startswith("#")]
+    moved = sum(slot != rank for rank, slot in enumerate(slots))
+    assert f"{moved:,} of {case.ranks:,} ranks moved" in read(words(case)).text("#verdict")
+    # Every order of an all-to-all is as good as any other.
+    page = read(f"{case.job} --pattern alltoall:{case.ranks},bytes=100000")
     assert "No rank moved" in page.text("#verdict") and "After" not in page.text("main")
-    assert "No rank moved" not in read(words(CASES["gemini"])).text("#verdict")
 
 
 def test_each_phase_has_its_time_and_limit_before_and_after(topomgr, read):
@@ -347,7 +367,7 @@ def test_all_of_frontier_is_drawn_by_group_and_opens_on_demand(read, report):
     assert made.stat().st_size <= 10e6
     page = read(made, width=390)
     assert len(page.see("labels", "#map [data-cell]")) < 50 and page.see("faults") == []
-    # A double click opens one level, though its second half lands on the next.
+    # A double click opens one level only.
     page.click("#map [data-cell]", "groups 70–76", times=2)
     assert page.text("#chosen").startswith("112 switches")
     page.click("#map [data-cell]", "group 76")
