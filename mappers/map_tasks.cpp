@@ -126,9 +126,14 @@ public:
         if (!lines_.empty() && !is_settled) {
             deal(problem);
         }
-        const bool is_folded = !is_settled && has_pairs_ && named.methods.grid &&
-                               ((grid && fold(problem, *grid, hints)) || map_talkers());
-        if (!is_folded && !is_settled && has_pairs_) {
+        const bool searches = !is_settled && has_pairs_;
+        const bool fits_exactly = searches && named.methods.grid && grid && fold(problem, *grid, hints);
+        const bool is_folded = fits_exactly || (searches && named.methods.grid && map_talkers());
+        if (searches && is_auto && !fits_exactly &&
+            (is_folded || (grid && grid->share > TaskGrid::dominant_share))) {
+            add_single_methods(grid.has_value());
+        }
+        if (searches && !is_folded) {
             Methods methods =
                 refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
             if (is_auto && grid && has_sliver_tiles(problem, *grid)) {
@@ -211,6 +216,22 @@ private:
                              .unit_bytes = pattern_.phases().front().unit_bytes}});
         finalists_.add(in_runs(
             numbers, find_slots(runs, {allocation_.shared_network(), allocation_.nodes(), 1}, of_runs)));
+    }
+
+    /// On a small grid one edge is several percent, and each method alone may find what the mixture misses.
+    void add_single_methods(bool has_grid) {
+        constexpr int small_grid = 512;
+        if (tasks_.task_count() > std::min(small_grid, allocation_.slot_count()) ||
+            options_.migration_cost > 0 || !std::holds_alternative<GridMetric>(metric_)) {
+            return;
+        }
+        for (const char* name : {"grid", "geometry", "multilevel"}) {
+            MapOptions alone = for_part();
+            alone.mapper = name;
+            if (has_grid || alone.mapper != "grid") {
+                finalists_.add(find_slots(tasks_, allocation_, alone));
+            }
+        }
     }
 
     void deal(const Problem& problem) {

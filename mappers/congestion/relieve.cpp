@@ -305,7 +305,7 @@ double relief_work(const Graph& graph, Effort effort) {
     const double size = graph.size();
     const double density = std::sqrt(std::max(1.0, static_cast<double>(graph.arcs.size()) / size / 8));
     // As in the search, small jobs get more than their share, and large ones less.
-    return for_usual * density * std::pow(size / usual_tasks, size > usual_tasks ? 0.7 : 0.5);
+    return for_usual * density * std::pow(size / usual_tasks, 0.6);
 }
 
 void relieve_congestion(const Problem& problem, const Relief& relief, Labels& slot_of, Random& random,
