@@ -13,6 +13,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any, Iterable
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Topomgr:
     def __init__(self, path: str, work: Path):
         self.path, self.placement = path, work / "placement"
 
-    def json(self, *words: str) -> dict:
+    def json(self, *words: str) -> Any:
         done = subprocess.run([self.path, *words, "--json"], check=True, capture_output=True)
         return json.loads(done.stdout)
 
@@ -69,11 +70,11 @@ class Topomgr:
         return self.json("eval", *job, "--mapping", str(self.placement))
 
 
-def print_figures(label: str, figures, *words: str) -> None:
+def print_figures(label: str, figures: Iterable[float], *words: str) -> None:
     print_line(label.ljust(28), [*(f"{figure:.3f}" for figure in figures), *words])
 
 
-def objectives(args: argparse.Namespace, topomgr: Topomgr, _: Path) -> None:
+def objectives(args: argparse.Namespace, topomgr: Topomgr, _work: Path) -> None:
     """The default's time over that of the launcher's order and of the other objectives."""
     jobs, patterns = (OTHER_JOBS, OTHER_PATTERNS) if args.other else (JOBS, PATTERNS)
     print_line("case".ljust(28), ["/launcher", "/hops", "/congest.", "cpu/hops", "hops limit"])
@@ -100,11 +101,12 @@ def simgrid(args: argparse.Namespace, topomgr: Topomgr, work: Path) -> None:
         simgrid_cases.Platform("TORUS", "8,8,4", 256),
         simgrid_cases.Platform("FAT_TREE", "3;8,8,4;1,2,2;1,1,1", 256),
     ]
-    shapes = {"halo": (16, 4, 4), "doubling": (256,), "pencils": (16, 16), "transpose": (16, 16)}
+    shapes: dict[str, tuple[int, ...]] = {"halo": (16, 4, 4), "doubling": (256,), "tree": (256,)}
+    shapes |= {"pencils": (16, 16), "transpose": (16, 16)}
     print_line("case".ljust(28), ["/launcher", "simulated", "/hops", "simulated"])
     rows = []
     for platform in platforms:
-        for name, shape in {**shapes, "tree": (256,)}.items():
+        for name, shape in shapes.items():
             case = simgrid_cases.Case(platform, name, shape, BYTES, "default")
             job = ["--machine", platform.machine, "--model", simgrid_cases.AS_SIMGRID]
             job += ["--pattern", case.pattern]
@@ -163,7 +165,7 @@ def as_tree(nodes: list[dict], hops_in_group: int) -> tuple[Machine, np.ndarray]
         places.append((seen[group, router], router, group))
         seen[group, router] += 1
     dims = tuple(max(2, size + 1) for size in np.max(places, axis=0).tolist())
-    indices = np.ravel_multi_index(np.transpose(places), dims, order="F")
+    indices = np.array(places) @ np.cumprod([1, *dims[:-1]])
     return Machine("tree", dims, (2, 2 + hops_in_group, 5)), indices
 
 
@@ -172,7 +174,7 @@ def real_jobs(topomgr: Topomgr, preset: str, count: int, seed: int) -> list[tupl
     table = read_table(data_folder().parents[1] / "corpus/allocations" / SITES[preset][0])
     lists = sorted({row["hosts"] for row in table if 16 <= int(row["nodes"]) <= 512})
     random.Random(seed).shuffle(lists)
-    jobs = []
+    jobs: list[tuple[str, list]] = []
     while len(jobs) < count:
         hosts = lists.pop()
         try:
