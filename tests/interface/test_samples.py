@@ -1,4 +1,4 @@
-"""Files that version 1.0.0 wrote must always open. They are never written again: add new ones.
+"""Files that a release wrote must always open. They are never written again: add new ones.
 
 The usual job has two slots on each of the nodes 0, 3 and 10 of a torus, at (0, 0), (3, 0) and
 (2, 2) in a plane of 4 x 4. Node 0 is then 1 hop from node 3 and 4 from node 10, which are 3 apart.
@@ -77,6 +77,13 @@ def test_recorded_traffic(topomgr):
     """Of six ranks, 0 sent 100 bytes to 2, which sent 10 back and 1 to 4."""
     score = topomgr.json("eval", *JOB, "--graph", SAMPLES / "traffic.mtx")
     assert (score["tasks"], score["hop_bytes"], score["max_link_load"]) == (6, 110 * 1 + 1 * 3, 100)
+
+
+def test_recording(topomgr):
+    """The same, and in a second phase an all-to-all of 1,000 bytes between the ranks 1 and 5."""
+    score = topomgr.json("eval", *JOB, "--graph", SAMPLES / "recording")
+    assert (score["tasks"], len(score["phases"])) == (6, 2)
+    assert score["hop_bytes"] == 110 * 1 + 1 * 3 + 2 * 1000 * 4
 
 
 def describe_layout(build_dir, text):
