@@ -147,6 +147,8 @@ class Browser:
         """Each is a character, or one of KEYS."""
         kinds = ("keyDown", "keyUp")
         self._act("key", [{"type": t, "value": KEYS.get(k, k)} for k in keys for t in kinds])
+        # Firefox scrolls to the caret only with the next frame.
+        self.settle()
 
     def picture(self, box: dict[str, Any] | None = None) -> Image.Image:
         """Of the window, or of the part of it with this x, y, width and height."""

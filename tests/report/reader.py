@@ -34,6 +34,7 @@ class Reader:
         self.browser.press("Backspace", *str(text))
 
     def picture(self, selector: str, index: int = 0) -> Image.Image:
+        self.browser.settle()
         box = self.see("box", selector, index)
         scale = self.browser.run("() => devicePixelRatio")
         # With a pixel to spare, as a box may start inside one.
