@@ -129,6 +129,13 @@ int Domains::balanced_boundary(const Domain& domain, const Labels& groups) const
     return best;
 }
 
+Labels Domains::first_sites(Labels domains) const {
+    for (std::int32_t& domain : domains) {
+        domain = order_[domains_[domain].begin];
+    }
+    return domains;
+}
+
 float Domains::distance(int a, int b, bool wrap) const {
     const Domain& one = domains_[a];
     const Domain& other = domains_[b];

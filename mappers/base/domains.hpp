@@ -22,6 +22,8 @@ public:
     [[nodiscard]] const Domain& operator[](int domain) const { return domains_[domain]; }
     [[nodiscard]] int size() const { return static_cast<int>(domains_.size()); }
     [[nodiscard]] const Labels& order() const { return order_; }
+    /// Replaces each domain by its first site.
+    [[nodiscard]] Labels first_sites(Labels domains) const;
     /// The typical distance between their sites. Without `wrap`, a torus is measured as a mesh.
     [[nodiscard]] float distance(int a, int b, bool wrap) const;
 

@@ -3,6 +3,7 @@
 #include "topomgr/support/buckets.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace topomgr {
 namespace {
@@ -276,4 +277,37 @@ Sites::Sites(int site_count) : count(site_count), site_of_used(count_up(site_cou
     find_near_in_levels(*this);
 }
 
+Sites::Sites(const Sites& fine, const Labels& part_of, int parts)
+    : kind(Kind::grid), count(parts), grid{fine.grid.axes, fine.grid.blocks, {}, fine.grid.rings},
+      near(parts) {
+    const Buckets members(part_of, parts);
+    for (int part = 0; part < parts; ++part) {
+        for (int block = 0; block < grid.blocks; ++block) {
+            LaneRegister sum{};
+            for (const int site : members[part]) {
+                LaneRegister position;
+                load(position, fine.grid.positions[site * grid.blocks + block]);
+                sum += position;
+            }
+            store(grid.positions.emplace_back(), sum / static_cast<float>(members[part].size()));
+        }
+    }
+    Labels last_seen_from(parts, -1);
+    std::vector<std::pair<float, int>> bordering;
+    for (int part = 0; part < parts; ++part) {
+        bordering.clear();
+        for (const int site : members[part]) {
+            for (const int beside : fine.near[site]) {
+                const int other = part_of[beside];
+                if (other != part && std::exchange(last_seen_from[other], part) != part) {
+                    bordering.emplace_back(grid(part, other), other);
+                }
+            }
+        }
+        std::ranges::sort(bordering);
+        for (int i = 0; i < near_count; ++i) {
+            near[part][i] = bordering.empty() ? (part + 1) % parts : bordering[i % bordering.size()].second;
+        }
+    }
+}
 } // namespace topomgr

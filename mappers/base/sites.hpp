@@ -74,6 +74,8 @@ struct Sites {
     Sites(const Metric& metric, std::span<const std::int32_t> used, bool one_task_per_node);
     /// Sites that are all 1 apart.
     explicit Sites(int count);
+    /// A site at the centre of each part of a grid. No part may be empty.
+    Sites(const Sites& fine, const Labels& part_of, int parts);
 
     [[nodiscard]] float distance(int a, int b) const {
         return kind == Kind::grid ? grid(a, b) : kind == Kind::tree ? tree(a, b) : table(a, b);

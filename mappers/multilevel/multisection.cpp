@@ -19,9 +19,9 @@ Labels partition(const Instance& instance, double work, const Random& random, Ru
         }
         Random own = random.fork(attempt);
         const int runs = static_cast<int>(std::clamp(each / 50, 1.0, 24.0));
-        const DualBisectionStyle style{{runs, each < 30 ? 2 : 4, 30}, false, attempt % 2 == 0 ? 0 : 0.02};
+        const HalvingStyle style{{runs, each < 30 ? 2 : 4, 30}, false, attempt % 2 == 0 ? 0 : 0.02};
         results[attempt] =
-            anneal_or_keep(instance, dual_bisection(instance, style, own, runner), each * 0.15, own, runner);
+            anneal_or_keep(instance, dual_bisection(instance, style, own, runner), each * 0.3, own, runner);
         refine(instance, results[attempt], each * 0.3, own, runner);
     });
     Placement best;

@@ -17,7 +17,7 @@ double total_work(Effort effort, const Graph& graph) {
         return std::max(40 * std::min(1.0, std::pow(size / 4096, -0.25)), 10'000 / size) / density;
     }
     if (effort == Effort::normal) {
-        return std::max(480 * std::min(1.0, std::pow(size / 16'000, -0.45)), 60'000 / size) / density;
+        return std::max(340 * std::min(1.0, std::pow(size / 16'000, -0.45)), 60'000 / size) / density;
     }
     return std::max(60'000 * std::pow(size / 1024, -0.5) / density, std::min(2e7 / size, 1e4 * size));
 }
@@ -30,7 +30,7 @@ Placement run(const Instance& instance, const Hints& hints, Methods methods, dou
                            team != nullptr ? *team : Team{}, runner, job);
     };
     // On a tree the cuts decide the cost, and annealing all levels at once adds little.
-    const double refining = work * (instance.sites.kind == Sites::Kind::tree ? 0.05 : 0.4);
+    const double refining = work * (instance.sites.kind == Sites::Kind::tree ? 0.05 : 0.5);
     const std::vector<Start> starts = choose_starts(instance, hints, methods, work - refining, runner);
     Placement best = contest("placing", static_cast<int>(starts.size()), [&](int index) {
         Random own = random.fork(index);
@@ -42,7 +42,7 @@ Placement run(const Instance& instance, const Hints& hints, Methods methods, dou
         if (work > 100 && placement_cost(instance, given) < 1.4 * best.cost) {
             best.keep_better(contest("placing", work > 1500 ? 2 : 1, [&](int attempt) {
                 Random own = random.fork(~std::uint64_t(attempt));
-                return polish(instance, given, 12 * std::sqrt(work), own, runner);
+                return polish(instance, given, 7 * std::sqrt(work), own, runner);
             }));
         }
     }

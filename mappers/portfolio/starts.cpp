@@ -6,6 +6,7 @@
 #include "mappers/grid/tiles.hpp"
 #include "mappers/multilevel/dual_bisection.hpp"
 #include "mappers/multilevel/multisection.hpp"
+#include "mappers/multilevel/zoom.hpp"
 #include "mappers/refine/groups.hpp"
 
 #include <algorithm>
@@ -22,18 +23,23 @@ struct Builder {
     double work;
     Runner& runner;
 
-    /// Moves whole groups first, which mends the overall layout, then single vertices.
-    [[nodiscard]] Placement polish(Labels site_of, Random& random) const {
-        if (!instance.graph.anchors.empty()) {
-            site_of = settle(instance, std::move(site_of)).site_of;
-        }
+    /// Swaps what whole sites hold, which mends the overall layout, for a `share` of the work.
+    void move_groups(Labels& site_of, double share, double heat, Random& random) const {
         if (instance.is_roomy() && instance.sites.kind != Sites::Kind::tree) {
             // Among thousands of sites, swaps no longer change the overall layout.
             const double cheaper_by = std::min(instance.vertices_per_site(), 32.0);
             const double worth = std::min(1.0, std::sqrt(512.0 / instance.sites.count));
-            anneal_groups(instance, {.sweeps = 0.15 * work * cheaper_by * worth, .heat = 0.05, .ratio = 0.15},
-                          site_of, random, runner);
+            anneal_groups(instance,
+                          {.sweeps = share * work * cheaper_by * worth, .heat = heat, .ratio = 0.15}, site_of,
+                          random, runner);
         }
+    }
+
+    [[nodiscard]] Placement polish(Labels site_of, Random& random) const {
+        if (!instance.graph.anchors.empty()) {
+            site_of = settle(instance, std::move(site_of)).site_of;
+        }
+        move_groups(site_of, 0.15, 0.05, random);
         return anneal_or_keep(instance, std::move(site_of), work * (instance.is_roomy() ? 0.2 : 0.4), random,
                               runner);
     }
@@ -51,13 +57,20 @@ struct Builder {
 
     /// No one style is best, so successive variants differ in it.
     [[nodiscard]] Placement by_bisection(int variant, Random& random) const {
-        DualBisectionStyle style;
+        HalvingStyle style;
         const int runs = static_cast<int>(std::min(work / 60, 8.0));
         style.effort = runs == 0 ? BisectEffort{.seeds = 2, .patience = 15} : BisectEffort{.runs = runs};
         style.wrap = variant % 4 >= 2;
         style.outside_weight = variant % 3 == 2 ? 1 : 0.5;
         style.slack = variant % 2 == 0 ? 0.01 : 0;
         return polish(dual_bisection(instance, style, random, runner), random);
+    }
+
+    [[nodiscard]] Placement by_zooming(int variant, Random& random) const {
+        Labels site_of = zoom(instance, 1.15 * std::pow(work, 0.8), variant % 2 == 1, random, runner);
+        move_groups(site_of, 0.1, 0.02, random);
+        return anneal(instance, std::move(site_of), (instance.is_roomy() ? 0.75 : 0.3) * work, 0, random,
+                      runner);
     }
 
     [[nodiscard]] Placement by_geometry(const Points& points, Random& random) const {
@@ -91,7 +104,7 @@ struct Builder {
         const Labels site_of_tile =
             search_within({tiles, instance.sites, capacities}, {&tiled.tiles, {}, {}},
                           {.geometry = true, .multilevel = true, .multisection = true},
-                          0.8 * work * cheaper_by, random.fork(0), runner)
+                          1.2 * work * cheaper_by, random.fork(0), runner)
                 .site_of;
         Placement placement = settle(instance, gather(site_of_tile, tiled.tile_of_task));
         if (work >= work_for_more_than_tiles) {
@@ -127,7 +140,7 @@ void add_tilings(const Instance& instance, const TaskGrid& grid, double work, Ru
 
 /// Starts grow in number and in length alike. Many come in an even number, for two threads.
 int start_count(double work, int least) {
-    const int count = static_cast<int>(std::clamp(std::sqrt(work / 35), 1.0, 24.0));
+    const int count = static_cast<int>(std::clamp(std::sqrt(work / 150), 1.0, 24.0));
     return count > 4 ? count / 2 * 2 : std::max(count, least);
 }
 
@@ -141,11 +154,12 @@ void add_general(const Instance& instance, const Hints& hints, Methods methods, 
 
     const bool has_points = methods.geometry && (!hints.points.empty() || hints.grid != nullptr);
     if (has_points && !(has_rival && on_tree)) {
-        starts.emplace_back([builder, &hints](Random& random) {
-            return builder.by_geometry(hints.points.empty() ? grid_points(*hints.grid) : hints.points,
-                                       random);
+        // Beside the multilevel methods it wins seldom, and then by its cuts.
+        const Builder brief{instance, builder.work / (methods.multilevel ? 3 : 1), runner};
+        starts.emplace_back([brief, &hints](Random& random) {
+            return brief.by_geometry(hints.points.empty() ? grid_points(*hints.grid) : hints.points, random);
         });
-        added += !hints.points.empty() || hints.grid->share > TaskGrid::dominant_share ? 1 : 0;
+        added += methods.multilevel ? 0 : 1;
     }
     // Multisection picks its best try at each level, which beats picking among whole placements.
     if (methods.multisection && instance.graph.anchors.empty() && (on_tree || !methods.multilevel)) {
@@ -155,11 +169,15 @@ void add_general(const Instance& instance, const Hints& hints, Methods methods, 
         });
         added += shares;
     }
+    const bool zooms = can_zoom(instance);
+    const bool embedding_may_win = !on_tree && !has_points && !(zooms && instance.is_roomy());
     for (int variant = 0; added < wanted && (methods.multilevel || methods.geometry); ++added, ++variant) {
         const bool embeds =
-            methods.geometry && (!methods.multilevel || (variant % 4 == 1 && !on_tree && !has_points));
-        starts.emplace_back([builder, variant, embeds](Random& random) {
-            return embeds ? builder.by_embedding(random) : builder.by_bisection(variant, random);
+            methods.geometry && (!methods.multilevel || (variant % 4 == 1 && embedding_may_win));
+        starts.emplace_back([builder, variant, embeds, zooms](Random& random) {
+            return embeds  ? builder.by_embedding(random)
+                   : zooms ? builder.by_zooming(variant, random)
+                           : builder.by_bisection(variant, random);
         });
     }
 }
@@ -175,7 +193,7 @@ std::vector<Start> choose_starts(const Instance& instance, const Hints& hints, M
     const bool is_grid = hints.grid != nullptr && hints.grid->is_dominant();
     const double for_tiles = !is_grid || !instance.is_roomy()  ? 0.15
                              : work < work_for_more_than_tiles ? 1
-                                                               : 0.4;
+                                                               : 0.7;
     if (methods.grid && hints.grid != nullptr) {
         add_tilings(instance, *hints.grid, for_tiles * work, runner, starts);
     }

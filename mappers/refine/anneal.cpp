@@ -24,6 +24,19 @@ void find_movable(const Graph& graph, const Labels& site_of, bool on_border, Lab
     }
 }
 
+/// What each vertex's temperature is multiplied by. At one temperature, the heavy parts of a graph would be
+/// frozen while the light ones are still molten.
+std::vector<float> warmth_of_vertices(const Graph& graph) {
+    std::vector<float> warmth(graph.size(), 1e-9F);
+    for (int vertex = 0; vertex < graph.size(); ++vertex) {
+        for (const Arc& arc : graph[vertex]) {
+            warmth[vertex] += arc.weight;
+        }
+        warmth[vertex] = std::sqrt(warmth[vertex]);
+    }
+    return warmth;
+}
+
 float weight_between(const Graph& graph, int a, int b) {
     float weight = 0;
     for (const Arc& arc : graph[a]) {
@@ -122,13 +135,16 @@ void run_moves(const Instance& instance, Cooling cooling, Costs& costs, Labels& 
     Labels movable;
     find_movable(graph, site_of, true, movable);
 
+    const std::vector<float> warmth = warmth_of_vertices(graph);
     std::vector<float> rises;
+    std::vector<float> felt_rises;
     for (int sample = 0; sample < 8 * samples && rises.size() < samples && !movable.empty(); ++sample) {
         const int vertex = movable[random.below(movable.size())];
         const int to = propose(vertex, random.next());
         if (const float rise = to == site_of[vertex] ? 0 : costs.change(vertex, site_of[vertex], to);
             rise > 0) {
             rises.push_back(rise);
+            felt_rises.push_back(rise / warmth[vertex]);
         }
     }
     if (rises.empty()) {
@@ -137,18 +153,18 @@ void run_moves(const Instance& instance, Cooling cooling, Costs& costs, Labels& 
 
     // Sweeps are cheap where few vertices are on a border, so make more of them.
     const double on_border = static_cast<double>(movable.size()) / graph.size();
-    cooling.sweeps *= std::min(3.0, std::pow(on_border, -0.7));
+    cooling.sweeps *= std::min(3.0, std::pow(on_border, -0.5));
     const bool mostly_inside = on_border < 0.75;
     if (!mostly_inside) {
         find_movable(graph, site_of, false, movable);
     }
-    Thermostat thermostat(cooling, rises, movable.size(), runner);
+    Thermostat thermostat(cooling, felt_rises, movable.size(), runner);
     std::nth_element(rises.begin(), rises.begin() + std::ssize(rises) / 2, rises.end());
     Pressures pressures(instance, site_of, rises[rises.size() / 2], cooling.sweeps);
     for (int sweep = 1; thermostat.next_sweep(); ++sweep) {
         propose.sweep(movable, random, [&](int vertex, int from, int to, std::uint64_t bits) {
             const float rise = costs.change(vertex, from, to) + graph.anchor_change(vertex, from, to);
-            if (rise + pressures.change(vertex, from, to) <= thermostat.allowance(bits)) {
+            if (rise + pressures.change(vertex, from, to) <= warmth[vertex] * thermostat.allowance(bits)) {
                 site_of[vertex] = to;
                 pressures.moved(vertex, from, to);
                 costs.moved(vertex, from, to);
@@ -175,7 +191,7 @@ void anneal_moves(const Instance& instance, const Cooling& cooling, Labels& site
                   Runner& runner) {
     const Random own(random.next());
     if (cooling.sweeps >= 1 && instance.sites.count > 1) {
-        with_move_costs(instance, site_of, cooling.sweeps, 3,
+        with_move_costs(instance, site_of, cooling.sweeps, 2,
                         [&](auto& costs) { run_moves(instance, cooling, costs, site_of, own, runner); });
     }
 }

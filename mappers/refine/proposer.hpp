@@ -10,7 +10,7 @@ public:
     Proposer(const Instance& instance, const Labels& site_of)
         : first_(instance.graph.first.data()), arcs_(instance.graph.arcs.data()),
           near_(instance.sites.near.data()), site_of_(site_of.data()),
-          nearby_(static_cast<unsigned>(32 * std::min(0.75, 1.5 / instance.vertices_per_site()))) {}
+          nearby_(static_cast<unsigned>(32 * std::min(0.75, 2.5 / instance.vertices_per_site()))) {}
 
     /// Reads bits 8 to 39. The vertex must have a neighbour.
     [[nodiscard]] int operator()(int vertex, std::uint64_t bits) const {

@@ -12,10 +12,10 @@ namespace {
 void anneal_levels(const Instance& instance, Cooling cooling, Labels& site_of, Random& random,
                    Runner& runner) {
     const Graph& graph = instance.graph;
-    if (instance.vertices_per_site() > 6 && cooling.sweeps >= 10) {
+    if (instance.vertices_per_site() > 5 && cooling.sweeps >= 10) {
         Coarsener coarsener;
         Labels cluster_of;
-        const Load heaviest = std::max<Load>(2, graph.total_load() / instance.sites.count / 4);
+        const Load heaviest = std::max<Load>(2, graph.total_load() / instance.sites.count / 3);
         const int clusters = coarsener.cluster(graph, heaviest, site_of, random, cluster_of);
         if (clusters < 0.7 * graph.size()) {
             Graph coarse;
@@ -25,7 +25,7 @@ void anneal_levels(const Instance& instance, Cooling cooling, Labels& site_of, R
                 site_of_cluster[cluster_of[vertex]] = site_of[vertex];
             }
             anneal_levels({coarse, instance.sites, instance.capacities},
-                          {cooling.sweeps * 1.5, cooling.heat, cooling.ratio}, site_of_cluster, random,
+                          {cooling.sweeps * 1.25, cooling.heat, cooling.ratio}, site_of_cluster, random,
                           runner);
             site_of = gather(site_of_cluster, cluster_of);
             cooling.heat *= 0.75;
@@ -53,16 +53,18 @@ Placement anneal(const Instance& instance, Labels site_of, double sweeps, int ge
     const bool dense =
         8 * std::ssize(instance.graph.arcs) > std::int64_t{instance.graph.size()} * instance.graph.size();
     const bool layered = instance.sites.kind == Sites::Kind::tree && instance.sites.levels.size() > 1;
-    const int first_by_swaps = layered ? 0 : roomy ? gentlest : dense ? 0 : 2;
+    const int first_by_swaps = layered ? 0 : roomy ? gentlest : dense ? 0 : 1;
     if (gentleness < first_by_swaps) {
-        const double heat = (roomy ? 0.2 : 0.12) * std::pow(0.4, gentleness);
-        anneal_levels(instance, {sweeps, heat, 0.25}, site_of, random, runner);
+        const double heat = (roomy ? 0.08 : 0.035) * std::pow(0.4, gentleness);
+        anneal_levels(instance, {sweeps, heat, 0.2}, site_of, random, runner);
         rebalance(instance, site_of);
-        anneal_swaps(instance, {std::max(1.0, sweeps * 0.1), 0}, site_of, random, runner);
+        // In small sites rebalancing does damage that takes some heat to mend.
+        const Cooling mending{std::max(1.0, sweeps * (roomy ? 0.1 : 0.6)), roomy ? 0 : 0.015, 0.2};
+        anneal_swaps(instance, mending, site_of, random, runner);
     } else {
         rebalance(instance, site_of);
-        anneal_swaps(instance, {sweeps, 0.09 * std::pow(0.35, gentleness) * (layered ? 0.15 : 1), 0.15},
-                     site_of, random, runner);
+        const double heat = (layered ? 0.0135 : dense ? 0.09 : 0.03) * std::pow(0.35, gentleness);
+        anneal_swaps(instance, {sweeps, heat, 0.15}, site_of, random, runner);
     }
     const double cost = placement_cost(instance, site_of);
     return {std::move(site_of), cost};
@@ -83,7 +85,7 @@ Placement anneal_or_keep(const Instance& instance, Labels site_of, double sweeps
 }
 
 void refine(const Instance& instance, Placement& placement, double sweeps, Random& random, Runner& runner) {
-    const double probe = sweeps * 0.12;
+    const double probe = sweeps * 0.06;
     int gentleness = 0;
     for (; gentleness < gentlest && !runner.out_of_time() && probe >= 4; ++gentleness) {
         Placement trial = anneal(instance, placement.site_of, probe, gentleness, random, runner);
