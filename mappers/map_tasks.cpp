@@ -134,11 +134,10 @@ public:
             add_single_methods(grid.has_value());
         }
         if (searches && !is_folded) {
-            Methods methods =
+            const Methods methods =
                 refines_only && hints.placements.empty() ? named_mappers[0].methods : named.methods;
-            if (is_auto && grid && has_sliver_tiles(problem, *grid)) {
-                methods.grid = methods.geometry = false;
-                hints.grid = nullptr;
+            if (is_auto && grid) {
+                add_runs_for_slivers(problem, *grid);
             }
             search_in(problem, hints, methods);
             if (is_auto && objective_of(options_) == Objective::time && finalists_.has_gpus()) {
@@ -247,22 +246,20 @@ private:
             runner_));
     }
 
-    /// Where the only boxes that fit are slivers, a grid misleads the search, and bisection does better
-    /// without it. A heavy axis is best cut into runs.
-    bool has_sliver_tiles(const Problem& problem, const TaskGrid& grid) {
+    /// Where the only boxes that fit are slivers, a heavy axis is best cut into runs.
+    void add_runs_for_slivers(const Problem& problem, const TaskGrid& grid) {
         const Load unit = common_unit(problem.room.capacities);
         const Load units =
             std::accumulate(problem.room.capacities.begin(), problem.room.capacities.end(), Load{0}) / unit;
         if (!grid.is_dominant() || !tasks_.loads().empty() ||
             !are_slivers(grid, find_tilings(grid, unit, units), unit)) {
-            return false;
+            return;
         }
         const auto [lightest, heaviest] = std::ranges::minmax(grid.axes, {}, &GridAxis::weight);
         if (2 * lightest.weight < heaviest.weight && has_equal_nodes() && allocation_.slots_on(0) > 1 &&
             (!options_.launcher_slots_only || tasks_.task_count() == allocation_.slot_count())) {
             map_runs(count_along_heaviest(grid), Objective::hops);
         }
-        return true;
     }
 
     void search_in(const Problem& problem, const Hints& hints, Methods methods) {

@@ -1,6 +1,6 @@
 #include "mappers/grid/fold.hpp"
 
-#include "mappers/grid/tiles.hpp"
+#include "mappers/grid/jagged.hpp"
 
 #include <algorithm>
 #include <array>
@@ -192,15 +192,19 @@ std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::
         return std::nullopt;
     }
     const auto [smallest, largest] = std::minmax_element(capacities.begin(), capacities.end());
-    const std::vector<Tiling> tilings = find_tilings(grid, *smallest, sites.count);
     FoldSearch search(grid, sides);
-    // Of each kind, as many that are cut short will not fold.
-    std::array<int, 2> tries_left{64, 64};
-    for (const Tiling& tiling : tilings) {
-        if (tiling.surface < search.best_cost && tries_left[int{tiling.is_even}]-- > 0) {
-            search.try_tiling(tiling);
+    const auto try_best_of = [&](const std::vector<Tiling>& tilings) {
+        // Of each kind, as many that are cut short will not fold.
+        std::array<int, 2> tries_left{64, 64};
+        for (const Tiling& tiling : tilings) {
+            if (tiling.surface < search.best_cost && tries_left[int{tiling.is_even}]-- > 0) {
+                search.try_tiling(tiling);
+            }
         }
-    }
+    };
+    try_best_of(find_tilings(grid, *smallest, sites.count));
+    const double cost_of_boxes = search.best_cost;
+    try_best_of(find_jagged_tilings(grid, *smallest, sites.count, cost_of_boxes));
     if (search.best_walks.empty()) {
         return std::nullopt;
     }
@@ -208,6 +212,9 @@ std::optional<Folding> fold_grid(const TaskGrid& grid, const Sites& sites, std::
     Load tiles = 1;
     for (const Walk& walk : search.best_walks) {
         tiles *= std::ssize(offsets.emplace_back(site_offsets(walk, sides)));
+    }
+    if (search.best_cost < cost_of_boxes) {
+        return Folding{label_by_jagged_tile(grid, offsets), search.best_cost};
     }
     const bool full = tiles * *largest == std::ssize(grid.task_of_cell);
     // Shapes other than boxes can come near the best boxes, even if those are too many to fit.

@@ -1,5 +1,7 @@
 #include "mappers/grid/tiles.hpp"
 
+#include "mappers/grid/jagged.hpp"
+
 #include <algorithm>
 
 namespace topomgr {
@@ -79,7 +81,8 @@ TiledGrid tile_grid(const TaskGrid& grid, const Tiling& tiling) {
     }
     tiled.tiles.task_of_cell = count_up(cells);
     tiled.tiles.share = grid.share;
-    tiled.tile_of_task = label_by_tile(grid, cell_offsets);
+    tiled.tile_of_task =
+        tiling.is_jagged ? label_by_jagged_tile(grid, cell_offsets) : label_by_tile(grid, cell_offsets);
     return tiled;
 }
 

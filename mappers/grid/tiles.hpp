@@ -11,6 +11,8 @@ struct Tiling {
     double surface = 0;
     /// No box is cut short.
     bool is_even = true;
+    /// Not boxes but the tiles of jagged.hpp.
+    bool is_jagged = false;
 };
 
 /// The weight of the edges in one plane across an axis.

@@ -3,7 +3,7 @@
 #include "mappers/base/coarsener.hpp"
 #include "mappers/geometry/cut.hpp"
 #include "mappers/geometry/embed.hpp"
-#include "mappers/grid/tiles.hpp"
+#include "mappers/grid/jagged.hpp"
 #include "mappers/multilevel/dual_bisection.hpp"
 #include "mappers/multilevel/multisection.hpp"
 #include "mappers/multilevel/zoom.hpp"
@@ -125,7 +125,10 @@ void add_tilings(const Instance& instance, const TaskGrid& grid, double work, Ru
     }
     const Load units =
         std::accumulate(instance.capacities.begin(), instance.capacities.end(), Load{0}) / unit;
-    const std::vector<Tiling> tilings = find_tilings(grid, unit / loads[0], units);
+    const std::vector<Tiling> boxes = find_tilings(grid, unit / loads[0], units);
+    std::vector<Tiling> tilings =
+        find_jagged_tilings(grid, unit / loads[0], units, boxes.empty() ? INFINITY : boxes[0].surface);
+    tilings.insert(tilings.end(), boxes.begin(), boxes.end());
     // One tile would leave nothing to place.
     const int count = tilings.empty() || tilings[0].surface == 0 ? 0 : work > 1000 ? 4 : 1;
     for (int index = 0; index < count; ++index) {
@@ -154,12 +157,11 @@ void add_general(const Instance& instance, const Hints& hints, Methods methods, 
 
     const bool has_points = methods.geometry && (!hints.points.empty() || hints.grid != nullptr);
     if (has_points && !(has_rival && on_tree)) {
-        // Beside the multilevel methods it wins seldom, and then by its cuts.
-        const Builder brief{instance, builder.work / (methods.multilevel ? 3 : 1), runner};
-        starts.emplace_back([brief, &hints](Random& random) {
-            return brief.by_geometry(hints.points.empty() ? grid_points(*hints.grid) : hints.points, random);
+        starts.emplace_back([builder, &hints](Random& random) {
+            return builder.by_geometry(hints.points.empty() ? grid_points(*hints.grid) : hints.points,
+                                       random);
         });
-        added += methods.multilevel ? 0 : 1;
+        added += !hints.points.empty() || hints.grid->share > TaskGrid::dominant_share ? 1 : 0;
     }
     // Multisection picks its best try at each level, which beats picking among whole placements.
     if (methods.multisection && instance.graph.anchors.empty() && (on_tree || !methods.multilevel)) {
@@ -191,9 +193,10 @@ std::vector<Start> choose_starts(const Instance& instance, const Hints& hints, M
                                  Runner& runner) {
     std::vector<Start> starts;
     const bool is_grid = hints.grid != nullptr && hints.grid->is_dominant();
-    const double for_tiles = !is_grid || !instance.is_roomy()  ? 0.15
-                             : work < work_for_more_than_tiles ? 1
-                                                               : 0.7;
+    const double for_tiles = !is_grid || !instance.is_roomy()           ? 0.15
+                             : work < work_for_more_than_tiles          ? 1
+                             : instance.sites.kind == Sites::Kind::grid ? 0.7
+                                                                        : 0.4;
     if (methods.grid && hints.grid != nullptr) {
         add_tilings(instance, *hints.grid, for_tiles * work, runner, starts);
     }

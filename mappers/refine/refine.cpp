@@ -56,7 +56,7 @@ Placement anneal(const Instance& instance, Labels site_of, double sweeps, int ge
     const int first_by_swaps = layered ? 0 : roomy ? gentlest : dense ? 0 : 1;
     if (gentleness < first_by_swaps) {
         const double heat = (roomy ? 0.08 : 0.035) * std::pow(0.4, gentleness);
-        anneal_levels(instance, {sweeps, heat, 0.2}, site_of, random, runner);
+        anneal_levels(instance, {sweeps, heat, 0.25}, site_of, random, runner);
         rebalance(instance, site_of);
         // In small sites rebalancing does damage that takes some heat to mend.
         const Cooling mending{std::max(1.0, sweeps * (roomy ? 0.1 : 0.6)), roomy ? 0 : 0.015, 0.2};
