@@ -301,7 +301,7 @@ double work_to_route(const Problem& problem, const Labels& slot_of) {
 
 double relief_work(const Graph& graph, Effort effort) {
     constexpr double usual_tasks = 1024;
-    const double for_usual = effort == Effort::fast ? 2e6 : effort == Effort::normal ? 14e6 : 3e8;
+    const double for_usual = effort == Effort::fast ? 2e6 : effort == Effort::normal ? 11e6 : 3e8;
     const double size = graph.size();
     const double density = std::sqrt(std::max(1.0, static_cast<double>(graph.arcs.size()) / size / 8));
     // As in the search, small jobs get more than their share, and large ones less.

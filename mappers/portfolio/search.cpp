@@ -19,7 +19,7 @@ double total_work(Effort effort, const Graph& graph) {
     if (effort == Effort::normal) {
         return std::max(340 * std::min(1.0, std::pow(size / 16'000, -0.45)), 60'000 / size) / density;
     }
-    return std::max(60'000 * std::pow(size / 1024, -0.5) / density, std::min(2e7 / size, 1e4 * size));
+    return std::max(60'000 * std::pow(size / 1024, -0.5) / density, std::min(2.5e7 / size, 1e4 * size));
 }
 
 /// `team` is null for a search within a search.

@@ -130,7 +130,7 @@ void add_tilings(const Instance& instance, const TaskGrid& grid, double work, Ru
         find_jagged_tilings(grid, unit / loads[0], units, boxes.empty() ? INFINITY : boxes[0].surface);
     tilings.insert(tilings.end(), boxes.begin(), boxes.end());
     // One tile would leave nothing to place.
-    const int count = tilings.empty() || tilings[0].surface == 0 ? 0 : work > 1000 ? 4 : 1;
+    const int count = tilings.empty() || tilings[0].surface == 0 ? 0 : work > 1000 ? 2 : 1;
     for (int index = 0; index < count; ++index) {
         const bool rivals_best =
             index < std::ssize(tilings) && tilings[index].surface <= 1.15 * tilings[0].surface;
@@ -143,7 +143,7 @@ void add_tilings(const Instance& instance, const TaskGrid& grid, double work, Ru
 
 /// Starts grow in number and in length alike. Many come in an even number, for two threads.
 int start_count(double work, int least) {
-    const int count = static_cast<int>(std::clamp(std::sqrt(work / 150), 1.0, 24.0));
+    const int count = static_cast<int>(std::clamp(std::sqrt(work / 300), 1.0, 24.0));
     return count > 4 ? count / 2 * 2 : std::max(count, least);
 }
 
@@ -161,7 +161,8 @@ void add_general(const Instance& instance, const Hints& hints, Methods methods, 
             return builder.by_geometry(hints.points.empty() ? grid_points(*hints.grid) : hints.points,
                                        random);
         });
-        added += !hints.points.empty() || hints.grid->share > TaskGrid::dominant_share ? 1 : 0;
+        const bool may_win = !hints.points.empty() || hints.grid->share > TaskGrid::dominant_share;
+        added += may_win && !(on_tree && methods.multisection) ? 1 : 0;
     }
     // Multisection picks its best try at each level, which beats picking among whole placements.
     if (methods.multisection && instance.graph.anchors.empty() && (on_tree || !methods.multilevel)) {
