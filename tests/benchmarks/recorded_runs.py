@@ -3,6 +3,7 @@
     python3 tests/benchmarks/recorded_runs.py build/test/bin/topomgr [RATE [PROGRAM...]]
 
 Eight ranks start in a bad order on the shaped network, whose uplink has RATE (default: 100mbit).
+For 20gbit, set BURST=4m.
 It needs Debian's lammps, scalapack-mpi-test and gromacs, a quiet machine, and a quarter of an hour.
 """
 
