@@ -30,4 +30,18 @@ Tally& ThreadLog::tally_for(int phase, const Event& event) {
     tally = tally != nullptr ? tally : &tallies_.add(event.act, phase, event.other);
     return *tally;
 }
+
+ThreadLog::Shortcut ThreadLog::look_up(const Key& key, int phase, Act act, std::int64_t bytes) {
+    if (const std::uint64_t freed = freed_channels.load(std::memory_order_relaxed); freed != freed_seen_) {
+        shortcuts_.clear();
+        recent_.fill({});
+        freed_seen_ = freed;
+    }
+    auto found = shortcuts_.find(key);
+    if (found == shortcuts_.end()) {
+        const std::optional<std::int64_t> other = resolve(key.channel, act, static_cast<int>(key.other));
+        found = shortcuts_.emplace(key, other ? &tally_for(phase, {act, *other, bytes}) : nullptr).first;
+    }
+    return {key, found->second};
+}
 } // namespace topomgr::record

@@ -36,20 +36,15 @@ public:
     void add(int phase, const Event& event) { count(tally_for(phase, event), event.bytes); }
 
     /// As add(), but MPI is asked only the first time.
-    void add(int phase, Channel channel, Act act, int peer, std::int64_t bytes) {
-        if (const std::uint64_t freed = freed_channels.load(std::memory_order_relaxed);
-            freed != freed_seen_) {
-            shortcuts_.clear();
-            freed_seen_ = freed;
+    [[gnu::always_inline]] void add(int phase, Channel channel, Act act, int peer, std::int64_t bytes) {
+        const int kind = kind_of(phase, act, bytes);
+        Shortcut& recent = recent_[static_cast<unsigned>(peer + 7 * kind) % recent_.size()];
+        if (recent.key != Key{channel, peer, kind} ||
+            freed_channels.load(std::memory_order_relaxed) != freed_seen_) {
+            recent = look_up({channel, peer, kind}, phase, act, bytes);
         }
-        const Key key{channel, peer, kind_of(phase, act, bytes)};
-        auto found = shortcuts_.find(key);
-        if (found == shortcuts_.end()) {
-            const std::optional<std::int64_t> other = resolve(channel, act, peer);
-            found = shortcuts_.emplace(key, other ? &tally_for(phase, {act, *other, bytes}) : nullptr).first;
-        }
-        if (found->second != nullptr) {
-            count(*found->second, bytes);
+        if (recent.tally != nullptr) {
+            count(*recent.tally, bytes);
         }
     }
 
@@ -65,6 +60,12 @@ private:
         int kind;
 
         bool operator==(const Key&) const = default;
+    };
+    /// An empty one matches nothing, as no key is of phase 0.
+    struct Shortcut {
+        Key key{};
+        /// Null for a process outside the world.
+        Tally* tally = nullptr;
     };
     struct KeyHash {
         std::size_t operator()(const Key& key) const noexcept {
@@ -86,6 +87,7 @@ private:
         raise(tally.count, 1);
     }
     Tally& tally_for(int phase, const Event& event);
+    Shortcut look_up(const Key& key, int phase, Act act, std::int64_t bytes);
 
     [[gnu::tls_model("initial-exec")]] static inline thread_local ThreadLog* own_ = nullptr;
 
@@ -94,6 +96,8 @@ private:
     PhaseTimes in_mpi_{};
     std::unordered_map<Key, Tally*, KeyHash> by_event_;
     std::unordered_map<Key, Tally*, KeyHash> shortcuts_;
+    /// Some of the same, which are quicker to find than in the map.
+    std::array<Shortcut, 64> recent_{};
     std::uint64_t freed_seen_ = 0;
 };
 
