@@ -67,7 +67,8 @@ Labels label_by_jagged_tile(const TaskGrid& grid, const std::vector<Labels>& val
     }
     // Axes that divide go first, while their cuts can still be flat.
     Labels axes = count_up(static_cast<int>(counts.size()));
-    std::ranges::stable_partition(axes, [&](int axis) { return grid.axes[axis].extent % counts[axis] == 0; });
+    std::stable_partition(axes.begin(), axes.end(),
+                          [&](int axis) { return grid.axes[axis].extent % counts[axis] == 0; });
     Labels cell_strides{1};
     Labels tile_strides{1};
     for (std::size_t axis = 0; axis < counts.size(); ++axis) {
