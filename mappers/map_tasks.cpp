@@ -248,11 +248,13 @@ private:
 
     /// Where the only boxes that fit are slivers, a heavy axis is best cut into runs.
     void add_runs_for_slivers(const Problem& problem, const TaskGrid& grid) {
+        if (!grid.is_dominant() || !tasks_.loads().empty()) {
+            return;
+        }
         const Load unit = common_unit(problem.room.capacities);
         const Load units =
             std::accumulate(problem.room.capacities.begin(), problem.room.capacities.end(), Load{0}) / unit;
-        if (!grid.is_dominant() || !tasks_.loads().empty() ||
-            !are_slivers(grid, find_tilings(grid, unit, units), unit)) {
+        if (!are_slivers(grid, find_tilings(grid, unit, units), unit)) {
             return;
         }
         const auto [lightest, heaviest] = std::ranges::minmax(grid.axes, {}, &GridAxis::weight);

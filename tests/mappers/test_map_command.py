@@ -97,3 +97,10 @@ def test_long_work_shows_progress_on_a_terminal_and_erases_it(topomgr, tmp_path)
     assert child.returncode == 0
     progress, _, summary = shown.rpartition(b"\r\x1b[K")
     assert b"%" in progress and summary.startswith(b"48,000 tasks")
+
+
+@pytest.mark.parametrize("machine", ["torus:1", "torus:2", "fattree:1x2"])
+def test_tasks_without_load_can_share_a_slot(topomgr, tmp_path, machine):
+    (tmp_path / "chain.graph").write_text("3 2 010\n0 2\n0 1 3\n0 2\n")
+    job = ("--machine", machine, "--ppn", 1, "--graph", "chain.graph")
+    assert topomgr.json("map", *job, "-o", "slots")["after"]["hop_bytes"] == 0
