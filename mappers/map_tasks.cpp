@@ -251,15 +251,14 @@ private:
         if (!grid.is_dominant() || !tasks_.loads().empty()) {
             return;
         }
+        const auto [lightest, heaviest] = std::ranges::minmax(grid.axes, {}, &GridAxis::weight);
+        const bool suits_runs =
+            2 * lightest.weight < heaviest.weight && has_equal_nodes() && allocation_.slots_on(0) > 1 &&
+            (!options_.launcher_slots_only || tasks_.task_count() == allocation_.slot_count());
         const Load unit = common_unit(problem.room.capacities);
         const Load units =
             std::accumulate(problem.room.capacities.begin(), problem.room.capacities.end(), Load{0}) / unit;
-        if (!are_slivers(grid, find_tilings(grid, unit, units), unit)) {
-            return;
-        }
-        const auto [lightest, heaviest] = std::ranges::minmax(grid.axes, {}, &GridAxis::weight);
-        if (2 * lightest.weight < heaviest.weight && has_equal_nodes() && allocation_.slots_on(0) > 1 &&
-            (!options_.launcher_slots_only || tasks_.task_count() == allocation_.slot_count())) {
+        if (suits_runs && are_slivers(grid, find_tilings(grid, unit, units), unit)) {
             map_runs(count_along_heaviest(grid), Objective::hops);
         }
     }

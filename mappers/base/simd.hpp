@@ -8,6 +8,8 @@ namespace topomgr {
 using Lanes = std::array<float, 8>;
 using LaneRegister = float __attribute__((vector_size(sizeof(Lanes))));
 using LaneBits = std::int32_t __attribute__((vector_size(sizeof(Lanes))));
+/// Half a register, which every instruction set passes by value alike.
+using Four = float __attribute__((vector_size(16)));
 
 // Registers go by reference, because their calling convention depends on the instruction set.
 inline void load(LaneRegister& to, const Lanes& from) {

@@ -25,7 +25,6 @@ struct GridDistances {
         return std::min(std::abs(a - b), rings[axis / 4][axis % 4] - std::abs(a - b));
     }
     [[nodiscard]] float operator()(int a, int b) const {
-        using Four = float __attribute__((vector_size(16)));
         using FourBits = std::int32_t __attribute__((vector_size(16)));
         const auto first_four = [](const Lanes& lanes) {
             return Four{lanes[0], lanes[1], lanes[2], lanes[3]};

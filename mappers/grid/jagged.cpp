@@ -42,13 +42,16 @@ void factorise(const TaskGrid& grid, Load tiles, std::vector<int>& counts, int& 
 } // namespace
 
 std::vector<Tiling> find_jagged_tilings(const TaskGrid& grid, Load largest, Load most_tiles, double to_beat) {
-    const Load fewest = (std::ssize(grid.task_of_cell) - 1) / std::max<Load>(largest, 1) + 1;
+    if (largest <= 1) {
+        return {};
+    }
+    const Load fewest = (std::ssize(grid.task_of_cell) - 1) / largest + 1;
     std::vector<Tiling> found;
     std::vector<int> counts;
     int tries = 200'000;
     // The fewest may be a prime.
     constexpr int most_extra = 8;
-    for (Load tiles = fewest; largest > 1 && tiles <= std::min(most_tiles, fewest + most_extra); ++tiles) {
+    for (Load tiles = fewest; tiles <= std::min(most_tiles, fewest + most_extra); ++tiles) {
         factorise(grid, tiles, counts, tries, found);
     }
     std::erase_if(found, [&](const Tiling& tiling) {

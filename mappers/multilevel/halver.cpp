@@ -16,6 +16,9 @@ Halver::Halver(const Sites& sites, const Domains& domains, const HalvingStyle& s
 /// A cut orients itself by those before it, so only far-apart cuts of a large level run at once. The waves
 /// are the same for any number of threads.
 void Halver::halve(const Graph& graph, const Labels& wholes, Labels& domain_of, Runner& runner) {
+    if (wholes.empty()) {
+        return;
+    }
     const Buckets members(domain_of, domains_.size());
     Labels jobs = wholes;
     std::erase_if(jobs, [&](int whole) { return members[whole].empty(); });

@@ -20,7 +20,7 @@ struct HalvingStyle {
 /// have gone.
 class Halver {
 public:
-    /// The sites and the domains must outlive it.
+    /// The domains must outlive it.
     Halver(const Sites& sites, const Domains& domains, const HalvingStyle& style, Random& random);
 
     /// Moves every vertex that is in one of `wholes` to a half of it. Each of them must have halves.

@@ -70,8 +70,6 @@ public:
     }
 
 private:
-    using Four = float __attribute__((vector_size(16)));
-
     template <class Floats>
     [[nodiscard]] Floats beyond_limits(Floats pressure) const {
         const Floats zero{};
